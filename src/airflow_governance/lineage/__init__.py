@@ -1,0 +1,1 @@
+"""Lineage: SQL resolved to column edges, and OpenLineage in both directions."""

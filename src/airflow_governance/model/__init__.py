@@ -1,0 +1,1 @@
+"""Frozen values, errors and limits. Only the standard library is imported here."""

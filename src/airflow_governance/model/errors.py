@@ -1,0 +1,51 @@
+"""Errors whose messages are safe to show: each names a cause and quotes no data."""
+
+import difflib
+import traceback
+from collections.abc import Callable, Iterable
+from functools import wraps
+from pathlib import Path
+from typing import ParamSpec, TypeVar
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+class GovernanceError(Exception):
+    """The work could not be done. A retry may succeed: a file can arrive, a server can come back."""
+
+
+class UsageError(GovernanceError):
+    """The arguments, the policy or the set-up are wrong, or forbid the work. A retry would end the same way."""
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """The end of a message about an unknown word: the closest choice, if one is close."""
+    spellings = {choice.casefold(): choice for choice in choices}
+    closest = difflib.get_close_matches(word.casefold(), spellings, n=1)
+    return f" Did you mean {spellings[closest[0]]!r}?" if closest else ""
+
+
+def quotes_no_data(function: Callable[P, R]) -> Callable[P, R]:
+    """Let only a GovernanceError out of the function, with no other exception chained to it.
+
+    Drivers and parsers quote the value that they stumbled on, and Airflow logs the whole chain of causes.
+    """
+
+    @wraps(function)
+    def guarded(*args: P.args, **kwargs: P.kwargs) -> R:
+        try:
+            return function(*args, **kwargs)
+        except GovernanceError as error:
+            safe = type(error)(*error.args)
+        except Exception as error:
+            safe = GovernanceError(_describe_unexpected(error))
+        raise safe
+
+    return guarded
+
+
+def _describe_unexpected(error: Exception) -> str:
+    frames = traceback.extract_tb(error.__traceback__)[-6:]
+    places = " > ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames)
+    return f"Unexpected {type(error).__name__} at {places}. Its message is withheld because it could quote data."

@@ -1,0 +1,103 @@
+"""What a DAG author names: a File, a Table or a Query. They are inert, and fit in XCom as plain JSON."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any, ClassVar
+
+from airflow_governance.model.errors import UsageError
+
+
+class _Source:
+    template_fields: ClassVar[tuple[str, ...]]
+
+    def to_json(self) -> dict[str, Any]:
+        """The form for XCom, which every operator accepts in place of the object."""
+        return {name: value for name, value in vars(self).items() if value is not None}
+
+
+@dataclass(frozen=True)
+class File(_Source):
+    """A CSV, TSV, JSON Lines or Parquet file, or a folder or glob of them, on disk or in object storage.
+
+    :param path: A path or URI.
+    :param conn_id: The connection for object storage.
+    :param dataset: The path that the catalog knows it by, where this file is one partition of a dataset.
+    :param format: `csv`, `tsv`, `jsonl` or `parquet`, where the extension doesn't say.
+    :param header: Whether the first row of a CSV file holds the column names, where that can't be told.
+    :param delimiter: What separates the fields of a CSV file, where that can't be told.
+    :param encoding: The encoding of a text file, where that can't be told.
+    """
+
+    template_fields = ("path", "conn_id", "dataset")
+
+    path: str
+    conn_id: str | None = None
+    dataset: str | None = None
+    format: str | None = None
+    header: bool | None = None
+    delimiter: str | None = None
+    encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        if isinstance(self.path, os.PathLike):
+            object.__setattr__(self, "path", os.fspath(self.path))
+
+
+@dataclass(frozen=True)
+class Table(_Source):
+    """A table or view behind a common-sql connection.
+
+    :param name: `table` or `schema.table`. Put a part that holds a dot in double quotes.
+    :param where: A SQL condition that selects the rows to read.
+    """
+
+    template_fields = ("name", "conn_id", "where")
+
+    name: str
+    conn_id: str
+    # SQL can hold sensitive literals, and Airflow logs and stores the repr of a template field.
+    where: str | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True)
+class Query(_Source):
+    """The rows of one SELECT. Its columns inherit the tags of the columns that they are made from.
+
+    :param parameters: Values for the driver's placeholders in `sql`.
+    """
+
+    template_fields = ("sql", "conn_id", "parameters")
+
+    sql: str = field(repr=False)
+    conn_id: str
+    parameters: Sequence[Any] | Mapping[str, Any] | None = field(default=None, repr=False)
+
+
+Source = File | Table | Query
+SourceLike = Source | str | os.PathLike[str] | Mapping[str, Any]
+
+_KIND_BY_KEY: dict[str, type[Source]] = {"path": File, "name": Table, "sql": Query}
+_CONN_ID_AND_TABLE = re.compile(r"(?P<conn_id>[\w.-]+):(?P<name>[^/].*)")
+
+
+def as_source(value: SourceLike) -> Source:
+    """The source that an operator's argument stands for. A plain string is a File."""
+    if isinstance(value, Source):
+        return value
+    if isinstance(value, str | os.PathLike):
+        return File(os.fspath(value))
+    if isinstance(value, Mapping):
+        for key, kind in _KIND_BY_KEY.items():
+            known = {each.name for each in fields(kind)}
+            if key in value and value.keys() <= known and (kind is File or "conn_id" in value):
+                return kind(**value)
+    hint = " To work on each item of a list, use .partial(...).expand(source=...)." if isinstance(value, list) else ""
+    raise UsageError(f"Expected a File, Table, Query, path or their JSON form, not this {type(value).__name__}.{hint}")
+
+
+def parse_source(text: str) -> Source:
+    """The source that a command-line argument stands for: a path, a URI or `CONN_ID:schema.table`."""
+    match = _CONN_ID_AND_TABLE.fullmatch(text)
+    return Table(match["name"], match["conn_id"]) if match and not os.path.exists(text) else File(text)
