@@ -1,0 +1,57 @@
+import atexit
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests.support.postgres import find_programs, running_server
+
+# Airflow reads these once, on import, and the tests must never touch a developer's own Airflow.
+for name in [name for name in os.environ if name.startswith(("AIRFLOW", "OPENLINEAGE"))]:
+    del os.environ[name]
+os.environ["AIRFLOW_HOME"] = tempfile.mkdtemp(prefix="governance-tests-")
+os.environ["AIRFLOW__CORE__LOAD_EXAMPLES"] = "False"
+os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+atexit.register(shutil.rmtree, os.environ["AIRFLOW_HOME"], ignore_errors=True)
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--no-skips"):
+        report.outcome = "failed"
+        report.longrepr = f"No test may be skipped: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = Path(__file__).resolve().parents[2] / "shared"
+    if not (folder / "data").is_dir():
+        pytest.skip("the public sample data is not in ../shared")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    programs = find_programs()
+    if programs is None:
+        pytest.skip("PostgreSQL's server is not installed")
+    with running_server(programs) as server:
+        yield server
+
+
+@pytest.fixture
+def postgres(postgres_server):
+    """A new, empty database."""
+    return postgres_server.create_sibling()
