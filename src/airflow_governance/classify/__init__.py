@@ -1,0 +1,20 @@
+"""Finds what the columns of a table hold, from their names, types, values and neighbours."""
+
+from airflow_governance.classify.classes import BUILT_IN_CLASSES
+from airflow_governance.classify.classifier import classify
+from airflow_governance.classify.column import ColumnSample
+from airflow_governance.classify.data_class import BUILT_IN_TERMS, DataClass, Nature, custom_class
+from airflow_governance.classify.first_row import judge_first_row
+from airflow_governance.classify.strays import scrub_strays
+
+__all__ = [
+    "BUILT_IN_CLASSES",
+    "BUILT_IN_TERMS",
+    "ColumnSample",
+    "DataClass",
+    "Nature",
+    "classify",
+    "custom_class",
+    "judge_first_row",
+    "scrub_strays",
+]

@@ -1,0 +1,65 @@
+"""Checks on single values. Each imports its library on first use, because most tables need none of them."""
+
+import importlib
+import ipaddress
+import re
+from collections.abc import Callable
+
+_ISSUED_CARD = re.compile(
+    r"4\d{12}(?:\d{3}){0,2}"  # Visa
+    r"|(?:5[1-5]|2[2-7])\d{14}"  # Mastercard, Mir
+    r"|3[47]\d{13}"  # American Express
+    r"|3[0689]\d{12,17}"  # Diners Club
+    r"|35\d{14,17}|(?:2131|1800)\d{11}"  # JCB
+    r"|(?:5[06-8]|6\d)\d{10,17}"  # Discover, UnionPay, Maestro, RuPay
+)
+
+
+def digits_of(text: str) -> str:
+    return re.sub(r"[^0-9]", "", text)
+
+
+def passes_luhn(text: str) -> bool:
+    # stdnum's own takes longer to import than a whole table takes to classify.
+    digits = [int(digit) for digit in reversed(digits_of(text))]
+    return (sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])) % 10 == 0
+
+
+def is_card(text: str) -> bool:
+    """One number in ten passes Luhn, so an issuer must also have that prefix at that length."""
+    return _ISSUED_CARD.fullmatch(digits_of(text)) is not None and passes_luhn(text)
+
+
+def valid_as(*modules: str) -> Callable[[str], bool]:
+    """A check that any of these python-stdnum modules, such as `br.cpf`, accepts a value."""
+    return _Stdnum(modules).accepts
+
+
+class _Stdnum(tuple[str, ...]):
+    def accepts(self, text: str) -> bool:
+        return any(importlib.import_module(f"stdnum.{module}").is_valid(text) for module in self)
+
+
+def is_international_phone(text: str) -> bool:
+    import phonenumbers
+
+    if text.count(".") == 1:
+        return False
+    try:
+        number = phonenumbers.parse(text)
+    except phonenumbers.NumberParseException:
+        return False
+    return phonenumbers.is_possible_number_with_reason(number) == phonenumbers.ValidationResult.IS_POSSIBLE
+
+
+def is_ipv6(text: str) -> bool:
+    try:
+        ipaddress.IPv6Interface(text)
+    except ValueError:
+        return False
+    return True
+
+
+def is_not_file_name(email: str) -> bool:
+    """`logo@2x.png` has the form of an email."""
+    return not email.lower().endswith((".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".js", ".css"))

@@ -1,0 +1,127 @@
+"""A sample of one column, and the measurements that the classifier takes of it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from airflow_governance.classify import patterns
+from airflow_governance.classify.arrays import text_array
+from airflow_governance.classify.data_class import Kind
+
+PLACEHOLDER = r"(?i:|-+|\?+|\.|n/?a|n\.a\.|nan|null|none|nil|unknown|missing|tbd|\\N|#N/A|not (?:available|provided))"
+_PROBE_SIZE = 64
+_WRITTEN_KINDS = {Kind.FLAG: patterns.FLAG, Kind.DATE: patterns.DATE, Kind.NUMBER: patterns.NUMBER}
+
+
+@dataclass(frozen=True)
+class ColumnSample:
+    """What the classifier is shown of a column.
+
+    :param values: Its non-null, non-empty values, or a sample of them. From a text file they are strings as typed.
+    :param type: The type of the whole column.
+    :param is_key: Whether it is a declared primary or foreign key.
+    """
+
+    name: str
+    values: pa.Array
+    type: pa.DataType
+    comment: str | None = None
+    is_key: bool = False
+
+    def __repr__(self) -> str:
+        return f"ColumnSample({self.name!r}, {len(self.values)} values of {self.type})"
+
+
+class Column:
+    """A sample's values as trimmed text, without those that stand for "missing"."""
+
+    def __init__(self, sample: ColumnSample) -> None:
+        self.sample = sample
+        texts = _as_text(sample.values)
+        self._is_opaque = texts is None
+        texts = pc.utf8_trim_whitespace(text_array([]) if texts is None else texts)
+        self.texts = texts.filter(pc.invert(_matching(texts, PLACEHOLDER)))
+        self._matches: dict[str, pa.Array] = {}
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    @cached_property
+    def probe(self) -> list[str]:
+        """A few values from all over the sample, for what is too slow to do to all of them."""
+        return spread(self.texts)
+
+    @cached_property
+    def distinct(self) -> int:
+        return len(self.texts.unique())
+
+    @cached_property
+    def kind(self) -> Kind | None:
+        """None where neither the values nor the type tell."""
+        declared = self.sample.type
+        if self._is_opaque or (not self and _is_binary(declared)):
+            return Kind.BINARY
+        if pa.types.is_boolean(declared):
+            return Kind.FLAG
+        if pa.types.is_temporal(declared):
+            return Kind.DATE
+        if not self:
+            return None
+        for kind, pattern in _WRITTEN_KINDS.items():
+            if patterns.matches(pattern, self.probe[len(self.probe) // 2]) and self.share(pattern) >= 0.95:
+                return kind
+        return Kind.TEXT
+
+    def matching(self, pattern: str) -> pa.Array:
+        if pattern not in self._matches:
+            self._matches[pattern] = self.texts.filter(_matching(self.texts, pattern))
+        return self._matches[pattern]
+
+    def share(self, pattern: str, check: Callable[[str], bool] | None = None) -> float:
+        """The share of the values that have the pattern and, judging by a few of those, pass the check."""
+        found = self.matching(pattern)
+        if not len(found):
+            return 0.0
+        if check is None:
+            return len(found) / len(self)
+        # A value that repeats is one piece of evidence.
+        tried = spread(found.unique())
+        return len(found) / len(self) * sum(map(check, tried)) / len(tried)
+
+
+def spread(texts: pa.Array, size: int = _PROBE_SIZE) -> list[str]:
+    """Values from each stretch of the array, at uneven steps so that alternating rows don't hide one another."""
+    count = len(texts)
+    if count <= size:
+        return list(texts.to_pylist())
+    return [texts[int((place + place * 0.618 % 1) * count / size)].as_py() for place in range(size)]
+
+
+def _matching(texts: pa.Array, pattern: str) -> pa.Array:
+    return pc.match_substring_regex(texts, f"^(?:{pattern})$")
+
+
+def _is_binary(type_: pa.DataType) -> bool:
+    return type_ in (pa.binary(), pa.large_binary(), pa.binary_view()) or pa.types.is_fixed_size_binary(type_)
+
+
+def _as_text(values: pa.Array) -> pa.Array | None:
+    """None for bytes that are not text."""
+    if isinstance(values, pa.ChunkedArray):
+        values = values.combine_chunks()
+    if isinstance(values, pa.ExtensionArray):
+        values = values.storage
+    if pa.types.is_floating(values.type):
+        # Arrow would write a phone number that was stored as a float with an exponent.
+        numbers = values.drop_null().to_pylist()
+        return text_array(str(int(number)) if number.is_integer() else repr(number) for number in numbers)
+    try:
+        texts = values.cast(pa.large_string()).drop_null()
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        return None
+    return pc.replace_substring_regex(texts, r"\.0+$", "") if pa.types.is_decimal(values.type) else texts

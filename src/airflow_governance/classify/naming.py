@@ -1,0 +1,154 @@
+"""What a column's name says about it."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+from airflow_governance.classify.data_class import DataClass
+from airflow_governance.classify.vocabulary import ATTRIBUTES, COMMON, PEOPLE, QUALIFIERS, QUESTIONS, THINGS
+
+_WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[^\W\da-zA-Z_]+")
+_NUMBERED = re.compile(r"(?i)[\W_]*(?:column|col|field|var|unnamed|attr|[a-z])?[\W_]*\d*")
+_PLAIN_LETTERS = str.maketrans({"ß": "ss", "ł": "l", "Ł": "L", "ø": "o", "Ø": "O"})
+_LONGEST_PHRASE = 5
+_LONGEST_GLUED = 40
+
+
+class Strength(IntEnum):
+    HINT = 1
+    """The name could mean the class, if the values agree."""
+    CLEAR = 2
+
+
+@dataclass(frozen=True)
+class Name:
+    words: tuple[str, ...]
+    suggests: Mapping[str, Strength]
+    """By the name of the data class."""
+    is_plain: bool
+    """Whether all its words name a class, an owner or a variant, as in `customer_home_phone`."""
+    says_otherwise: bool
+    """Whether it names a thing, a measure or a code, and so explains values that only resemble personal data."""
+    known_share: float
+
+    def has(self, words: frozenset[str]) -> bool:
+        return any(word in words or word.removesuffix("s") in words for word in self.words)
+
+
+def split_words(name: str) -> list[str]:
+    """The lower-case words of a name in any casing, without accents."""
+    letters = unicodedata.normalize("NFKD", name.translate(_PLAIN_LETTERS))
+    return [word.lower() for word in _WORD.findall("".join(c for c in letters if not unicodedata.combining(c)))]
+
+
+class NameReader:
+    """Reads names against a set of data classes."""
+
+    def __init__(self, data_classes: Sequence[DataClass]) -> None:
+        self._phrases: dict[str, list[tuple[DataClass, Strength]]] = defaultdict(list)
+        for data_class in data_classes:
+            for phrases, strength in ((data_class.names, Strength.CLEAR), (data_class.hints, Strength.HINT)):
+                for phrase in phrases.split():
+                    self._phrases["".join(split_words(phrase)) if not phrase.isascii() else phrase].append(
+                        (data_class, strength)
+                    )
+        explaining = {word for each in data_classes if not each.classification for word in each.names.split()}
+        self._other_matters = (THINGS | ATTRIBUTES | COMMON | explaining) - (QUALIFIERS - explaining - THINGS)
+        self._vocabulary = self._other_matters | PEOPLE | QUALIFIERS | QUESTIONS | set(self._phrases)
+
+    def read(self, name: str) -> Name:
+        words = tuple(part for word in split_words(name) for part in self._unglue(word))
+        found = self._find_phrases(words)
+        named = {place for start, end in found for place in range(start, end)}
+        suggests: dict[str, Strength] = {}
+        for (start, end), phrase in found.items():
+            for data_class, strength in self._phrases[phrase]:
+                if level := _in_context(data_class, strength, words[:start], words[end:]):
+                    suggests[data_class.name] = max(level, suggests.get(data_class.name, level))
+        for word in set(words) - self._vocabulary:
+            for data_class in self._hidden_in(word):
+                suggests.setdefault(data_class.name, Strength.HINT)
+        known = [
+            place in named or self._singular(word) in self._vocabulary
+            for place, word in enumerate(words)
+            if not word.isdigit()
+        ]
+        return Name(
+            words,
+            suggests,
+            is_plain=all(place in named or _is_neutral(word) for place, word in enumerate(words)),
+            says_otherwise=not is_numbered(name) and any(self._singular(word) in self._other_matters for word in words),
+            known_share=sum(known) / max(len(known), 1),
+        )
+
+    def _singular(self, word: str) -> str:
+        forms = (word, word.removesuffix("s"), word.removesuffix("es"), word.removesuffix("ies") + "y")
+        return next((form for form in forms if form in self._vocabulary), word)
+
+    def _find_phrases(self, words: tuple[str, ...]) -> dict[tuple[int, int], str]:
+        """Runs of words that are a class's name, but not those inside a longer one: `address` in `ip_address`."""
+        runs = {
+            (start, end): phrase
+            for start in range(len(words))
+            for end in range(start + 1, min(start + _LONGEST_PHRASE, len(words)) + 1)
+            if (phrase := self._singular("".join(words[start:end]))) in self._phrases
+        }
+        return {
+            run: phrase
+            for run, phrase in runs.items()
+            if not any(other != run and other[0] <= run[0] and run[1] <= other[1] for other in runs)
+        }
+
+    def _unglue(self, word: str) -> list[str]:
+        """The fewest known words that make up this one, as in `billingzip`, or else the word itself."""
+        if len(word) > _LONGEST_GLUED or self._singular(word) in self._vocabulary:
+            return [word]
+        best: dict[int, list[str]] = {0: []}
+        for end in range(2, len(word) + 1):
+            splits = [
+                [*parts, part]
+                for start, parts in best.items()
+                if (part := word[start:end]) in self._vocabulary and (len(part) > 2 or part in ("id", "no", "nr", "ip"))
+            ]
+            if splits:
+                best[end] = min(splits, key=len)
+        return best.get(len(word), [word])
+
+    def _hidden_in(self, word: str) -> list[DataClass]:
+        """Classes whose name begins or ends an unknown word, as in `rechnungsadresse`."""
+        cuts = range(6, min(len(word), _LONGEST_GLUED))
+        return [
+            data_class
+            for part in {word[:cut] for cut in cuts} | {word[-cut:] for cut in cuts}
+            for data_class, strength in self._phrases.get(part, ())
+            if strength is Strength.CLEAR
+        ]
+
+
+def is_numbered(name: str) -> bool:
+    """Whether the name is only a position, such as `column_3` or `c3`."""
+    return _NUMBERED.fullmatch(name[:_LONGEST_GLUED]) is not None
+
+
+def _is_neutral(word: str) -> bool:
+    return word.isdigit() or word in QUALIFIERS or word in PEOPLE
+
+
+def _in_context(
+    data_class: DataClass, strength: Strength, before: tuple[str, ...], after: tuple[str, ...]
+) -> Strength | None:
+    """What is left of a phrase's strength, given the words around it."""
+    if not data_class.classification:
+        return Strength.HINT if after else strength
+    if set(data_class.unless.split()).intersection(before + after):
+        return None
+    if any(word in ATTRIBUTES and not _is_neutral(word) for word in after):
+        return None
+    if strength is Strength.HINT:
+        return strength if all(map(_is_neutral, before + after)) else None
+    if before and before[0] in QUESTIONS:
+        return Strength.HINT
+    return strength if all(map(_is_neutral, after)) else Strength.HINT
