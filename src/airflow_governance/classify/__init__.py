@@ -3,7 +3,8 @@
 from airflow_governance.classify.classes import BUILT_IN_CLASSES
 from airflow_governance.classify.classifier import classify
 from airflow_governance.classify.column import ColumnSample
-from airflow_governance.classify.data_class import BUILT_IN_TERMS, DataClass, Nature, custom_class
+from airflow_governance.classify.custom import custom_class
+from airflow_governance.classify.data_class import BUILT_IN_TERMS, DataClass, Nature
 from airflow_governance.classify.first_row import judge_first_row
 from airflow_governance.classify.strays import scrub_strays
 

@@ -1,23 +1,96 @@
-"""Weighs the evidence about each column of a table."""
+"""Weighs the evidence about each column of a table, first alone and then beside its neighbours."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
+from airflow_governance.classify.case import Case, Findings, best_first
 from airflow_governance.classify.classes import BUILT_IN_CLASSES
-from airflow_governance.classify.column import Column, ColumnSample
-from airflow_governance.classify.data_class import DataClass
-from airflow_governance.classify.naming import NameReader
+from airflow_governance.classify.classes.free_form import NESTED_DATA
+from airflow_governance.classify.column import ColumnSample, columns_of
+from airflow_governance.classify.data_class import (
+    DEMOGRAPHICS,
+    DIRECT_IDENTIFIER,
+    GOVERNMENT_ID,
+    NAME,
+    PAY,
+    DataClass,
+)
+from airflow_governance.classify.evidence import SignIndex, Surroundings
+from airflow_governance.classify.naming import Name, NameReader
+from airflow_governance.classify.nested import leaves_of
 from airflow_governance.model.findings import Finding
+
+_NEIGHBOURS = 3
+_ROUNDS = 3
+"""A street reveals the city beside it, and the city the postal code."""
+_ONLY_PEOPLE_HAVE = frozenset({NAME, DEMOGRAPHICS, GOVERNMENT_ID, PAY})
 
 
 def classify(
     columns: Sequence[ColumnSample], *, table: str = "", data_classes: Sequence[DataClass] = BUILT_IN_CLASSES
-) -> list[tuple[Finding, ...]]:
-    reader = NameReader(data_classes)
-    return [
-        tuple(
-            Finding(each.name, each.classification, 0.8, None, "name or values suggest it")
-            for each in data_classes
-            if each.name in reader.read(column.name).suggests or (each.shape and Column(column).share(each.shape) > 0.5)
+) -> list[Findings]:
+    """The findings for each column, best first. `table` is the bare name of the table or file, and only a hint."""
+    return classifier_for(tuple(data_classes)).classify(columns, table)
+
+
+class Classifier:
+    def __init__(self, data_classes: Sequence[DataClass]) -> None:
+        self.classes = {each.name: each for each in data_classes}
+        self.names = NameReader(data_classes)
+        self.signs = SignIndex(data_classes)
+
+    def classify(self, samples: Sequence[ColumnSample], table: str, *, are_leaves: bool = False) -> list[Findings]:
+        cases = [Case(column, self.classes, self.names, self.signs) for column in columns_of(samples)]
+        for case in cases:
+            leaves = None if are_leaves else leaves_of(case.column)
+            if leaves is not None:
+                case.found = self._summarise(self.classify(leaves, table, are_leaves=True))
+            case.found = case.found or case.by_plain_evidence()
+        table_name = self.names.read(table)
+        for _ in range(_ROUNDS):
+            if not self._weigh_together(cases, table_name):
+                break
+        return [case.conclude() for case in cases]
+
+    def _weigh_together(self, cases: list[Case], table: Name) -> bool:
+        """Look again at the columns with no finding, in the light of the others. True if that found more."""
+        terms = [self._terms(case.found) for case in cases]
+        everywhere = frozenset().union(*terms)
+        has_ages = any(case.name.words == ("age",) for case in cases)
+        # A shop has a phone too.
+        has_identifiers = not table.is_about_things and (DIRECT_IDENTIFIER in everywhere or has_ages)
+        about_people = table.is_about_people or has_identifiers or not everywhere.isdisjoint(_ONLY_PEOPLE_HAVE)
+        found_more = False
+        for place, case in enumerate(cases):
+            nearby = tuple(
+                frozenset().union(*terms[max(place - reach, 0) : place + reach + 1])
+                for reach in range(1, _NEIGHBOURS + 1)
+            )
+            found_more |= case.reconsider(Surroundings(about_people, table.is_about_things, nearby))
+        return found_more
+
+    def _terms(self, findings: Findings) -> frozenset[str]:
+        known = (self.classes[finding.data_class] for finding in findings if finding.data_class in self.classes)
+        return frozenset(term for each in known for term in each.terms)
+
+    def _summarise(self, leaves: list[Findings]) -> Findings:
+        """One finding for each classification among the leaves. Fields go unnamed, because a JSON key can be data."""
+        groups: dict[str, list[Finding]] = {}
+        for finding in best_first(finding for findings in leaves for finding in findings):
+            if finding.classification:
+                groups.setdefault(finding.classification, []).append(finding)
+        return tuple(
+            Finding(
+                NESTED_DATA.name,
+                classification,
+                group[0].confidence,
+                None,
+                "its fields hold " + ", ".join(sorted({finding.data_class for finding in group})),
+            )
+            for classification, group in groups.items()
         )
-        for column in columns
-    ]
+
+
+@lru_cache(maxsize=8)
+def classifier_for(data_classes: tuple[DataClass, ...]) -> Classifier:
+    return Classifier(data_classes)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -15,7 +17,7 @@ from airflow_governance.classify.data_class import Kind
 
 PLACEHOLDER = r"(?i:|-+|\?+|\.|n/?a|n\.a\.|nan|null|none|nil|unknown|missing|tbd|\\N|#N/A|not (?:available|provided))"
 _PROBE_SIZE = 64
-_WRITTEN_KINDS = {Kind.FLAG: patterns.FLAG, Kind.DATE: patterns.DATE, Kind.NUMBER: patterns.NUMBER}
+WRITTEN_KINDS = {Kind.FLAG: patterns.FLAG, Kind.DATE: patterns.DATE, Kind.NUMBER: patterns.NUMBER}
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,8 @@ class Column:
         self._is_opaque = texts is None
         texts = pc.utf8_trim_whitespace(text_array([]) if texts is None else texts)
         self.texts = texts.filter(pc.invert(_matching(texts, PLACEHOLDER)))
+        self.before: Column | None = None
+        self.after: Column | None = None
         self._matches: dict[str, pa.Array] = {}
 
     def __len__(self) -> int:
@@ -64,18 +68,15 @@ class Column:
     def kind(self) -> Kind | None:
         """None where neither the values nor the type tell."""
         declared = self.sample.type
-        if self._is_opaque or (not self and _is_binary(declared)):
+        if self._is_opaque or _is_binary(declared):
             return Kind.BINARY
         if pa.types.is_boolean(declared):
             return Kind.FLAG
         if pa.types.is_temporal(declared):
             return Kind.DATE
         if not self:
-            return None
-        for kind, pattern in _WRITTEN_KINDS.items():
-            if patterns.matches(pattern, self.probe[len(self.probe) // 2]) and self.share(pattern) >= 0.95:
-                return kind
-        return Kind.TEXT
+            return Kind.NUMBER if _is_numeric(declared) else None
+        return next((kind for kind, pattern in WRITTEN_KINDS.items() if self.mostly(pattern, 0.95)), Kind.TEXT)
 
     def matching(self, pattern: str) -> pa.Array:
         if pattern not in self._matches:
@@ -89,9 +90,22 @@ class Column:
             return 0.0
         if check is None:
             return len(found) / len(self)
-        # A value that repeats is one piece of evidence.
-        tried = spread(found.unique())
-        return len(found) / len(self) * sum(map(check, tried)) / len(tried)
+        tried = Counter(spread(found))
+        return len(found) / len(self) * sum(count for text, count in tried.items() if check(text)) / tried.total()
+
+    def mostly(self, pattern: str, share: float = 0.9) -> bool:
+        """A quick form of `share`, for patterns that most columns don't have."""
+        if not self or not any(patterns.matches(pattern, text) for text in self.probe[:: len(self.probe) // 5 + 1]):
+            return False
+        return self.share(pattern) >= share
+
+
+def columns_of(samples: Sequence[ColumnSample]) -> list[Column]:
+    """Columns that know their neighbours."""
+    columns = [Column(sample) for sample in samples]
+    for left, right in pairwise(columns):
+        left.after, right.before = right, left
+    return columns
 
 
 def spread(texts: pa.Array, size: int = _PROBE_SIZE) -> list[str]:
@@ -110,10 +124,12 @@ def _is_binary(type_: pa.DataType) -> bool:
     return type_ in (pa.binary(), pa.large_binary(), pa.binary_view()) or pa.types.is_fixed_size_binary(type_)
 
 
+def _is_numeric(type_: pa.DataType) -> bool:
+    return bool(pa.types.is_integer(type_) or pa.types.is_floating(type_) or pa.types.is_decimal(type_))
+
+
 def _as_text(values: pa.Array) -> pa.Array | None:
     """None for bytes that are not text."""
-    if isinstance(values, pa.ChunkedArray):
-        values = values.combine_chunks()
     if isinstance(values, pa.ExtensionArray):
         values = values.storage
     if pa.types.is_floating(values.type):

@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Flag, StrEnum, auto
 from typing import TYPE_CHECKING
-
-import re2
-
-from airflow_governance.classify.patterns import compiled
 
 if TYPE_CHECKING:
     from airflow_governance.classify.column import Column
 
 DIRECT_IDENTIFIER = "Direct Identifier"
+NAME = "Personal Name"
 CONTACT = "Contact"
 LOCATION = "Location"
 DEMOGRAPHICS = "Demographics"
@@ -28,6 +25,7 @@ FREE_FORM = "Free Form"
 
 BUILT_IN_TERMS: Mapping[str, str] = {
     DIRECT_IDENTIFIER: "Identifies a person by itself",
+    NAME: "What a person is called",
     CONTACT: "A way to reach a person",
     LOCATION: "Where a person lives or has been",
     DEMOGRAPHICS: "A trait that many people share, and that identifies one in combination",
@@ -71,9 +69,10 @@ class Sign:
     :param check: A checksum or a look-up, run on a few of the values that have the pattern.
     :param share: How much of the column must pass both.
     :param when: A condition on the column as a whole, such as the spread of its values.
-    :param near: A term that one of the two columns on either side must have.
+    :param near: A term that a column at most `within` places away must have.
     :param among_people: Whether the table must be known to describe people.
     :param certain: Whether it overrules a name that says the column is something else.
+    :param inside: Whether it looks for something within longer values. It yields to any class of whole values.
     """
 
     pattern: str
@@ -81,8 +80,10 @@ class Sign:
     share: float = 0.8
     when: Callable[[Column], bool] | None = None
     near: str | None = None
+    within: int = 2
     among_people: bool = False
     certain: bool = False
+    inside: bool = False
 
 
 def telltale(pattern: str, check: Callable[[str], bool] | None = None) -> Sign:
@@ -96,6 +97,8 @@ class DataClass:
 
     :param names: Column names that are enough by themselves, apart by spaces and each without separators.
     :param hints: Names that also mean other things, and so need values of the right `shape`.
+    :param personal: Names that mean the class in a table of people, or beside a word for a person.
+    :param doubt: Whether the values speak against a name in `hints` or `personal`.
     :param unless: Words that, in a column's name, rule the class out.
     :param shape: What a plausible value looks like, in RE2. Unlike a sign it proves nothing alone.
     :param kinds: Values of any other kind overrule the name.
@@ -111,6 +114,8 @@ class DataClass:
     nature: Nature = Nature.OTHER
     names: str = ""
     hints: str = ""
+    personal: str = ""
+    doubt: Callable[[Column], bool] | None = None
     unless: str = ""
     shape: str | None = None
     signs: tuple[Sign, ...] = ()
@@ -118,39 +123,8 @@ class DataClass:
     strict: bool = False
     examples: tuple[str, ...] = ()
     near_misses: tuple[str, ...] = ()
+    is_custom: bool = False
 
-
-def custom_class(
-    name: str,
-    *,
-    classification: str | None = None,
-    terms: Sequence[str] = (),
-    description: str = "",
-    pattern: str | None = None,
-    names: Sequence[str] = (),
-    values: Sequence[str] = (),
-) -> DataClass:
-    """A user's own class. A column has it when it goes by one of `names`, or most of its values match or are listed."""
-    from airflow_governance.classify.naming import split_words
-
-    shapes = []
-    if pattern is not None:
-        try:
-            compiled(pattern)
-        except re2.error as error:
-            problem = error.args[0].decode(errors="replace")
-            raise ValueError(f"The pattern of data class {name!r} is not valid RE2: {problem}") from None
-        shapes.append(f"(?:{pattern})")
-    if values:
-        shapes.append(f"(?i:{'|'.join(re2.escape(value.strip()) for value in values)})")
-    shape = "|".join(shapes) or None
-    return DataClass(
-        name,
-        description,
-        classification,
-        tuple(terms),
-        names=" ".join("".join(split_words(each)) for each in names),
-        shape=shape,
-        signs=(Sign(shape, share=0.5, certain=True),) if shape else (),
-        kinds=~Kind(0),
-    )
+    @property
+    def only_explains(self) -> bool:
+        return self.classification is None and not self.is_custom

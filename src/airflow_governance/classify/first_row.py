@@ -1,10 +1,170 @@
 """Whether the first row of a CSV file holds column names or data."""
 
-from collections.abc import Sequence
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from enum import Enum, auto
+from itertools import pairwise
 
+from airflow_governance.classify import lexicon, patterns
+from airflow_governance.classify.classes import BUILT_IN_CLASSES
+from airflow_governance.classify.classifier import classifier_for
+from airflow_governance.classify.column import PLACEHOLDER, WRITTEN_KINDS
+from airflow_governance.classify.data_class import Kind, Sign
+from airflow_governance.classify.naming import Strength, is_numbered
 from airflow_governance.classify.strays import scrub
 from airflow_governance.model.findings import FirstRow
 
+_ROWS_COMPARED = 40
+_PATTERNED = re.compile(r"[\d@]")
+
+
+class _Cell(Enum):
+    """What one cell of the first row says."""
+
+    LABEL = auto()
+    """A data class's name, or a word above numbers, dates or codes."""
+    WORD = auto()
+    """A word that columns are often called, and that could also be a value."""
+    SILENT = auto()
+    STRANGE = auto()
+    """An unknown word above others like it. It could be somebody's name."""
+    VALUE = auto()
+    SENSITIVE = auto()
+
 
 def judge_first_row(first: Sequence[str], below: Sequence[Sequence[str]]) -> FirstRow:
-    return FirstRow.VALUES if any(scrub(cell) != cell for cell in first) else FirstRow.PROBABLY_NAMES
+    """Judge by each cell, and by how it differs from the rows below. A person's data is never taken for names."""
+    cells = [cell.strip() for cell in first]
+    rows = [row for row in ([cell.strip() for cell in row] for row in below) if row != cells]
+    if _is_numbering(cells):
+        return FirstRow.NAMES
+    series = _series(cells)
+    votes = Counter(
+        _judge_cell(cell, [row[place] for row in rows if place < len(row)], cell in series)
+        for place, cell in enumerate(cells)
+    )
+    for_names = votes[_Cell.LABEL] + votes[_Cell.WORD]
+    for_values = votes[_Cell.VALUE] + votes[_Cell.SENSITIVE]
+    if for_values and for_values >= 2 * for_names:
+        return FirstRow.VALUES
+    if votes[_Cell.SENSITIVE] or (for_values and for_names <= for_values + votes[_Cell.STRANGE]):
+        return FirstRow.UNCLEAR
+    if votes[_Cell.STRANGE] and not votes[_Cell.LABEL] and votes[_Cell.WORD] < votes[_Cell.STRANGE]:
+        return FirstRow.UNCLEAR
+    return FirstRow.NAMES if for_names else FirstRow.PROBABLY_NAMES
+
+
+def _is_numbering(cells: list[str]) -> bool:
+    """`c1,c2,c3` or `a,b,c`."""
+    stem = cells[0].rstrip("01") if cells else ""
+    if not stem or not stem[0].isalpha() or not all(map(is_numbered, cells)):
+        return False
+    counted = ([f"{stem}{number}" for number in range(start, start + len(cells))] for start in (0, 1))
+    return cells in counted or (len(cells) > 1 and "".join(cells).lower() in "abcdefghijklmnopqrstuvwxyz")
+
+
+def _series(cells: list[str]) -> set[str]:
+    """Numbers that head columns: years in a row, or even steps after a word."""
+    numerals = [cell for cell in cells if cell.isascii() and cell.isdigit() and len(cell) <= 4]
+    numbers = [int(numeral) for numeral in numerals]
+    steps = {later - earlier for earlier, later in pairwise(numbers)}
+    if not steps or (min(steps) <= 0 <= max(steps)):
+        return set()
+    are_years = all(1800 <= number <= 2100 for number in numbers)
+    are_steps = len(steps) == 1 and 2 < len(numbers) < len(cells)
+    return set(numerals) if are_years or are_steps else set()
+
+
+def _judge_cell(cell: str, column: list[str], in_series: bool) -> _Cell:
+    if not cell:
+        return _Cell.SILENT
+    if patterns.matches(PLACEHOLDER, cell):
+        return _Cell.VALUE
+    classifier = classifier_for(BUILT_IN_CLASSES)
+    signs = [
+        sign
+        for data_class, sign in classifier.signs.worth_trying([cell])
+        if data_class.classification and not (sign.near or sign.among_people)
+    ]
+    if _PATTERNED.search(cell) and (scrub(cell) != cell or any(s.certain and _shows(s, cell) for s in signs)):
+        return _Cell.SENSITIVE
+    values = [value for value in column[:_ROWS_COMPARED] if not patterns.matches(PLACEHOLDER, value)]
+    if (verdict := _compare_forms(cell, values, in_series)) is not None:
+        return verdict
+
+    name = classifier.names.read(cell)
+    if is_numbered(cell) or name.known_share > 0.5:
+        is_named = any(strength is not Strength.HINT for strength in name.suggests.values())
+        if cell in column and not is_named:
+            return _Cell.VALUE
+        if _share(values[:8], lambda value: classifier.names.read(value).known_share > 0.5) > 0.3:
+            return _Cell.SILENT
+        return (
+            _Cell.LABEL if is_named else _Cell.SILENT if name.is_about_people and len(name.words) == 1 else _Cell.WORD
+        )
+    if cell in column:
+        return _Cell.VALUE
+    shown = [sign for sign in signs if _shows(sign, cell)]
+    if any(_share(values, lambda value, sign=sign: _shows(sign, value)) >= 0.3 for sign in shown):  # type: ignore[misc]
+        return _Cell.SENSITIVE
+    if name.known_share == 0.5 and not shown:
+        return _Cell.WORD
+    return _Cell.STRANGE if shown or _is_strange(cell, values) else _Cell.SILENT
+
+
+def _compare_forms(cell: str, values: list[str], in_series: bool) -> _Cell | None:
+    """The verdict where the cell, or what is below it, is a number, a date or a code."""
+    kind = _kind(cell)
+    kinds = Counter(map(_kind, values))
+    if in_series:
+        are_years_too = _share(values, lambda value: patterns.matches(r"(?:19|20)\d\d", value)) > 0.5
+        return _Cell.VALUE if are_years_too else _Cell.WORD
+    if kind is Kind.DATE and kinds[Kind.NUMBER] > len(values) / 2:
+        return _Cell.WORD
+    if kind is not Kind.TEXT and not cell.isalpha():
+        is_year_above_others = patterns.matches(r"(?:19|20)\d\d", cell) and not any(
+            v[:2] in ("19", "20") for v in values
+        )
+        return _Cell.SILENT if is_year_above_others else _Cell.VALUE
+    if not values:
+        return None
+    if _PATTERNED.search(cell) and _form(cell) in map(_form, values):
+        return _Cell.VALUE
+    if cell not in values and _share(values, lambda value: bool(_PATTERNED.search(value))) >= 0.9:
+        is_plain_below = kinds[Kind.TEXT] <= len(values) / 10
+        if is_plain_below or not (_PATTERNED.search(cell) or " " in cell and all(" " in value for value in values)):
+            return _Cell.LABEL
+    return None
+
+
+def _is_strange(cell: str, values: list[str]) -> bool:
+    if cell.endswith("?") or "_" in cell:
+        return False
+    words = lexicon.words_of(cell)
+    if all(len(word) < 3 and word.isascii() or lexicon.is_ordinary_word(word) for word in words):
+        return False
+    if not values:
+        return not cell.islower()
+    return _share(values, lambda value: _casing(value) == _casing(cell) and len(value) > 1) >= 0.3
+
+
+def _shows(sign: Sign, text: str) -> bool:
+    return patterns.matches(sign.pattern, text) and (sign.check is None or sign.check(text))
+
+
+def _share(values: list[str], test: Callable[[str], bool]) -> float:
+    return sum(map(test, values)) / len(values) if values else 0.0
+
+
+def _kind(text: str) -> Kind:
+    return next((kind for kind in (Kind.DATE, Kind.NUMBER) if patterns.matches(WRITTEN_KINDS[kind], text)), Kind.TEXT)
+
+
+def _form(text: str) -> str:
+    """`AB-1234` and `C-56` have the same form."""
+    return re.sub(r"\d+", "9", re.sub(r"[^\W\d_]+", "a", text))
+
+
+def _casing(text: str) -> tuple[bool, bool]:
+    return text[0].isupper(), text.isupper()

@@ -5,22 +5,26 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from enum import IntEnum
+from enum import Flag, auto
+from itertools import takewhile
 
-from airflow_governance.classify.data_class import DataClass
+from airflow_governance.classify.data_class import DataClass, Nature
 from airflow_governance.classify.vocabulary import ATTRIBUTES, COMMON, PEOPLE, QUALIFIERS, QUESTIONS, THINGS
 
 _WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[^\W\da-zA-Z_]+")
-_NUMBERED = re.compile(r"(?i)[\W_]*(?:column|col|field|var|unnamed|attr|[a-z])?[\W_]*\d*")
+_NUMBERED = re.compile(r"(?i)[\W_]*(?:column|col|field|var|unnamed|attr|[a-z])?[\W_]*\d{0,4}")
 _PLAIN_LETTERS = str.maketrans({"ß": "ss", "ł": "l", "Ł": "L", "ø": "o", "Ø": "O"})
-_LONGEST_PHRASE = 5
+_DATE_WORDS = frozenset({"date", "dt", "datetime", "time", "timestamp", "ts", "at", "on"})
+_LONGEST_PHRASE = 8
 _LONGEST_GLUED = 40
 
 
-class Strength(IntEnum):
-    HINT = 1
-    """The name could mean the class, if the values agree."""
-    CLEAR = 2
+class Strength(Flag):
+    HINT = auto()
+    """The name means the class if the values agree."""
+    PERSONAL = auto()
+    """The name means the class if it is said of people."""
+    CLEAR = auto()
 
 
 @dataclass(frozen=True)
@@ -32,10 +36,9 @@ class Name:
     """Whether all its words name a class, an owner or a variant, as in `customer_home_phone`."""
     says_otherwise: bool
     """Whether it names a thing, a measure or a code, and so explains values that only resemble personal data."""
+    is_about_people: bool
+    is_about_things: bool
     known_share: float
-
-    def has(self, words: frozenset[str]) -> bool:
-        return any(word in words or word.removesuffix("s") in words for word in self.words)
 
 
 def split_words(name: str) -> list[str]:
@@ -50,13 +53,14 @@ class NameReader:
     def __init__(self, data_classes: Sequence[DataClass]) -> None:
         self._phrases: dict[str, list[tuple[DataClass, Strength]]] = defaultdict(list)
         for data_class in data_classes:
-            for phrases, strength in ((data_class.names, Strength.CLEAR), (data_class.hints, Strength.HINT)):
+            lists = (data_class.hints, data_class.personal, data_class.names)
+            for strength, phrases in zip(Strength, lists, strict=True):
                 for phrase in phrases.split():
-                    self._phrases["".join(split_words(phrase)) if not phrase.isascii() else phrase].append(
+                    self._phrases[phrase if phrase.isascii() else "".join(split_words(phrase))].append(
                         (data_class, strength)
                     )
-        explaining = {word for each in data_classes if not each.classification for word in each.names.split()}
-        self._other_matters = (THINGS | ATTRIBUTES | COMMON | explaining) - (QUALIFIERS - explaining - THINGS)
+        explaining = {word for each in data_classes if each.only_explains for word in each.names.split()}
+        self._other_matters = THINGS | ATTRIBUTES | explaining | (COMMON - QUALIFIERS)
         self._vocabulary = self._other_matters | PEOPLE | QUALIFIERS | QUESTIONS | set(self._phrases)
 
     def read(self, name: str) -> Name:
@@ -67,7 +71,7 @@ class NameReader:
         for (start, end), phrase in found.items():
             for data_class, strength in self._phrases[phrase]:
                 if level := _in_context(data_class, strength, words[:start], words[end:]):
-                    suggests[data_class.name] = max(level, suggests.get(data_class.name, level))
+                    suggests[data_class.name] = level | suggests.get(data_class.name, level)
         for word in set(words) - self._vocabulary:
             for data_class in self._hidden_in(word):
                 suggests.setdefault(data_class.name, Strength.HINT)
@@ -76,11 +80,19 @@ class NameReader:
             for place, word in enumerate(words)
             if not word.isdigit()
         ]
+        # In `store_manager` the store only says which manager.
+        subject = list(takewhile(lambda word: word not in PEOPLE, map(self._singular, reversed(words))))
+        exact = {
+            place for run, phrase in found.items() if "".join(words[slice(*run)]) == phrase for place in range(*run)
+        }
         return Name(
             words,
             suggests,
-            is_plain=all(place in named or _is_neutral(word) for place, word in enumerate(words)),
-            says_otherwise=not is_numbered(name) and any(self._singular(word) in self._other_matters for word in words),
+            is_plain=not QUESTIONS.intersection(words[:1])
+            and all(place in exact or _is_neutral(word) for place, word in enumerate(words)),
+            says_otherwise=not is_numbered(name) and not self._other_matters.isdisjoint(subject),
+            is_about_people=len(subject) < len(words) and THINGS.isdisjoint(subject),
+            is_about_things=not THINGS.isdisjoint(subject),
             known_share=sum(known) / max(len(known), 1),
         )
 
@@ -141,13 +153,19 @@ def _in_context(
     data_class: DataClass, strength: Strength, before: tuple[str, ...], after: tuple[str, ...]
 ) -> Strength | None:
     """What is left of a phrase's strength, given the words around it."""
-    if not data_class.classification:
+    if data_class.only_explains:
         return Strength.HINT if after else strength
-    if set(data_class.unless.split()).intersection(before + after):
+    if "not" in before or before[-1:] == ("non",):
+        return None
+    if data_class.nature is Nature.DATE:
+        before, after = (tuple(word for word in words if word not in _DATE_WORDS) for words in (before, after))
+    if before and before[-1] in PEOPLE and before[0] not in QUESTIONS:
+        before = ()
+    if (before or after) and not set(data_class.unless.split()).isdisjoint(before + after):
         return None
     if any(word in ATTRIBUTES and not _is_neutral(word) for word in after):
         return None
-    if strength is Strength.HINT:
+    if strength is not Strength.CLEAR:
         return strength if all(map(_is_neutral, before + after)) else None
     if before and before[0] in QUESTIONS:
         return Strength.HINT

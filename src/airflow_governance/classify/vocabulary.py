@@ -42,7 +42,7 @@ ATTRIBUTES = _words("""
     consent subscribed preference pref sent opened clicked bounced changed updated created modified reset expires expiry
     expiration expired issued date time timestamp ts at on year age days provider domain carrier brand model network
     issuer source method template subject campaign policy strength attempts frequency period currency country region
-    population tax fee limit balance version quality match ext extension prefix usage area
+    population tax fee limit balance version quality grade match ext extension prefix usage area
 """)
 """After a class's name, these speak of something about it: `email_verified`, `city_id`."""
 

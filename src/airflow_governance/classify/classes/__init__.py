@@ -1,12 +1,22 @@
-"""The built-in data classes."""
+"""The built-in data classes. Where two fit a column equally well, the earlier one wins."""
 
-from airflow_governance.classify import patterns
-from airflow_governance.classify.data_class import DataClass, Nature
+from airflow_governance.classify.classes import (
+    contact,
+    credentials,
+    demographics,
+    documents,
+    free_form,
+    health,
+    money,
+    ordinary,
+    people,
+    places,
+)
+from airflow_governance.classify.data_class import DataClass
 
-BUILT_IN_CLASSES = (
-    DataClass("email", "An email address", "PII", (), Nature.IDENTIFIER, "email", shape=patterns.EMAIL),
-    DataClass("ssn", "A US SSN", "PII", (), Nature.IDENTIFIER, "ssn", shape=patterns.SSN),
-    DataClass("phone", "A phone number", "PII", (), Nature.IDENTIFIER, "phone", shape=patterns.BRACKETED_PHONE),
-    DataClass("person_name", "A name", "PII", names="firstname lastname"),
-    DataClass("birth_date", "A birth date", "PII", (), Nature.DATE, "birthdate dob"),
+BUILT_IN_CLASSES: tuple[DataClass, ...] = tuple(
+    declared
+    for module in (documents, money, contact, credentials, people, places, demographics, health, free_form, ordinary)
+    for declared in vars(module).values()
+    if isinstance(declared, DataClass)
 )

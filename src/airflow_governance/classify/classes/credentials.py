@@ -1,0 +1,63 @@
+"""What grants access to a system."""
+
+from airflow_governance.classify import patterns
+from airflow_governance.classify.data_class import SECRET, DataClass, Kind, telltale
+
+PASSWORD = DataClass(
+    "password",
+    "A password or a PIN, or its hash",
+    "Credential",
+    (SECRET,),
+    names="""
+        password passwd pwd passphrase passcode passhash pwhash securityanswer passwort kennwort motdepasse contrasena
+        senha wachtwoord haslo losenord пароль
+    """,
+    personal="pass pw pin salt mdp clave",
+    shape=r"\S{6,}",
+    signs=(
+        telltale(r"\$(?:2[abxy]?|argon2(?:id?|d)|scrypt|pbkdf2[\w-]*|[156y])\$\S{20,}|(?:pbkdf2|scrypt)[_:]\S{20,}"),
+    ),
+    examples=("$2b$12$" + "N9qo8uLOickgx2ZMRZoMye" * 2, "pbkdf2_sha256$600000$c2FsdA$aGFzaGhhc2g="),
+    near_misses=("$2.50",),
+)
+
+API_TOKEN = DataClass(
+    "api_token",
+    "An API key, an access token or a JWT",
+    "Credential",
+    (SECRET,),
+    names="""
+        apikey apitoken apisecret accesskey accesstoken refreshtoken authtoken idtoken bearertoken sessiontoken
+        resettoken secretkey secret jwt credential
+    """,
+    hints="token authorization bearer cookie",
+    shape=r"(?:Bearer |Basic )?[\w.+/=~-]{16,}",
+    signs=(telltale(f"(?:Bearer )?(?:{patterns.API_TOKEN}|{patterns.JWT})"),),
+    kinds=Kind.TEXT | Kind.BINARY,
+    examples=("AKIA" + "IOSFODNN7EXAMPLE", "eyJhbGciOiJub25lIn0.eyJzdWIiOiIxIn0."),
+    near_misses=("SKU-09565",),
+)
+
+PRIVATE_KEY = DataClass(
+    "private_key",
+    "A private or secret cryptographic key",
+    "Credential",
+    (SECRET,),
+    names="privatekey privkey encryptionkey signingkey sshkey",
+    signs=(telltale(patterns.PRIVATE_KEY),),
+    kinds=Kind.TEXT | Kind.BINARY,
+    examples=("-----BEGIN PRIVATE" + " KEY-----\nbm90IGEga2V5\n-----END PRIVATE KEY-----",),
+    near_misses=("-----BEGIN PUBLIC KEY-----\nbm90IGEga2V5\n-----END PUBLIC KEY-----",),
+)
+
+CONNECTION_STRING = DataClass(
+    "connection_string",
+    "A URL or connection string with a password in it",
+    "Credential",
+    (SECRET,),
+    names="connectionstring connstring connstr",
+    signs=(telltale(r"[\w+:]+://[^\s/:@]*:[^\s/]+@\S+|.*[;?&](?i:password|pwd)=.+"),),
+    kinds=Kind.TEXT | Kind.BINARY,
+    examples=("postgresql://app:example@db.example/crm", "Server=db;User Id=app;Password=example"),
+    near_misses=("https://example.org:8080/a",),
+)

@@ -1,0 +1,127 @@
+"""Traits that many people share. They have few possible values, so a hash would not hide them."""
+
+from airflow_governance.classify import patterns, profiles
+from airflow_governance.classify.data_class import DEMOGRAPHICS, DataClass, Kind, Sign
+from airflow_governance.classify.patterns import any_of
+
+_CODED = ~Kind.DATE
+_GENDERS = any_of("""
+    male female man woman non_binary nonbinary männlich weiblich homme femme masculin féminin hombre mujer masculino
+    femenino feminino maschio femmina vrouw genderqueer genderfluid agender
+""")
+_RACES = any_of("""
+    white black asian hispanic latino latina caucasian african_american black_or_african_american native native_american
+    american_indian pacific_islander hawaiian multiracial nonhispanic non_hispanic hispanic_or_latino
+    not_hispanic_or_latino mixed other
+""")
+_MARITAL = any_of("""
+    single married divorced widowed widow separated never_married ledig verheiratet geschieden verwitwet célibataire
+    mariée? divorcée? solter[oa] casad[oa] divorciad[oa] viud[oa] solteir[oa] celibe nubile coniugat[oa] gehuwd ongehuwd
+""")
+_RELIGIONS = any_of("""
+    christian(?:ity)? catholic roman_catholic protestant orthodox muslim islam jewish judaism hindu(?:ism)?
+    buddhis[tm] sikh(?:ism)? atheist agnostic katholisch evangelisch
+""")
+
+GENDER = DataClass(
+    "gender",
+    "A person's sex or gender",
+    "PII",
+    (DEMOGRAPHICS,),
+    names="gender sex genderidentity pronouns geschlecht sexe sexo sesso geslacht plec sukupuoli 性别",
+    hints="genre genero kon male female",
+    shape=f"{_GENDERS}|[MFWHVmfwhv]",
+    signs=(
+        Sign(_GENDERS, share=0.6, certain=True),
+        Sign("[MFmf]", share=0.9, when=profiles.not_constant),
+        Sign("[MWVH]|F", share=0.95, when=profiles.not_constant, among_people=True),
+    ),
+    kinds=_CODED,
+    examples=("female", "Male", "non-binary"),
+    near_misses=("S", "M", "L"),
+)
+
+HONORIFIC = DataClass(
+    "honorific",
+    "A form of address, which tells gender and often marital status",
+    "PII",
+    (DEMOGRAPHICS,),
+    names="salutation honorific anrede civilite",
+    shape=patterns.HONORIFIC,
+    signs=(Sign(patterns.HONORIFIC, certain=True),),
+    kinds=Kind.TEXT,
+    examples=("Mr.", "Mrs.", "Ms"),
+    near_misses=("General Manager",),
+)
+
+ETHNICITY = DataClass(
+    "ethnicity",
+    "A person's race or ethnic group",
+    "PII",
+    (DEMOGRAPHICS,),
+    names="ethnicity ethnic ethnicgroup ethnicorigin raceethnicity etnia ethnie caste",
+    hints="race raza raca",
+    personal="race",
+    shape=_RACES,
+    signs=(Sign(_RACES, share=0.7, when=lambda column: column.share(any_of("white black other mixed native")) < 0.97),),
+    kinds=_CODED,
+    examples=("White", "Asian", "Hispanic"),
+    near_misses=("White", "Black"),
+)
+
+MARITAL_STATUS = DataClass(
+    "marital_status",
+    "Whether a person is married",
+    "PII",
+    (DEMOGRAPHICS,),
+    names="""
+        marital maritalstatus civilstatus married familienstand etatcivil situationfamiliale estadocivil statocivile
+        burgerlijkestaat
+    """,
+    shape=_MARITAL,
+    signs=(
+        Sign(_MARITAL, share=0.7, when=profiles.not_constant, certain=True),
+        Sign("[MSDW]", share=0.98, when=profiles.not_constant, near=DEMOGRAPHICS),
+    ),
+    kinds=_CODED,
+    examples=("Single", "married", "Divorced"),
+    near_misses=("Single", "Double", "Suite"),
+)
+
+RELIGION = DataClass(
+    "religion",
+    "A person's religion",
+    "PII",
+    (DEMOGRAPHICS,),
+    names="religion religiousaffiliation konfession religione religiao religie",
+    personal="faith",
+    shape=_RELIGIONS,
+    signs=(Sign(_RELIGIONS, share=0.6, when=profiles.not_constant),),
+    kinds=_CODED,
+    examples=("Catholic", "Muslim", "Hindu"),
+)
+
+NATIONALITY = DataClass(
+    "nationality",
+    "The state that a person is a citizen of",
+    "PII",
+    (DEMOGRAPHICS,),
+    names="""
+        nationality citizenship staatsangehorigkeit staatsangehoerigkeit nationalitat nationalite nacionalidad
+        nazionalita cittadinanza nacionalidade nationaliteit
+    """,
+    examples=("Irish",),
+)
+
+PERSONAL_TRAIT = DataClass(
+    "personal_trait",
+    "Another protected trait, such as sexual orientation, politics or a criminal record",
+    "PII",
+    (DEMOGRAPHICS,),
+    names="""
+        sexualorientation sexuality politicalaffiliation politicalparty partyaffiliation unionmembership
+        veteranstatus criminalrecord immigrationstatus
+    """,
+    kinds=_CODED,
+    examples=("independent",),
+)

@@ -1,0 +1,133 @@
+"""Cards, bank accounts and pay."""
+
+from airflow_governance.classify import patterns, profiles
+from airflow_governance.classify.checksums import is_card, valid_as
+from airflow_governance.classify.column import Column
+from airflow_governance.classify.data_class import (
+    DIRECT_IDENTIFIER,
+    PAY,
+    PAYMENT,
+    DataClass,
+    Kind,
+    Nature,
+    Sign,
+    telltale,
+)
+
+_GROUPED_CARD = r"[2-6]\d{3}(?:[ -]\d{3,6}){2,4}"
+
+
+def _has_several_issuers(column: Column) -> bool:
+    """Made-up card numbers fail the checksum, but still begin as those of different issuers do."""
+    return profiles.scattered(column) and {"4", "5"} <= {text[0] for text in column.probe}
+
+
+CREDIT_CARD = DataClass(
+    "credit_card",
+    "The number of a payment card",
+    "Financial",
+    (DIRECT_IDENTIFIER, PAYMENT),
+    Nature.IDENTIFIER,
+    names="""
+        creditcard debitcard paymentcard cardnumber cardnum cardno ccnumber ccnum ccno ccn kreditkarte kartennummer
+        cartebancaire cartedecredit tarjetadecredito tarjetacredito cartadicredito cartaodecredito
+    """,
+    hints="card cc pan tarjeta carte carta cartao",
+    personal="card",
+    doubt=lambda column: bool(column) and column.distinct < min(8, len(column) / 2),
+    shape=r"[\dXx*](?:[ -]?[\dXx*]){11,18}",
+    signs=(
+        telltale(_GROUPED_CARD, is_card),
+        Sign(r"\d{12,19}", is_card, share=0.15, when=profiles.several, certain=True),
+        Sign(r"\d{12,19}", is_card),
+        Sign(r"[3-6]\d{3}(?:[ -]?\d{4}){3}|3[47]\d{13}", share=0.9, when=_has_several_issuers),
+    ),
+    examples=("4111 1111 1111 1111", "5555555555554444", "378282246310005", "6011-0009-9013-9424"),
+    near_misses=("1760000000008", "1760000001238", "4111111111111112"),
+)
+
+CARD_DETAIL = DataClass(
+    "card_detail",
+    "A card's security code, expiry date or last digits",
+    "Financial",
+    (PAYMENT,),
+    names="""
+        cvv cvc cardsecuritycode cardexpiry cardexpiration cardexpires cardexp cardexpirydate cardexpirationdate ccexp
+        ccexpiry ccexpires ccexpiration ccexpiredate cardlast4 cclast4
+    """,
+    personal="securitycode last4",
+    shape=r"[\d/-]{3,10}",
+    kinds=~Kind.FLAG,
+    examples=("511", "03/27"),
+)
+
+IBAN = DataClass(
+    "iban",
+    "An international bank account number",
+    "Financial",
+    (DIRECT_IDENTIFIER, PAYMENT),
+    Nature.IDENTIFIER,
+    names="iban",
+    shape=patterns.IBAN,
+    signs=(
+        telltale(patterns.IBAN, valid_as("iban")),
+        Sign(r"[A-Z]{2}\d\d[A-Z]{0,4}\d{12,26}", when=profiles.scattered),
+    ),
+    examples=("DE89370400440532013000", "GB82 WEST 1234 5698 7654 32"),
+    near_misses=("DE00370400440532013000",),
+)
+
+ROUTING_NUMBER = DataClass(
+    "routing_number",
+    "The number of the bank or branch that holds an account",
+    "Financial",
+    (PAYMENT,),
+    names="routingnumber routingno abanumber bankrouting bankleitzahl blz ifsc",
+    hints="routing aba rtn sortcode bsb",
+    shape=r"\d{9}|\d\d-?\d\d-?\d\d|\d{3}-\d{3}",
+    signs=(Sign(r"[0-3]\d{8}", valid_as("us.rtn"), share=0.9, when=profiles.several),),
+    examples=("021000021", "011401533", "091000019"),
+    near_misses=("021000022",),
+)
+
+BANK_ACCOUNT = DataClass(
+    "bank_account",
+    "The number of a bank account",
+    "Financial",
+    (DIRECT_IDENTIFIER, PAYMENT),
+    Nature.IDENTIFIER,
+    names="""
+        bankaccount bankacct accountnumber accountnum accountno acctnumber acctnum acctno accno bban kontonummer kontonr
+        bankverbindung numerodecompte numerocompte numerodecuenta numerocuenta cuentabancaria contocorrente
+        rekeningnummer clabe
+    """,
+    hints="account acct konto compte cuenta conto conta rekening rib",
+    unless="gl ledger",
+    shape=r"\d(?:[ .-]?\d){7,25}",
+    examples=("000123456789",),
+    near_misses=("savings", "4000"),
+)
+
+SALARY = DataClass(
+    "salary",
+    "A person's pay or income",
+    "Financial",
+    (PAY,),
+    names="""
+        salary wage income payrate basepay grosspay netpay annualpay hourlypay remuneration gehalt lohn einkommen
+        salaire salario sueldo stipendio reddito salaris inkomen wynagrodzenie
+    """,
+    personal="pay sal compensation comp earnings bonus commission comm hourlyrate renda ingresos revenu",
+    unless="operating interest capita median mean average avg min max total comprehensive",
+    shape=r"[$€£]? ?\d[\d,. ]+[kK€]?",
+    examples=("52750.00", "$59,696"),
+)
+
+CREDIT_SCORE = DataClass(
+    "credit_score",
+    "A person's credit score",
+    "Financial",
+    names="creditscore fico ficoscore schufa",
+    shape=r"\d{3}",
+    examples=("787",),
+)

@@ -1,0 +1,139 @@
+"""What a person is called, when they lived, and what they look like."""
+
+from airflow_governance.classify import lexicon, patterns, profiles
+from airflow_governance.classify.data_class import DEMOGRAPHICS, DIRECT_IDENTIFIER, NAME, DataClass, Kind, Nature, Sign
+from airflow_governance.classify.patterns import CAPITALS, LETTERS
+from airflow_governance.classify.vocabulary import PEOPLE, THINGS
+
+# Generated test data often numbers its names, as in `Guillermo498`.
+_PART = rf"[{LETTERS}][{LETTERS}'\x{{2019}}.-]*\d*"
+_ONE_NAME = rf"[{LETTERS}]{_PART}(?: {_PART}){{0,2}}"
+_CAPITALISED = rf"[{CAPITALS}]{_PART}(?: {_PART}){{0,2}}"
+_SEVERAL_NAMES = rf"{_PART}(?:,? {_PART}){{1,5}}|[\x{{3040}}-\x{{D7FF}}]{{2,5}}"
+_WORDS = Kind.TEXT | Kind.BINARY
+_DAY = rf"{patterns.DATE}|(?:19|20)\d\d[01]\d[0-3]\d"
+_ANY_DATE = Kind.DATE | Kind.TEXT | Kind.NUMBER | Kind.BINARY
+
+FIRST_NAME = DataClass(
+    "first_name",
+    "A person's given or middle name",
+    "PII",
+    (DIRECT_IDENTIFIER, NAME),
+    names="""
+        firstname fname firstnm firstnme frstname givenname forename christianname middlename mname midname middlenm
+        namefirst namemiddle namegiven nickname preferredname vorname rufname prenom primernombre segundonombre
+        nombredepila primeironome voornaam voornamen roepnaam imie fornamn fornavn etunimi jmeno имя
+    """,
+    personal="first given middle fn middleinitial midinit initials voorletters",
+    shape=_ONE_NAME,
+    signs=(
+        Sign(_ONE_NAME, lexicon.is_given_name, share=0.55, when=profiles.varied),
+        Sign(_CAPITALISED, lexicon.is_given_name, share=0.3, when=profiles.varied, among_people=True),
+    ),
+    kinds=_WORDS,
+    examples=("Maria", "James", "Giuseppe", "Priya"),
+    near_misses=("April", "Georgia", "Basic"),
+)
+
+LAST_NAME = DataClass(
+    "last_name",
+    "A person's family name, now or at birth",
+    "PII",
+    (DIRECT_IDENTIFIER, NAME),
+    names="""
+        lastname lname lastnm lastnme surname familyname namelast namefamily maidenname maiden birthname secondname
+        nachname familienname geburtsname zuname nomdefamille nomfamille nomdenaissance apellido apelido sobrenome
+        cognome achternaam nazwisko efternamn etternavn efternavn sukunimi prijmeni soyad soyadi фамилия
+    """,
+    personal="last family ln",
+    shape=_ONE_NAME,
+    signs=(
+        Sign(_ONE_NAME, lexicon.is_surname, share=0.5, when=profiles.varied),
+        Sign(_CAPITALISED, lexicon.is_surname, share=0.25, when=profiles.varied, among_people=True),
+        Sign(_CAPITALISED, lexicon.is_surname, share=0.08, when=profiles.varied, near=NAME, within=1),
+    ),
+    kinds=_WORDS,
+    examples=("Johnson", "Rodriguez", "Schneider", "Nguyen"),
+    near_misses=("White", "Green", "Pending"),
+)
+
+PERSON_NAME = DataClass(
+    "person_name",
+    "A person's whole name",
+    "PII",
+    (DIRECT_IDENTIFIER, NAME),
+    names="""
+        fullname personname legalname realname nameoncard cardholder accountholder nextofkin emergencycontact
+        nombrecompleto nomecompleto nomcomplet nominativo kundenname ansprechpartner 姓名 氏名 фио
+    """,
+    hints=" ".join(sorted(PEOPLE)) + " assignedto createdby updatedby modifiedby approvedby signedby attn",
+    personal="name nm displayname alias nombre nom nome naam namn navn nimi",
+    doubt=profiles.unlike_people,
+    unless=" ".join(THINGS),
+    shape=rf"[{CAPITALS}][{LETTERS}'.-]*(?:,? {_PART}){{1,4}}",
+    signs=(Sign(_SEVERAL_NAMES, lexicon.is_full_name, share=0.45),),
+    kinds=_WORDS,
+    examples=("Maria Rodriguez", "Schneider, Thomas", "Dr. Amara Okafor", "J. Johnson"),
+    near_misses=("Johnson and Sons", "Garden Chair", "North Carolina", "Thomas Group"),
+)
+
+BIRTH_DATE = DataClass(
+    "birth_date",
+    "The day that a person was born",
+    "PII",
+    (DEMOGRAPHICS,),
+    Nature.DATE,
+    names="""
+        birthdate dateofbirth datebirth dob birthday bday bdate birthdt brthdt geburtsdatum geburtstag gebdatum gebdat
+        naissance ddn nacimiento fechanac fecnac nascita nascimento datanasc geboortedatum urodzenia fodelsedatum
+        fodselsdato syntymaaika
+    """,
+    hints="birth born geboren geb",
+    unless="place city country lieu ville pays lugar ciudad pais luogo comune local miejsce ano annee anno",
+    shape=_DAY,
+    signs=(
+        Sign(patterns.DATE, when=profiles.like_births, among_people=True),
+        Sign(patterns.DATE, when=profiles.like_births_alone),
+        Sign(r"(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d", share=0.95, when=profiles.like_births, among_people=True),
+    ),
+    kinds=_ANY_DATE,
+    examples=("1971-07-20", "1993-08-31", "3/29/1982", "02.11.1950"),
+    near_misses=("2024-05-01", "1975-01-01 12:22:38"),
+)
+
+BIRTH_DATE_PART = DataClass(
+    "birth_date_part",
+    "The day or month of a birth, which with its year gives the date back",
+    "PII",
+    (DEMOGRAPHICS,),
+    names="birthmonth monthofbirth dobmonth dobday dayofbirth",
+    hints="birthday",
+    shape=r"[0-3]?\d",
+    examples=("7", "12", "28"),
+)
+
+DEATH_DATE = DataClass(
+    "death_date",
+    "The day that a person died",
+    "PII",
+    (DEMOGRAPHICS,),
+    Nature.DATE,
+    names="deathdate dateofdeath deathdt sterbedatum todestag datedeces datededeces defuncion overlijdensdatum",
+    hints="death died dod deceased",
+    shape=_DAY,
+    kinds=_ANY_DATE,
+    examples=("2009-10-17",),
+)
+
+LIKENESS = DataClass(
+    "likeness",
+    "A photograph, signature or biometric record",
+    "PII",
+    (DIRECT_IDENTIFIER,),
+    names="""
+        photo photograph foto picture pic portrait avatar headshot selfie face signature unterschrift fingerprint
+        biometric iris voiceprint
+    """,
+    personal="image img scan",
+    kinds=Kind.BINARY,
+)

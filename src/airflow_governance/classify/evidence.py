@@ -1,0 +1,113 @@
+"""How strongly a column's name, or its values, speak for one data class."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import re2
+
+from airflow_governance.classify.column import Column
+from airflow_governance.classify.data_class import DataClass, Kind, Sign
+from airflow_governance.classify.naming import Name, Strength
+from airflow_governance.model.findings import Finding
+
+_SHAPE_FOR_A_HINT = 0.6
+_SHAPE_FOR_A_STRICT_CLASS = 0.98
+_SET_MEMORY = 64 << 20
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What the rest of the table says about a column."""
+
+    about_people: bool = False
+    about_things: bool = False
+    terms_nearby: tuple[frozenset[str], ...] = ()
+    """The terms of the columns within one place, within two, and so on."""
+
+
+class SignIndex:
+    """Tries the patterns of all signs at once on a few values, so that most are never run on the whole sample."""
+
+    def __init__(self, data_classes: Sequence[DataClass]) -> None:
+        options = re2.Options()
+        options.max_mem = _SET_MEMORY
+        options.log_errors = False
+        self._signs = [(each, sign) for each in data_classes for sign in each.signs]
+        self._patterns = re2.Set.FullMatchSet(options)
+        for _, sign in self._signs:
+            self._patterns.Add(sign.pattern)
+        self._patterns.Compile()
+
+    def worth_trying(self, texts: Sequence[str]) -> list[tuple[DataClass, Sign]]:
+        hits = [0] * len(self._signs)
+        for text in texts:
+            for place in self._patterns.Match(text.encode(errors="replace")) or ():
+                hits[place] += 1
+        return [pair for pair, count in zip(self._signs, hits, strict=True) if count > pair[1].share * len(texts) / 4]
+
+
+def by_name(data_class: DataClass, column: Column, name: Name, around: Surroundings, source: str) -> Finding | None:
+    """The finding that a name, or a comment, supports. The type and the values can overrule it."""
+    strength = name.suggests[data_class.name]
+    if not (column.kind or Kind.TEXT) & data_class.kinds:
+        return None
+    # `clicks_email` counts something, and a comment can mention anything.
+    may_be_a_count = bool(column) and column.kind is Kind.NUMBER and data_class.shape and not data_class.is_custom
+    is_clear = Strength.CLEAR in strength and (name.is_plain or (source == "name" and not may_be_a_count))
+    is_personal = Strength.PERSONAL in strength and (name.is_about_people or around.about_people)
+    if not column:
+        unexplained = name.is_plain and not column.sample.is_key and not around.about_things
+        if is_clear or is_personal or unexplained:
+            return _finding(data_class, 0.7 if is_clear else 0.55, None, f"{source} suggests it; no values seen")
+        return None
+
+    rate = column.share(data_class.shape) if data_class.shape else None
+    if data_class.strict and (rate or 0) < _SHAPE_FOR_A_STRICT_CLASS:
+        return None
+    if not is_clear:
+        has_shape = strength != Strength.PERSONAL and (rate or 0) >= _SHAPE_FOR_A_HINT
+        if not (is_personal or has_shape) or (column.sample.is_key and column.kind is Kind.NUMBER and not has_shape):
+            return None
+        if data_class.doubt and data_class.doubt(column):
+            return None
+    confidence = (0.7 if is_clear else 0.6) + 0.29 * (rate or 0)
+    matched = "" if rate is None else f"; {_matched(rate, column)}"
+    return _finding(data_class, confidence, rate, f"{source} suggests it{matched}")
+
+
+def by_sign(data_class: DataClass, sign: Sign, column: Column, name: Name, around: Surroundings) -> Finding | None:
+    """The finding that the values support, if the name doesn't explain them away."""
+    is_suggested = data_class.name in name.suggests
+    if not is_suggested:
+        is_explained = name.says_otherwise or column.sample.is_key
+        if is_explained and not (sign.certain or sign.inside or data_class.only_explains):
+            return None
+        if sign.certain and not set(data_class.unless.split()).isdisjoint(name.words):
+            return None
+    if sign.among_people and not around.about_people:
+        return None
+    if sign.near and sign.near not in around.terms_nearby[sign.within - 1]:
+        return None
+    needed = sign.share * (0.6 if is_suggested and not around.about_things and not sign.certain else 1)
+    patterned = column.share(sign.pattern)
+    if patterned < needed or (sign.when and not sign.when(column)):
+        return None
+    rate = column.share(sign.pattern, sign.check)
+    # A tenth of any numbers pass a checksum.
+    if rate < needed or (sign.certain and rate < patterned / 2):
+        return None
+
+    if sign.inside:
+        return _finding(data_class, 0.6 + 0.3 * rate, rate, f"about {rate:.0%} of {len(column):,} values have some")
+    context = "; it is beside related columns" if sign.near else "; the table is about people" * sign.among_people
+    base = 0.65 if sign.certain else 0.45 if context else 0.55
+    return _finding(data_class, base + 0.3 * rate, rate, _matched(rate, column) + context)
+
+
+def _matched(rate: float, column: Column) -> str:
+    return f"{rate:.0%} of {len(column):,} values match"
+
+
+def _finding(data_class: DataClass, confidence: float, rate: float | None, reason: str) -> Finding:
+    rounded = None if rate is None else round(rate, 3)
+    return Finding(data_class.name, data_class.classification, round(confidence, 2), rounded, reason)

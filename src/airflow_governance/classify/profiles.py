@@ -1,0 +1,140 @@
+"""Conditions on a column as a whole, for values that prove nothing one at a time."""
+
+import re
+from datetime import date
+from statistics import median
+
+from airflow_governance.classify import lexicon
+from airflow_governance.classify.checksums import digits_of
+from airflow_governance.classify.column import Column
+from airflow_governance.classify.data_class import Kind
+
+_YEAR = re.compile(r"(?<![\d:.])(?:1[89]|20)\d\d|(?<=\d\.)(?:19|20)\d\d\b")
+_TIME_OF_DAY = re.compile(r"[T ](?!00:00)\d\d?:\d\d")
+PRECISE_DEGREES = r"[-+]?(?:1[0-7]\d|\d\d?)\.\d{4,}"
+ROUGH_DEGREES = r"[-+]?(?:1[0-7]\d|\d\d?)\.\d+"
+
+
+def varied(column: Column) -> bool:
+    """Not a handful of categories."""
+    return column.distinct >= min(8, len(column) / 2)
+
+
+def mostly_unique(column: Column) -> bool:
+    return column.distinct >= 0.7 * len(column)
+
+
+def several(column: Column) -> bool:
+    """Enough values that they don't all pass a checksum by chance."""
+    return column.distinct >= 3
+
+
+def not_constant(column: Column) -> bool:
+    return column.distinct >= 2
+
+
+def scattered(column: Column) -> bool:
+    """Many numbers from all over their range, which a counter or a clock would not give."""
+    return len({digits_of(text)[-10:][:3] for text in column.probe}) >= 4 and column.distinct >= 20
+
+
+def spans_all_prefixes(column: Column) -> bool:
+    return column.distinct >= 40 and len({text[0] for text in column.probe}) >= 5
+
+
+def is_text(column: Column) -> bool:
+    return column.kind is Kind.TEXT
+
+
+def unlike_versions(column: Column) -> bool:
+    """Version numbers have the form of IPv4 addresses, but small parts."""
+    octets = [[int(part) for part in re.findall(r"\d{1,3}", text)] for text in column.probe if text.count(".") == 3]
+    return sum(max(each, default=0) > 40 or each[:2] == [10, 0] for each in octets) >= 0.3 * len(octets)
+
+
+def unlike_people(column: Column) -> bool:
+    """Whether names are those of businesses, places or things."""
+
+    def is_thing(text: str) -> bool:
+        words = lexicon.words_of(text)
+        if lexicon.is_business(text) or lexicon.is_country_or_region(text):
+            return True
+        return " " in text and any(map(lexicon.is_ordinary_word, words)) and not lexicon.is_full_name(text)
+
+    return bool(column) and sum(map(is_thing, column.probe)) > 0.4 * len(column.probe)
+
+
+def could_be_towns(column: Column) -> bool:
+    wider = sum(lexicon.is_country_or_region(text) or lexicon.is_business(text) for text in column.probe)
+    counties = sum(text.endswith(" County") for text in column.probe)
+    return varied(column) and wider + counties < 0.3 * len(column.probe)
+
+
+def like_births(column: Column) -> bool:
+    """Whole days, spread over many years, of which most are long past."""
+    years = _years(column)
+    if not years or years[0] < 1900 or any(map(_TIME_OF_DAY.search, column.probe)):
+        return False
+    age = date.today().year - median(years)
+    return age >= 35 or (age >= 22 and _span(years) >= 20)
+
+
+def like_births_alone(column: Column) -> bool:
+    """With no people in sight, a series in order of time is something else."""
+    years = _years(column)
+    in_turn = [int(year[0]) for text in column.probe if (year := _YEAR.search(text))]
+    is_series = len(years) > 5 and in_turn in (years, years[::-1])
+    return like_births(column) and _span(years) >= 15 and not is_series
+
+
+def _years(column: Column) -> list[int]:
+    return sorted(int(year[0]) for text in column.probe if (year := _YEAR.search(text)))
+
+
+def _span(years: list[int]) -> int:
+    tail = len(years) // 10
+    return years[-1 - tail] - years[tail]
+
+
+def is_latitude(column: Column) -> bool:
+    return _axis(column, PRECISE_DEGREES) == "latitude"
+
+
+def is_longitude(column: Column) -> bool:
+    return _axis(column, PRECISE_DEGREES) == "longitude"
+
+
+def is_rough_latitude(column: Column) -> bool:
+    return _axis(column, ROUGH_DEGREES, signed=True) == "latitude"
+
+
+def is_rough_longitude(column: Column) -> bool:
+    return _axis(column, ROUGH_DEGREES, signed=True) == "longitude"
+
+
+def _axis(column: Column, pattern: str, signed: bool = False) -> str | None:
+    """Coordinates come as two columns side by side. Three or more such columns are measurements."""
+
+    def degrees(other: Column | None) -> list[float]:
+        if other is None or not other.mostly(pattern, 0.8):
+            return []
+        return [float(text) for text in other.probe if re.fullmatch(pattern, text, re.ASCII)]
+
+    left, right = (column.before, column) if degrees(column.before) else (column, column.after)
+    first, second = degrees(left), degrees(right)
+    if not (left and right and first and second) or degrees(left.before) or degrees(right.after):
+        return None
+    if median(map(abs, first + second)) < 3 or (signed and min(first + second) >= 0):
+        return None
+    latitude = next((each for each, numbers in ((left, first), (right, second)) if max(map(abs, numbers)) <= 90), None)
+    if latitude is None:
+        return None
+    return "latitude" if latitude is column else "longitude"
+
+
+def unlike_a_counter(column: Column) -> bool:
+    """Row numbers and years fill their range, and postal codes don't."""
+    numbers = [int(text) for text in column.probe if text.isascii() and text.isdigit() and len(text) < 10]
+    if len(numbers) < 0.9 * len(column.probe) or column.distinct < 3:
+        return True
+    return max(numbers) - min(numbers) > 1.2 * column.distinct and not 1900 <= min(numbers) <= max(numbers) <= 2100
