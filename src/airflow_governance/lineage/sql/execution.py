@@ -1,0 +1,151 @@
+"""Follows one statement."""
+
+import re
+
+from sqlglot import exp
+
+from airflow_governance.lineage.sql.alteration import alter
+from airflow_governance.lineage.sql.changes import column_list, empty, placed
+from airflow_governance.lineage.sql.commands import run_command
+from airflow_governance.lineage.sql.creation import create, store
+from airflow_governance.lineage.sql.ctes import with_ctes
+from airflow_governance.lineage.sql.flows import FROM_CLIENT, UNPARSED, UnresolvableError
+from airflow_governance.lineage.sql.history import Break
+from airflow_governance.lineage.sql.mentions import assume
+from airflow_governance.lineage.sql.queries import evaluate
+from airflow_governance.lineage.sql.relations import Field, Relation, run_of
+from airflow_governance.lineage.sql.scopes import Scope
+from airflow_governance.lineage.sql.session import Session
+from airflow_governance.lineage.sql.statements import Statement
+from airflow_governance.lineage.sql.values import flow_of
+from airflow_governance.model.lineage import WriteMode
+
+_FILES = "files on the server"
+_QUERY = re.compile(r"(\( )*(select|with|values|table|from|pivot|unpivot)\b", re.IGNORECASE)
+_WRITING_WORDS = frozenset({"INSERT", "UPDATE", "MERGE", "INTO", "CREATE", "ALTER", "EXEC", "EXECUTE", "CALL", ":="})
+_DEFINITION = re.compile(r"(create|alter) (\w+ )*?(table|view) ", re.IGNORECASE)
+_MOVING_WORDS = frozenset(
+    {"SELECT", "AS", "USING", "RENAME", "CHANGE", "SWAP", "CLONE", "COPY", "SWITCH", "APPEND", "EXCHANGE", "FROM"}
+    | {"INHERITS", "OF", "UNION", "INSERT", "UPDATE", "EXEC", "SERVER", "LOCATION"}
+)
+_REFERENTIAL_ACTION = re.compile(r"\bon\s+update\b|\bas\s+identity\b", re.IGNORECASE)
+
+
+def follow(statement: Statement, session: Session) -> None:
+    """A statement that can't be followed, whatever the reason, has its lineage assumed."""
+    try:
+        if inner := run_command(statement, session):
+            statement = inner
+            _follow_tree(statement, Scope(session, evaluate))
+    except Exception:
+        _assume_lineage(statement, session)
+
+
+def _follow_tree(statement: Statement, scope: Scope) -> None:
+    tree, session = statement.tree, scope.session
+    if isinstance(tree, exp.Create) and tree.kind in ("TABLE", "VIEW"):
+        create(tree, with_ctes(tree, scope), may_vanish="COMMIT" in statement.words)
+    elif isinstance(tree, exp.Alter) and tree.kind in ("TABLE", "VIEW"):
+        alter(tree, scope)
+    elif isinstance(tree, exp.Drop):
+        _drop(tree, session)
+    elif isinstance(tree, exp.TruncateTable) and not tree.args.get("is_database"):
+        for node in tree.expressions:
+            table = session.tables.find(session.tables.parts_of(node))
+            empty(table, node, scope, partly=bool(tree.args.get("partition") or tree.args.get("only")))
+    elif isinstance(tree, exp.Copy):
+        _copy(tree, scope)
+    elif isinstance(tree, exp.Set):
+        _set_variables(tree, scope)
+    elif tree is None:
+        raise UnresolvableError
+    else:
+        _deliver(tree, scope.rows_of(tree), session)
+
+
+def _deliver(tree: exp.Expr, rows: Relation, session: Session) -> None:
+    """Sends a query's rows INTO a table or variables, or else to the client."""
+    first = tree
+    while isinstance(first, exp.SetOperation | exp.Subquery):
+        first = first.this
+    if not (into := first.args.get("into")):
+        if rows.fields:
+            session.journal.select(rows)
+    elif into.expressions or into.find(exp.Parameter) or session.grammar.name in ("mysql", "oracle"):
+        for variable in into.find_all(exp.Parameter, exp.Identifier, exp.Placeholder):
+            session.stash(variable.name, rows.whole)
+    else:
+        parts = session.tables.parts_of(into.this)
+        store(parts, rows, WriteMode.REPLACE, session, temporary=bool(into.args.get("temporary")))
+
+
+def _drop(drop: exp.Drop, session: Session) -> None:
+    tables = session.tables
+    for parts in map(tables.parts_of, drop.args["tables"]):
+        table = tables.existing(parts)
+        if not table and (drop.args.get("temporary") or tables.is_temporary_name(parts)):
+            continue
+        table = table or tables.find(parts)
+        if table.dataset and (drop.args.get("temporary") or table.place != tables.places(parts)[0]):
+            # The one that was dropped may have been a namesake earlier on the search path.
+            session.note(table, Break.DROPPED)
+            continue
+        session.note(table, Break.DROPPED)
+        session.drop(table)
+
+
+def _copy(copy: exp.Copy, scope: Scope) -> None:
+    session = scope.session
+    (other,) = copy.args["files"]
+    target = copy.this.this if isinstance(copy.this, exp.Schema) else copy.this
+    names = column_list(copy.this, scope)
+    by_client = other.name.lower() in ("stdin", "stdout") and not other.is_string
+    into_table = isinstance(target, exp.Table) and isinstance(target.this, exp.Identifier)
+    if copy.args.get("kind") and into_table:
+        table = session.tables.find(session.tables.parts_of(target))
+        flow = FROM_CLIENT if by_client else FROM_CLIENT | session.stashed(_FILES)
+        session.write(table, placed(Relation((run_of(flow),)), table, names, scope), in_order=by_client)
+    else:
+        rows = scope.rows_of(other if copy.args.get("kind") else target)
+        inner = scope.inner(star=rows)
+        session.journal.select(Relation.of(inner.column([name]) for name in names) if names else rows)
+        if not by_client:
+            session.stash(_FILES, rows.whole)
+    if not by_client:
+        session.journal.blind_spot(_FILES)
+
+
+def _set_variables(statement: exp.Set, scope: Scope) -> None:
+    for item in statement.expressions:
+        if not isinstance(item.this, exp.EQ):
+            raise UnresolvableError
+        value = item.this.expression
+        # A string may be SQL that is run later.
+        strings = "\n".join(literal.name for literal in value.find_all(exp.Literal))
+        flow = flow_of(value, scope) - FROM_CLIENT
+        if " " in strings.strip():
+            scope.session.routines[item.this.this.name.lower()] = strings
+        for variable in item.this.this.find_all(exp.Parameter, exp.Identifier):
+            scope.session.stash(variable.name, flow)
+
+
+def _assume_lineage(statement: Statement, session: Session) -> None:
+    outline, words = statement.outline, statement.words
+    only_reads = bool(_QUERY.match(outline)) and not words & _WRITING_WORDS
+    if _DEFINITION.match(outline) and not _may_move_values(statement):
+        with session.watching() as tables:
+            assume(statement.text, session, UNPARSED, writes=False)
+        for table in tables[:1] if words & {"ADD", "DROP", "MODIFY", "CREATE"} else []:
+            session.note(table, Break.RESHAPED)
+            session.tables.reload(table)
+        return
+    if not only_reads and re.search(r"\b(execute|exec|call|perform)\b", statement.text, re.IGNORECASE):
+        session.journal.blind_spot("dynamic SQL")
+    flow = assume(statement.text, session, UNPARSED, writes=not only_reads)
+    if only_reads or "RETURNING" in words or not statement.tokens:
+        session.journal.select(Relation((Field(None, flow, is_run=True),)))
+
+
+def _may_move_values(statement: Statement) -> bool:
+    words = set(re.findall(r"\w+", _REFERENTIAL_ACTION.sub("", statement.text).upper()))
+    return bool(words & statement.words & _MOVING_WORDS)

@@ -1,0 +1,103 @@
+"""A dialect's tokenizer, parser and rules for names."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache, cached_property
+from importlib.resources import files
+from typing import Any
+
+from sqlglot import Dialect, exp
+from sqlglot.dialects.dialect import NormalizationStrategy as Folding
+from sqlglot.tokenizer_core import Token
+
+_POSTGRES_NAME_BYTES = 63
+_quiet = ContextVar("quiet", default=False)
+logging.getLogger("sqlglot").addFilter(lambda record: not _quiet.get())
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """sqlglot's log records quote the statement. Those of its other users are left alone."""
+    before = _quiet.set(True)
+    try:
+        yield
+    finally:
+        _quiet.reset(before)
+
+
+def _variant(base: type, **settings: object) -> Any:
+    return type(base.__name__, (base,), settings)
+
+
+class Grammar:
+    def __init__(self, name: str) -> None:
+        self.name = name if Dialect.get(name) else ""
+        self._dialect = Dialect.get_or_raise(self.name)
+        self.is_postgres = self.name in ("postgres", "redshift", "materialize", "risingwave")
+        # Generic SQL may have run anywhere, so its names match in any case.
+        self._folding = self._dialect.normalization_strategy if self.name else Folding.CASE_INSENSITIVE
+        self.exact = self._folding in (Folding.LOWERCASE, Folding.UPPERCASE)
+        """Whether two columns can differ only in case."""
+        # The stock tokenizer turns the rest of a command, literals and all, into one string.
+        self._tokenizer = _variant(self._dialect.tokenizer_class, COMMANDS=set())
+        # The stock parser translates calls, which renames functions and can drop or refuse arguments.
+        self._parser = _variant(self._dialect.parser_class, FUNCTIONS={})
+
+    def tokenize(self, sql: str) -> list[Token] | None:
+        try:
+            with _quietly():
+                return list(self._tokenizer(dialect=self._dialect).tokenize(sql))
+        except Exception:
+            return None
+
+    def parse(self, tokens: list[Token], sql: str) -> exp.Expr | None:
+        try:
+            with _quietly():
+                (tree,) = self._parser(dialect=self._dialect).parse(tokens, sql)
+        except Exception:
+            return None
+        return tree if isinstance(tree, exp.Expr) and not isinstance(tree, exp.Command) else None
+
+    def spell(self, name: str, quoted: bool = False) -> str:
+        """A name as the database stores it."""
+        if self.exact and not quoted:
+            name = self._dialect.normalize_identifier(exp.Identifier(this=name, quoted=False)).name
+        if self.name == "postgres":
+            return name.encode(errors="replace")[:_POSTGRES_NAME_BYTES].decode(errors="ignore")
+        return name
+
+    def name_of(self, node: exp.Expr) -> str:
+        while isinstance(node.this, exp.Expr):
+            node = node.this
+        prefix = "#" if node.args.get("temporary") or node.args.get("global_") else ""
+        return prefix + self.spell(node.name, quoted=bool(node.args.get("quoted") or node.is_string))
+
+    def table_key(self, name: str) -> str:
+        """What is equal for two spellings of one table or schema."""
+        if self._folding is Folding.CASE_INSENSITIVE_UPPERCASE:
+            return name.upper()
+        return name.lower() if self._folding is Folding.CASE_INSENSITIVE else name
+
+    def alias_key(self, name: str) -> str:
+        return name if self.exact or self._folding is Folding.CASE_SENSITIVE else name.lower()
+
+    def is_built_in(self, function: str) -> bool:
+        return function in self._built_ins
+
+    def is_date_part(self, word: str) -> bool:
+        parts = self._dialect.DATE_PART_MAPPING
+        return word.upper() in parts or word.upper() in parts.values()
+
+    @cached_property
+    def _built_ins(self) -> frozenset[str]:
+        listed = files(__package__).joinpath("built_ins", f"{'postgres' if self.is_postgres else self.name}.txt")
+        names = listed.read_text().split() if listed.is_file() else []
+        return frozenset((*names, "row", *map(str.lower, self._dialect.parser_class.FUNCTIONS)))
+
+
+@cache
+def grammar_of(dialect: str) -> Grammar:
+    """A dialect that sqlglot doesn't know is read as generic SQL."""
+    return Grammar(dialect)

@@ -1,0 +1,80 @@
+"""Collects what a script did, in order and without repeats."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from airflow_governance.lineage.sql.relations import Relation
+from airflow_governance.lineage.sql.resolution import Resolution, Selection, Upload
+from airflow_governance.model.lineage import Write, WriteMode
+from airflow_governance.model.names import ColumnRef, DatasetName
+
+
+class Journal:
+    def __init__(self) -> None:
+        self._writes: list[Write] = []
+        self._position_of: dict[Write, int] = {}
+        self._last_written: dict[DatasetName, int] = {}
+        self._cleared_at: dict[DatasetName, list[int]] = {}
+        self._views: dict[DatasetName, Write] = {}
+        self._reads: dict[DatasetName, None] = {}
+        self._selected: dict[Selection, None] = {}
+        self._selected_at: dict[DatasetName, int] = {}
+        self._uploads: dict[Upload, None] = {}
+        self._blind_spots: dict[str, None] = {}
+
+    def write(self, write: Write) -> None:
+        if write.mode is WriteMode.ADD and self._adds_nothing(write):
+            return
+        position = len(self._writes)
+        self._writes.append(write)
+        self._position_of[write] = self._last_written[write.dataset] = position
+        if write.mode is not WriteMode.ADD:
+            self._cleared_at.setdefault(write.dataset, []).append(position)
+            self._views.pop(write.dataset, None)
+        if write.mode is WriteMode.VIEW:
+            self._views[write.dataset] = write
+
+    def _adds_nothing(self, write: Write) -> bool:
+        earlier = self._position_of.get(write)
+        if earlier is None or any(position > earlier for position in self._cleared_at.get(write.dataset, [])[-1:]):
+            return False
+        return all(self._last_written.get(edge.source.dataset, -1) <= earlier for edge in write.edges)
+
+    def repoint_views(self, moved: Callable[[ColumnRef], ColumnRef]) -> None:
+        """A view follows a table or column that is renamed."""
+        for view in list(self._views.values()):
+            followed = [replace(edge, source=moved(edge.source)) for edge in view.edges]
+            # Some databases bind a view by name, so its earlier sources stay.
+            edges = tuple(dict.fromkeys((*view.edges, *followed)))
+            if edges != view.edges:
+                self.write(replace(view, edges=edges))
+
+    def read(self, dataset: DatasetName) -> None:
+        self._reads[dataset] = None
+
+    def select(self, relation: Relation) -> None:
+        self._selected[Selection(relation)] = None
+        for origin in relation.whole:
+            if origin.source:
+                self._selected_at.setdefault(origin.source.dataset, len(self._writes))
+
+    def upload(self, upload: Upload) -> None:
+        self._uploads[upload] = None
+        # The client may be sending back rows from a table that has been emptied since.
+        for dataset, selected in self._selected_at.items():
+            cleared = self._cleared_at.get(dataset, [])
+            while cleared and cleared[-1] >= selected:
+                position = cleared.pop()
+                self._writes[position] = replace(self._writes[position], mode=WriteMode.ADD)
+
+    def blind_spot(self, description: str) -> None:
+        self._blind_spots[description] = None
+
+    def resolution(self) -> Resolution:
+        return Resolution(
+            tuple(self._writes),
+            tuple(self._reads),
+            tuple(self._selected),
+            tuple(self._uploads),
+            tuple(self._blind_spots),
+        )

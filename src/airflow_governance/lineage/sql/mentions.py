@@ -1,0 +1,69 @@
+"""The lineage that is assumed for SQL that can't be followed: from and to every table that it names."""
+
+import re
+from collections.abc import Iterator
+
+from airflow_governance.lineage.sql.flows import Flow, assumed, merged
+from airflow_governance.lineage.sql.history import Break
+from airflow_governance.lineage.sql.session import Session
+from airflow_governance.lineage.sql.tables import Table
+
+_WORD = r"#*[^\W\d][\w$]*"
+_QUOTED = r'"(?:[^"\n]|""){1,255}"|`[^`\n]{1,255}`|\[[^\]\n]{1,255}\]'
+_PART = re.compile(rf"{_QUOTED}|{_WORD}")
+# A lookahead also finds the names inside other quotes, and each tail of a qualified name.
+_NAME = re.compile(rf"(?<![\w$#])(?=((?:{_PART.pattern})(?:\s*\.\s*(?:{_PART.pattern})){{0,2}}))")
+_IN_STRING = re.compile(r"(?<=')[^'\n]{1,63}(?=')")
+_WRITES = re.compile(r"\b(insert|update|merge|into|create|alter|copy|call|exec|execute|perform)\b|:=", re.IGNORECASE)
+_RESHAPES = re.compile(r"\b(alter|drop|rename|replace)\s+(table|view|materialized)\b", re.IGNORECASE)
+
+
+def may_write(text: str) -> bool:
+    return _WRITES.search(text) is not None
+
+
+def assume(text: str, session: Session, reason: str, *, writes: bool, given: Flow = frozenset()) -> Flow:
+    """All that the text may read, with what it is `given`. If it `writes`, that goes into every table it names."""
+    text = _with_routines(text, session)
+    words = _words(text)
+    tables = list(dict.fromkeys(filter(None, map(session.tables.existing, _names(text, session)))))
+    flow = merged([given, *(session.read(table).whole for table in tables), *map(session.stashed, words)])
+    flow = assumed(flow, reason)
+    if writes:
+        _write(tables, flow, session, reshapes=_RESHAPES.search(text) is not None)
+        for word in words:
+            session.stash(word, flow)
+    return flow
+
+
+def _write(tables: list[Table], flow: Flow, session: Session, *, reshapes: bool) -> None:
+    for table in tables:
+        if reshapes:
+            session.note(table, Break.RESHAPED)
+            session.tables.reload(table)
+        session.write_anywhere(table, flow)
+
+
+def _words(text: str) -> set[str]:
+    return {word.lstrip("#") for word in re.findall(_WORD, text.lower())}
+
+
+def _with_routines(text: str, session: Session) -> str:
+    """With the definitions of the script's own routines that it names, and of those that they name."""
+    texts = [text]
+    unseen = dict(session.routines)
+    for known in texts:
+        texts += [unseen.pop(name) for name in sorted(unseen.keys() & _words(known))] if unseen else []
+    return "\n".join(texts)
+
+
+def _names(text: str, session: Session) -> Iterator[list[str]]:
+    spell = session.grammar.spell
+    for name in dict.fromkeys(_NAME.findall(text)):
+        parts = [
+            spell(part[1:-1].replace('""', '"'), quoted=True) if part[0] in '"`[' else spell(part)
+            for part in _PART.findall(name)
+        ]
+        yield from (parts[:length] for length in range(1, len(parts) + 1))
+    # Dynamic SQL quotes such a string to make a name of it.
+    yield from ([name] for name in dict.fromkeys(_IN_STRING.findall(text)) if re.fullmatch(r"[^\W\d][\w -]*", name))
