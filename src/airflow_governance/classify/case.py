@@ -20,12 +20,15 @@ def _is_protected(data_class: DataClass) -> bool:
     return data_class.classification is not None and not data_class.is_custom
 
 
+def _is_circumstantial(sign: Sign) -> bool:
+    return not (sign.certain or sign.inside)
+
+
 class Case:
     """One column, and what has been found in it so far."""
 
     def __init__(self, column: Column, classes: Mapping[str, DataClass], names: NameReader, signs: SignIndex) -> None:
         self.column = column
-        self.found: Findings = ()
         self._classes = classes
         sample = column.sample
         self.name = names.read(sample.name.rpartition(SEPARATOR)[2])
@@ -36,19 +39,25 @@ class Case:
             self._labels.append(("comment", names.read(sample.comment)))
         self._signs = signs.worth_trying(column.probe)
         self._considered: Surroundings | None = None
+        self.found = self._by_plain_evidence()
 
-    def by_plain_evidence(self) -> Findings:
+    def _by_plain_evidence(self) -> Findings:
         """What needs no neighbours: a clear name, or values that nothing else could be."""
         unfavourable = Surroundings(about_things=True)
-        return _choose([*self._named(unfavourable), *self._signed(unfavourable, lambda sign: sign.certain)])
+        named = self._named(unfavourable)
+        if any((finding.match_rate or 0) >= _EXPLAINED for finding in named):
+            return _choose(named)
+        certain = self._signed(unfavourable, lambda sign: sign.certain)
+        is_partial = certain and sum(finding.match_rate or 0 for finding in certain) < _EXPLAINED
+        rest = self._signed(unfavourable, _is_circumstantial) if is_partial else []
+        return _choose([*named, *certain, *rest])
 
     def reconsider(self, around: Surroundings) -> bool:
+        """Try the evidence that depends on the rest of the table. True if that found something new."""
         if self.found or around == self._considered:
             return False
         self._considered = around
-        self.found = _choose(self._named(around)) or _choose(
-            self._signed(around, lambda sign: not sign.certain and not sign.inside)
-        )
+        self.found = _choose(self._named(around)) or _choose(self._signed(around, _is_circumstantial))
         return bool(self.found)
 
     def conclude(self) -> Findings:

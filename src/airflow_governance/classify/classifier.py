@@ -6,24 +6,23 @@ from functools import lru_cache
 from airflow_governance.classify.case import Case, Findings, best_first
 from airflow_governance.classify.classes import BUILT_IN_CLASSES
 from airflow_governance.classify.classes.free_form import NESTED_DATA
-from airflow_governance.classify.column import ColumnSample, columns_of
+from airflow_governance.classify.column import Column, ColumnSample, columns_of
 from airflow_governance.classify.data_class import (
     DEMOGRAPHICS,
     DIRECT_IDENTIFIER,
     GOVERNMENT_ID,
-    NAME,
     PAY,
     DataClass,
 )
 from airflow_governance.classify.evidence import SignIndex, Surroundings
 from airflow_governance.classify.naming import Name, NameReader
-from airflow_governance.classify.nested import leaves_of
+from airflow_governance.classify.nested import leaves_of, nested_share
 from airflow_governance.model.findings import Finding
 
 _NEIGHBOURS = 3
 _ROUNDS = 3
 """A street reveals the city beside it, and the city the postal code."""
-_ONLY_PEOPLE_HAVE = frozenset({NAME, DEMOGRAPHICS, GOVERNMENT_ID, PAY})
+_ONLY_PEOPLE_HAVE = frozenset({DEMOGRAPHICS, GOVERNMENT_ID, PAY})
 
 
 def classify(
@@ -39,18 +38,26 @@ class Classifier:
         self.names = NameReader(data_classes)
         self.signs = SignIndex(data_classes)
 
-    def classify(self, samples: Sequence[ColumnSample], table: str, *, are_leaves: bool = False) -> list[Findings]:
-        cases = [Case(column, self.classes, self.names, self.signs) for column in columns_of(samples)]
-        for case in cases:
-            leaves = None if are_leaves else leaves_of(case.column)
-            if leaves is not None:
-                case.found = self._summarise(self.classify(leaves, table, are_leaves=True))
-            case.found = case.found or case.by_plain_evidence()
+    def classify(self, samples: Sequence[ColumnSample], table: str) -> list[Findings]:
+        columns = columns_of(samples)
+        found = self._classify_flat(columns, table)
+        return [self._look_inside(column, findings, table) for column, findings in zip(columns, found, strict=True)]
+
+    def _classify_flat(self, columns: list[Column], table: str) -> list[Findings]:
+        cases = [Case(column, self.classes, self.names, self.signs) for column in columns]
         table_name = self.names.read(table)
         for _ in range(_ROUNDS):
             if not self._weigh_together(cases, table_name):
                 break
         return [case.conclude() for case in cases]
+
+    def _look_inside(self, column: Column, findings: Findings, table: str) -> Findings:
+        """A nested column is reported as a whole, since no mask for a single kind of value fits it."""
+        nested = nested_share(column)
+        if not nested or (nested < 0.5 and any(finding.classification for finding in findings)):
+            return findings
+        leaves = self._classify_flat(columns_of(leaves_of(column)), table)
+        return _summarise(leaves) or _summarise([findings]) or findings
 
     def _weigh_together(self, cases: list[Case], table: Name) -> bool:
         """Look again at the columns with no finding, in the light of the others. True if that found more."""
@@ -73,24 +80,25 @@ class Classifier:
         known = (self.classes[finding.data_class] for finding in findings if finding.data_class in self.classes)
         return frozenset(term for each in known for term in each.terms)
 
-    def _summarise(self, leaves: list[Findings]) -> Findings:
-        """One finding for each classification among the leaves. Fields go unnamed, because a JSON key can be data."""
-        groups: dict[str, list[Finding]] = {}
-        for finding in best_first(finding for findings in leaves for finding in findings):
-            if finding.classification:
-                groups.setdefault(finding.classification, []).append(finding)
-        return tuple(
-            Finding(
-                NESTED_DATA.name,
-                classification,
-                group[0].confidence,
-                None,
-                "its fields hold " + ", ".join(sorted({finding.data_class for finding in group})),
-            )
-            for classification, group in groups.items()
-        )
-
 
 @lru_cache(maxsize=8)
 def classifier_for(data_classes: tuple[DataClass, ...]) -> Classifier:
     return Classifier(data_classes)
+
+
+def _summarise(leaves: list[Findings]) -> Findings:
+    """One finding for each classification among the leaves. Fields go unnamed, because a JSON key can be data."""
+    groups: dict[str, list[Finding]] = {}
+    for finding in best_first(finding for findings in leaves for finding in findings):
+        if finding.classification:
+            groups.setdefault(finding.classification, []).append(finding)
+    return tuple(
+        Finding(
+            NESTED_DATA.name,
+            classification,
+            group[0].confidence,
+            None,
+            "its fields hold " + ", ".join(sorted({finding.data_class for finding in group})),
+        )
+        for classification, group in groups.items()
+    )

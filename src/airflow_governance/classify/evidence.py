@@ -56,9 +56,11 @@ def by_name(data_class: DataClass, column: Column, name: Name, around: Surroundi
     is_clear = Strength.CLEAR in strength and (name.is_plain or (source == "name" and not may_be_a_count))
     is_personal = Strength.PERSONAL in strength and (name.is_about_people or around.about_people)
     if not column:
-        unexplained = name.is_plain and not column.sample.is_key and not around.about_things
+        is_unreadable = column.kind is Kind.BINARY and len(column.sample.values) > 0
+        unexplained = name.is_plain and not (is_unreadable or column.sample.is_key or around.about_things)
         if is_clear or is_personal or unexplained:
-            return _finding(data_class, 0.7 if is_clear else 0.55, None, f"{source} suggests it; no values seen")
+            seen = "the values are not text" if is_unreadable else "no values seen"
+            return _finding(data_class, 0.7 if is_clear else 0.55, None, f"{source} suggests it; {seen}")
         return None
 
     rate = column.share(data_class.shape) if data_class.shape else None
@@ -86,7 +88,7 @@ def by_sign(data_class: DataClass, sign: Sign, column: Column, name: Name, aroun
             return None
     if sign.among_people and not around.about_people:
         return None
-    if sign.near and sign.near not in around.terms_nearby[sign.within - 1]:
+    if sign.near and not any(sign.near in terms for terms in around.terms_nearby[: sign.within]):
         return None
     needed = sign.share * (0.6 if is_suggested and not around.about_things and not sign.certain else 1)
     patterned = column.share(sign.pattern)

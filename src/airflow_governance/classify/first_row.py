@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from enum import Enum, auto
+from functools import partial
 from itertools import pairwise
 
 from airflow_governance.classify import lexicon, patterns
@@ -23,12 +24,14 @@ class _Cell(Enum):
     """What one cell of the first row says."""
 
     LABEL = auto()
-    """A data class's name, or a word above numbers, dates or codes."""
+    """A sensitive class's name, or a word above numbers, dates or codes."""
     WORD = auto()
     """A word that columns are often called, and that could also be a value."""
     SILENT = auto()
     STRANGE = auto()
     """An unknown word above others like it. It could be somebody's name."""
+    PERSON = auto()
+    """A word above people's names that could be one more of them."""
     VALUE = auto()
     SENSITIVE = auto()
 
@@ -46,11 +49,12 @@ def judge_first_row(first: Sequence[str], below: Sequence[Sequence[str]]) -> Fir
     )
     for_names = votes[_Cell.LABEL] + votes[_Cell.WORD]
     for_values = votes[_Cell.VALUE] + votes[_Cell.SENSITIVE]
+    doubts = votes[_Cell.STRANGE] + 2 * votes[_Cell.PERSON]
     if for_values and for_values >= 2 * for_names:
         return FirstRow.VALUES
-    if votes[_Cell.SENSITIVE] or (for_values and for_names <= for_values + votes[_Cell.STRANGE]):
+    if votes[_Cell.SENSITIVE] or (for_values and for_names <= for_values + doubts):
         return FirstRow.UNCLEAR
-    if votes[_Cell.STRANGE] and not votes[_Cell.LABEL] and votes[_Cell.WORD] < votes[_Cell.STRANGE]:
+    if not votes[_Cell.LABEL] and votes[_Cell.WORD] < doubts:
         return FirstRow.UNCLEAR
     return FirstRow.NAMES if for_names else FirstRow.PROBABLY_NAMES
 
@@ -81,36 +85,59 @@ def _judge_cell(cell: str, column: list[str], in_series: bool) -> _Cell:
         return _Cell.SILENT
     if patterns.matches(PLACEHOLDER, cell):
         return _Cell.VALUE
-    classifier = classifier_for(BUILT_IN_CLASSES)
     signs = [
         sign
-        for data_class, sign in classifier.signs.worth_trying([cell])
+        for data_class, sign in classifier_for(BUILT_IN_CLASSES).signs.worth_trying([cell])
         if data_class.classification and not (sign.near or sign.among_people)
     ]
-    if _PATTERNED.search(cell) and (scrub(cell) != cell or any(s.certain and _shows(s, cell) for s in signs)):
+    if _PATTERNED.search(cell) and (
+        scrub(cell) != cell or any(sign.certain and not sign.when and _shows(sign, cell) for sign in signs)
+    ):
         return _Cell.SENSITIVE
     values = [value for value in column[:_ROWS_COMPARED] if not patterns.matches(PLACEHOLDER, value)]
     if (verdict := _compare_forms(cell, values, in_series)) is not None:
         return verdict
+    return _judge_word(cell, values, signs)
 
-    name = classifier.names.read(cell)
-    if is_numbered(cell) or name.known_share > 0.5:
-        is_named = any(strength is not Strength.HINT for strength in name.suggests.values())
-        if cell in column and not is_named:
-            return _Cell.VALUE
-        if _share(values[:8], lambda value: classifier.names.read(value).known_share > 0.5) > 0.3:
-            return _Cell.SILENT
-        return (
-            _Cell.LABEL if is_named else _Cell.SILENT if name.is_about_people and len(name.words) == 1 else _Cell.WORD
-        )
-    if cell in column:
+
+def _judge_word(cell: str, values: list[str], signs: list[Sign]) -> _Cell:
+    """The verdict on words above other words, or above nothing."""
+    classifier = classifier_for(BUILT_IN_CLASSES)
+    read = classifier.names.read
+    name = read(cell)
+    is_class_name = any(
+        strength is not Strength.HINT and classifier.classes[suggested].classification
+        for suggested, strength in name.suggests.items()
+    )
+    is_known = name.known_share > 0.5
+    if cell in values and not is_class_name:
         return _Cell.VALUE
-    shown = [sign for sign in signs if _shows(sign, cell)]
-    if any(_share(values, lambda value, sign=sign: _shows(sign, value)) >= 0.3 for sign in shown):  # type: ignore[misc]
+    if is_numbered(cell) and cell.isascii():
+        return _Cell.SILENT
+    if not is_known and any(_shows(sign, cell) and _share(values, partial(_shows, sign)) >= 0.3 for sign in signs):
         return _Cell.SENSITIVE
-    if name.known_share == 0.5 and not shown:
-        return _Cell.WORD
-    return _Cell.STRANGE if shown or _is_strange(cell, values) else _Cell.SILENT
+    could_head_people = is_known and (is_class_name or name.is_about_people or cell.islower())
+    if not could_head_people and _are_people(values) and (not is_known or lexicon.could_be_a_name(cell)):
+        return _Cell.PERSON
+    if not is_known and any(_shows(sign, cell) for sign in signs):
+        return _Cell.STRANGE
+    if not is_known and name.known_share < 0.5:
+        return _Cell.STRANGE if _is_strange(cell, values) else _Cell.SILENT
+    # Among job titles or ways to get in touch, a known word is only one more value.
+    if _share(values[:12], lambda value: read(value).known_share >= 0.5) > 0.3:
+        return _Cell.SILENT
+    if is_class_name:
+        return _Cell.LABEL
+    return _Cell.SILENT if name.is_about_people else _Cell.WORD
+
+
+def _are_people(values: list[str]) -> bool:
+    def is_person(value: str) -> bool:
+        is_capitalised = len(value) > 2 and not value.islower() and not _PATTERNED.search(value) and len(value) < 60
+        checks = (lexicon.is_full_name, lexicon.is_given_name, lexicon.is_surname)
+        return is_capitalised and any(check(value) for check in checks)
+
+    return _share(values, is_person) >= 0.4
 
 
 def _compare_forms(cell: str, values: list[str], in_series: bool) -> _Cell | None:
@@ -133,7 +160,7 @@ def _compare_forms(cell: str, values: list[str], in_series: bool) -> _Cell | Non
         return _Cell.VALUE
     if cell not in values and _share(values, lambda value: bool(_PATTERNED.search(value))) >= 0.9:
         is_plain_below = kinds[Kind.TEXT] <= len(values) / 10
-        if is_plain_below or not (_PATTERNED.search(cell) or " " in cell and all(" " in value for value in values)):
+        if is_plain_below or not (_PATTERNED.search(cell) or (" " in cell and all(" " in value for value in values))):
             return _Cell.LABEL
     return None
 
@@ -142,7 +169,7 @@ def _is_strange(cell: str, values: list[str]) -> bool:
     if cell.endswith("?") or "_" in cell:
         return False
     words = lexicon.words_of(cell)
-    if all(len(word) < 3 and word.isascii() or lexicon.is_ordinary_word(word) for word in words):
+    if all((len(word) < 3 and word.isascii()) or lexicon.is_ordinary_word(word) for word in words):
         return False
     if not values:
         return not cell.islower()

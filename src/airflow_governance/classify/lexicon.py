@@ -22,7 +22,7 @@ _BUSINESS = re.compile(
     r"|sons|partners|associates|industries|systems|solutions|services|technologies|university|hospital|school|bank)\b"
 )
 _PO_BOX = re.compile(r"(?i)\b(?:p\.? ?o\.? box|postfach|postbus|apartado|[adf]po a[aep])\b")
-_SHORT_STREET_WORDS = frozenset({"st", "ave", "av", "rd", "dr", "blvd", "ln", "ct", "hwy", "pkwy", "pl", "sq", "str"})
+_DWELLINGS = frozenset({"flat", "unit", "apt", "suite", "studio"})
 
 
 def fold(text: str) -> str:
@@ -34,8 +34,8 @@ def words_of(text: str) -> list[str]:
 
 
 def is_given_name(text: str) -> bool:
-    words = words_of(text)
-    return bool(words) and all(_is_listed(word.split("-")[0], "first") for word in words) and _is_only_a_name(words)
+    words = words_of(text.replace("-", " "))
+    return bool(words) and all(_is_listed(word, "first") for word in words) and _is_only_a_name(words)
 
 
 def is_surname(text: str) -> bool:
@@ -65,6 +65,11 @@ def is_full_name(text: str) -> bool:
     return (given or turned) and not any(map(is_ordinary_word, words))
 
 
+def could_be_a_name(text: str) -> bool:
+    """Whether somebody is called so, even if it is an ordinary word too."""
+    return all(_is_listed(word, "first") or _is_listed(word, "last") for word in words_of(text))
+
+
 def is_business(text: str) -> bool:
     return _BUSINESS.search(text) is not None
 
@@ -92,15 +97,10 @@ def is_city(text: str) -> bool:
 def is_street(text: str) -> bool:
     """Whether a text that has a number in it also has a word for a street, in the place where its language puts it."""
     words = words_of(text)
-    english = _listed("address", "en_US", "street_suffixes")
-    leading = _listed("address", "fr_FR es_ES pt_BR pl_PL", "street_prefixes") | _listed(
-        "address", "it_IT", "street_suffixes"
-    )
-    if text[0].isdigit() or words[:1] in (["flat"], ["unit"], ["apt"], ["suite"], ["studio"]):
-        if any(word in english or word in _SHORT_STREET_WORDS for word in words[1:6]):
-            return True
+    is_number_first = text[0].isdigit() or not _DWELLINGS.isdisjoint(words[:1])
     return (
-        any(word in leading or word in ("av", "avda", "ul", "rte") for word in words[:1])
+        (is_number_first and not _english_street_words().isdisjoint(words[1:6]))
+        or not _leading_street_words().isdisjoint(words[:1])
         or any(word.endswith(_street_endings()) for word in words[:4])
         or _PO_BOX.search(text) is not None
     )
@@ -139,6 +139,18 @@ def _cities() -> frozenset[str]:
     seats = {fold(zone.rpartition("/")[2].replace("_", " ")) for country in zones for zone in country.timezones}
     towns = _listed("address", "de_DE pl_PL pt_PT sv_SE da_DK cs_CZ", "cities")
     return (towns | world | capitals | seats) - _countries()
+
+
+@cache
+def _english_street_words() -> frozenset[str]:
+    short = {"st", "ave", "av", "rd", "dr", "blvd", "ln", "ct", "hwy", "pkwy", "pl", "sq", "str"}
+    return _listed("address", "en_US", "street_suffixes") | short
+
+
+@cache
+def _leading_street_words() -> frozenset[str]:
+    italian = _listed("address", "it_IT", "street_suffixes")
+    return _listed("address", "fr_FR es_ES pt_BR pl_PL", "street_prefixes") | italian | {"av", "avda", "ul", "rte"}
 
 
 @cache

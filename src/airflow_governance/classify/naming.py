@@ -9,10 +9,20 @@ from enum import Flag, auto
 from itertools import takewhile
 
 from airflow_governance.classify.data_class import DataClass, Nature
-from airflow_governance.classify.vocabulary import ATTRIBUTES, COMMON, PEOPLE, QUALIFIERS, QUESTIONS, THINGS
+from airflow_governance.classify.vocabulary import (
+    ATTRIBUTES,
+    COMMON,
+    PEOPLE,
+    QUALIFIERS,
+    QUESTIONS,
+    RECORDS,
+    THINGS,
+    VAGUE,
+)
 
 _WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[^\W\da-zA-Z_]+")
 _NUMBERED = re.compile(r"(?i)[\W_]*(?:column|col|field|var|unnamed|attr|[a-z])?[\W_]*\d{0,4}")
+_PAST_TENSE = re.compile(r"(?!unnamed)\w{4,}ed")
 _PLAIN_LETTERS = str.maketrans({"ß": "ss", "ł": "l", "Ł": "L", "ø": "o", "Ø": "O"})
 _DATE_WORDS = frozenset({"date", "dt", "datetime", "time", "timestamp", "ts", "at", "on"})
 _LONGEST_PHRASE = 8
@@ -61,7 +71,7 @@ class NameReader:
                     )
         explaining = {word for each in data_classes if each.only_explains for word in each.names.split()}
         self._other_matters = THINGS | ATTRIBUTES | explaining | (COMMON - QUALIFIERS)
-        self._vocabulary = self._other_matters | PEOPLE | QUALIFIERS | QUESTIONS | set(self._phrases)
+        self._vocabulary = self._other_matters | PEOPLE | QUALIFIERS | QUESTIONS | VAGUE | set(self._phrases)
 
     def read(self, name: str) -> Name:
         words = tuple(part for word in split_words(name) for part in self._unglue(word))
@@ -90,9 +100,9 @@ class NameReader:
             suggests,
             is_plain=not QUESTIONS.intersection(words[:1])
             and all(place in exact or _is_neutral(word) for place, word in enumerate(words)),
-            says_otherwise=not is_numbered(name) and not self._other_matters.isdisjoint(subject),
+            says_otherwise=any(word in self._other_matters or _PAST_TENSE.fullmatch(word) for word in subject),
             is_about_people=len(subject) < len(words) and THINGS.isdisjoint(subject),
-            is_about_things=not THINGS.isdisjoint(subject),
+            is_about_things=any(word in THINGS and word not in RECORDS for word in subject),
             known_share=sum(known) / max(len(known), 1),
         )
 

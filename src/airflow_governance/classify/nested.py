@@ -16,25 +16,24 @@ SEPARATOR = "\x1f"
 """Between the name of a parent and that of its field."""
 
 
-def leaves_of(column: Column) -> list[ColumnSample] | None:
-    """One sample for each field, named after it and its parent. None for a column that isn't nested."""
+def nested_share(column: Column) -> float:
+    """How much of the column is nested, by its type or as JSON in text."""
+    if pa.types.is_nested(column.sample.type) or isinstance(column.sample.type, pa.JsonType):
+        return 1.0
+    documents = [text for text in column.probe if text[0] in "{[" and isinstance(_parse(text), dict | list)]
+    return len(documents) / max(len(column.probe), 1)
+
+
+def leaves_of(column: Column) -> list[ColumnSample]:
+    """One sample for each field, named after it and its parent."""
     sample = column.sample
-    if pa.types.is_nested(sample.values.type):
-        documents = sample.values.to_pylist()
-    elif any(isinstance(_parse(text), dict | list) for text in column.probe) or _is_json(sample.type):
-        documents = [_parse(text) for text in column.texts.to_pylist()]
-    else:
-        return None
+    documents = (sample.values if pa.types.is_nested(sample.values.type) else column.texts).to_pylist()
     fields = _gather(documents, sample.name)
-    declared = _declared_leaves(sample.type, "", sample.name)
+    declared = _declared_leaves(sample.type, "", sample.name) if pa.types.is_nested(sample.type) else {}
     return [
         ColumnSample(name, text_array(fields.get(name, ())), declared.get(name, pa.string()))
-        for name in {**fields, **declared, sample.name: None}
+        for name in {**fields, **declared}
     ]
-
-
-def _is_json(type_: pa.DataType) -> bool:
-    return isinstance(type_, pa.JsonType)
 
 
 def _parse(text: str) -> Any:

@@ -6,8 +6,8 @@ from statistics import median
 
 from airflow_governance.classify import lexicon
 from airflow_governance.classify.checksums import digits_of
-from airflow_governance.classify.column import Column
-from airflow_governance.classify.data_class import Kind
+from airflow_governance.classify.column import Column, spread
+from airflow_governance.classify.patterns import IPV4
 
 _YEAR = re.compile(r"(?<![\d:.])(?:1[89]|20)\d\d|(?<=\d\.)(?:19|20)\d\d\b")
 _TIME_OF_DAY = re.compile(r"[T ](?!00:00)\d\d?:\d\d")
@@ -42,13 +42,9 @@ def spans_all_prefixes(column: Column) -> bool:
     return column.distinct >= 40 and len({text[0] for text in column.probe}) >= 5
 
 
-def is_text(column: Column) -> bool:
-    return column.kind is Kind.TEXT
-
-
 def unlike_versions(column: Column) -> bool:
     """Version numbers have the form of IPv4 addresses, but small parts."""
-    octets = [[int(part) for part in re.findall(r"\d{1,3}", text)] for text in column.probe if text.count(".") == 3]
+    octets = [[int(part) for part in re.findall(r"\d{1,3}", text)] for text in spread(column.matching(IPV4 + ".*"))]
     return sum(max(each, default=0) > 40 or each[:2] == [10, 0] for each in octets) >= 0.3 * len(octets)
 
 
@@ -59,7 +55,7 @@ def unlike_people(column: Column) -> bool:
         words = lexicon.words_of(text)
         if lexicon.is_business(text) or lexicon.is_country_or_region(text):
             return True
-        return " " in text and any(map(lexicon.is_ordinary_word, words)) and not lexicon.is_full_name(text)
+        return any(map(lexicon.is_ordinary_word, words)) and not lexicon.is_full_name(text)
 
     return bool(column) and sum(map(is_thing, column.probe)) > 0.4 * len(column.probe)
 

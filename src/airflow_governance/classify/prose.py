@@ -9,7 +9,7 @@ from airflow_governance.classify.strays import scrub
 # Too doubtful to replace where they stray, but telling when many rows have them.
 _LIKELY_IDENTIFIER = (
     rf"(?:^|[\s(=\[])(?:{patterns.DASHED_PHONE}|0\d{{2,4}}[ /]\d{{3,4}} ?\d{{3,4}}|0\d(?: \d\d){{4}}"
-    rf"|(?:10|[2-9]\d|[12]\d\d)(?:\.\d{{1,3}}){{3}}|[12][\da-f]{{3}}:[\da-f]{{1,4}}:[\da-f:]{{3,}}"
+    rf"|(?:10\.0|[4-9]\d\.\d+|[12]\d\d\.\d+)\.\d{{1,3}}\.\d{{1,3}}|[12][\da-f]{{3}}:[\da-f]{{1,4}}:[\da-f:]{{3,}}"
     r"|\d+ (?:[A-Z]\w+ )+(?:Street|St|Avenue|Ave|Road|Rd|Lane|Drive|Boulevard|Blvd|Court)"
     r"|(?i:dob|born(?: on)?|date of birth):? \d[\d/.-]+)(?:$|[\s,;:)\]]|\.(?:$|\s))"
 )
@@ -25,8 +25,9 @@ _BEFORE_A_PERSON = frozenset({"with", "to", "by", "for", "called", "told", "aske
 
 
 def holds_identifier(text: str) -> bool:
-    likely = patterns.compiled(_LIKELY_IDENTIFIER).search(text.encode(errors="replace"))
-    return likely is not None or scrub(text) != text
+    is_sentence = " " in text and any(map(str.isalpha, text))
+    likely = is_sentence and patterns.compiled(_LIKELY_IDENTIFIER).search(text.encode(errors="replace"))
+    return bool(likely) or scrub(text) != text
 
 
 def names_someone(text: str) -> bool:
@@ -42,7 +43,11 @@ def names_someone(text: str) -> bool:
         if not word[:1].isupper() or word.isupper() or before in ("the", "a", "A", "The", "in", "at"):
             continue
         if after[:1].isupper():
-            if lexicon.is_full_name(f"{word} {after}") and not lexicon.is_business(beyond.replace("and", "")):
+            if (
+                not after.isupper()
+                and lexicon.is_full_name(f"{word} {after}")
+                and not lexicon.is_business(beyond.replace("and", ""))
+            ):
                 return True
         elif before.lower() in _BEFORE_A_PERSON and lexicon.is_given_name(word) and not lexicon.is_city(word):
             return True

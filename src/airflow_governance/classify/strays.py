@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from airflow_governance.classify import patterns
 from airflow_governance.classify.arrays import text_array
 from airflow_governance.classify.checksums import is_card, is_international_phone, is_not_file_name, valid_as
+from airflow_governance.classify.patterns import EXTENSION
 
 Span = tuple[int, int, str]
 
@@ -46,12 +47,12 @@ class _Stray:
 
 def _cue(words: str) -> str:
     filler = r"(?:[ _](?:number|num|no|nr|is|was|given|as|me|us|him|her|them|back|on|at)\.?)*"
-    return rf"""(?i:\b(?:{words}){filler})[ :=#"'.-]{{0,5}}"""
+    return rf"""(?i:(?:\b|_)(?:{words}){filler})[ :=#"'.-]{{0,5}}"""
 
 
 _CODE_BEFORE = re.compile(rb"(?:\w|\w-|\d\.)\Z")
 _CODE_AFTER = re.compile(rb"\w|-\w|[.:]\d")
-_EXTENSION = r"(?: ?(?:x|ext\.? ?)\d{1,6})?"
+_GROUPED_CARD = r"(?:[3-6]\d|2[2-7])\d\d[ -](?:\d{4}[ -]\d{4}[ -]\d{4}(?:[ -]\d{3})?|\d{6}[ -]\d{4,5})"
 
 _STRAYS = (
     _Stray("PRIVATE_KEY", patterns.PRIVATE_KEY, stands_alone=False),
@@ -61,19 +62,19 @@ _STRAYS = (
     _Stray("API_TOKEN", patterns.API_TOKEN),
     _Stray("EMAIL", patterns.EMAIL, is_not_file_name, stands_alone=False),
     _Stray("IBAN", patterns.IBAN, valid_as("iban")),
-    _Stray("CREDIT_CARD", r"\d{4}[ -](?:\d{4}[ -]\d{4}[ -]\d{4}(?:[ -]\d{3})?|\d{6}[ -]\d{4,5})", is_card),
+    _Stray("CREDIT_CARD", _GROUPED_CARD, is_card),
     _Stray("CREDIT_CARD", r"\d{13,19}", is_card, before=_cue("(?:credit_?)?card|cc|visa|mastercard|amex")),
     _Stray("SSN", patterns.SSN),
     _Stray("SSN", r"\d{3}[ .-]?\d{2}[ .-]?\d{4}", before=_cue("ssn|social[ _]security|itin")),
     _Stray("PASSPORT", r"[A-Z]{0,2}\d{6,9}[A-Z]?", before=_cue("passport")),
-    _Stray("PHONE", patterns.INTERNATIONAL_PHONE + _EXTENSION, is_international_phone),
-    _Stray("PHONE", f"(?:1[ -]?)?{patterns.BRACKETED_PHONE}{_EXTENSION}"),
+    _Stray("PHONE", patterns.INTERNATIONAL_PHONE + EXTENSION, is_international_phone),
+    _Stray("PHONE", f"(?:1[ -]?)?{patterns.BRACKETED_PHONE}{EXTENSION}"),
     _Stray("PHONE", r"\(?\d(?:[ ()]{0,2}\d){8,12}", before=_cue("phone|telephone|tel|mobile|fax")),
-    _Stray("PHONE", f"(?:1-)?{patterns.DASHED_PHONE}{_EXTENSION}", before=_cue("phone|tel|mobile|cell|fax|call|text")),
+    _Stray("PHONE", f"(?:1-)?{patterns.DASHED_PHONE}{EXTENSION}", before=_cue("phone|tel|mobile|cell|fax|call|text")),
 )
 
 # In raw JSON an escape can hide the start of a word, or stand for the @ or the +.
-CANDIDATE = "|".join(
+_CANDIDATE = "|".join(
     [rf"{stray.before}(?:{stray.pattern}){stray.after}" for stray in _STRAYS if stray.label not in {"EMAIL", "IBAN"}]
     + [rf"\b{patterns.IBAN}", r"[^\s@]@[^\s@]+\.[^\s\d]", r"\\u00(?:40|2[bB])"]
 ).replace(r"\b", r"(?:^|\W|\\[nrt])")
@@ -88,7 +89,7 @@ def scrub_strays(values: pa.Array) -> tuple[pa.Array, int]:
     The same array comes back when none did. A value that is JSON stays valid JSON.
     """
     texts = values if values.type in (pa.string(), pa.large_string()) else values.cast(pa.large_string())
-    suspect = pc.match_substring_regex(texts, CANDIDATE)
+    suspect = pc.match_substring_regex(texts, _CANDIDATE)
     if not suspect.true_count:
         return values, 0
     before = texts.filter(suspect).to_pylist()
@@ -125,14 +126,14 @@ def _scrub_json(document: str) -> str:
         text = json.loads(token, strict=False) if token.startswith('"') else token
         cue, key = ("", f"{text[-40:]}: ") if colon else (key, "")
         scrubbed = scrub(text) if _is_json(text) else _scrub_text(text, cue)
-        return match[0] if scrubbed == text else json.dumps(scrubbed) + colon
+        return match[0] if scrubbed == text else json.dumps(scrubbed, ensure_ascii=token.isascii()) + colon
 
     return _JSON_SCALAR.sub(replace, document)
 
 
 def _scrub_text(text: str, cue: str = "") -> str:
     whole = (cue + text).encode(errors="replace")
-    if not patterns.compiled(CANDIDATE).search(whole):
+    if not patterns.compiled(_CANDIDATE).search(whole):
         return text
     pieces, done = [], len(cue.encode(errors="replace"))
     for start, end, label in sorted((span for stray in _STRAYS for span in stray.spans(whole)), key=lambda s: s[0]):

@@ -11,38 +11,42 @@ PEOPLE = _words("""
     claimant beneficiary borrower cosigner guarantor tenant landlord resident guest passenger traveler traveller driver
     rider buyer seller sender recipient receiver payee donor volunteer subscriber voter citizen player athlete coach
     doctor physician nurse surgeon practitioner clinician attorney lawyer witness victim suspect defendant plaintiff
-    officer manager supervisor boss rep salesperson salesrep assignee reporter reviewer approver requester author
-    spouse partner husband wife father mother parent guardian child children kin dependent attendee participant
-    respondent visitor caller lead technician agent inspector cashier clerk operator signer subject personnel
-    kunde kunden mitarbeiter benutzer nutzer inhaber ansprechpartner mitglied personen schuler
-    cliente empleado usuario paciente persona alumno socio titular contacto trabajador
-    employe salarie utilisateur personne eleve adherent titulaire dipendente utente paziente clienti
-    funcionario pessoa aluno klant klanten medewerker speler spelers lid leden gebruiker klient pracownik kund
+    officer manager supervisor boss rep salesperson salesrep assignee reporter reviewer approver requester author spouse
+    partner husband wife father mother parent guardian child children kin dependent attendee participant respondent
+    visitor caller lead technician agent inspector cashier clerk operator signer personnel by kunde kunden mitarbeiter
+    benutzer nutzer inhaber ansprechpartner mitglied personen schuler cliente empleado usuario paciente persona alumno
+    socio titular contacto trabajador employe salarie utilisateur personne eleve adherent titulaire dipendente utente
+    paziente clienti funcionario pessoa aluno klant klanten medewerker speler spelers lid leden gebruiker klient
+    pracownik kund
 """)
 
-THINGS = _words("""
+RECORDS = _words("""
+    order invoice ticket transaction txn payment shipment policy claim contract event batch test file table report sheet
+    db database bestellung rechnung auftrag pedido factura commande facture ordine bestelling
+""")
+"""A table that is called by one of these may well be about people."""
+
+THINGS = RECORDS | _words("""
     product prod item article part sku model brand company business corp organization organisation org firm vendor
     supplier manufacturer merchant employer store shop branch office warehouse site facility hospital clinic school
     university bank carrier airline airport station hotel restaurant venue park department dept division team group
-    project task job role position title category class genre tag label file folder path directory table column field
-    schema database db host server service app application package module library repo repository function method
-    process queue topic bucket cluster device sensor machine metric event campaign channel plan tier course program
-    book film movie album track song playlist game show drug medication test species breed pet animal plant color
-    colour material ingredient recipe dish font ship vessel vehicle car route asset fund stock ticker currency language
-    order invoice ticket transaction txn payment shipment tracking batch lot serial version build release policy claim
-    contract document doc report page feature setting config rule template storm sheet dag isbn ean upc gtin barcode
-    produkt artikel firma bestellung rechnung abteilung auftrag producto articulo empresa pedido factura proveedor
-    produit societe entreprise commande facture fichier prodotto azienda ordine produto bedrijf bestelling
+    project task job role position title category class genre tag label folder path directory schema host server service
+    app application package module library repo repository function method process queue topic bucket cluster device
+    sensor machine metric campaign channel plan tier course program book film movie album track song playlist game show
+    drug medication species breed pet animal plant color colour material ingredient recipe dish font vessel vehicle car
+    route asset fund stock ticker currency language tracking lot serial version build release document doc page feature
+    setting config rule template storm dag isbn ean upc gtin barcode produkt artikel firma abteilung producto articulo
+    empresa proveedor produit societe entreprise fichier prodotto azienda produto bedrijf
 """)
 
 ATTRIBUTES = _words("""
     id uuid guid key fk sk type kind category class status state flag ind indicator count cnt qty total sum avg mean
-    median min max pct percent percentage ratio share score rank level tier band length len size format pattern
-    verified valid validated confirmed enabled disabled required allowed present provided exists known opt optin optout
-    consent subscribed preference pref sent opened clicked bounced changed updated created modified reset expires expiry
+    median min max pct percent percentage ratio share score rank level tier band length len size format pattern verified
+    valid validated confirmed enabled disabled required allowed present provided exists known opt optin optout consent
+    subscribed preference pref sent opened clicked bounced changed updated created modified reset expires expiry
     expiration expired issued date time timestamp ts at on year age days provider domain carrier brand model network
     issuer source method template subject campaign policy strength attempts frequency period currency country region
-    population tax fee limit balance version quality grade match ext extension prefix usage area
+    population tax fee limit balance version quality grade match ext extension prefix suffix usage area
 """)
 """After a class's name, these speak of something about it: `email_verified`, `city_id`."""
 
@@ -52,24 +56,28 @@ QUESTIONS = _words("""
 """At the start of a name, these make it a flag or a count: `has_phone`, `num_cards`."""
 
 QUALIFIERS = _words("""
-    number num no nr nbr nro numero nummer code value val text txt str string raw clean normalized formatted masked
-    hash hashed encrypted enc plain full line addr address name home work office mobile cell personal private business
+    number num no nr nbr nro numero nummer code value val text txt str string raw clean normalized formatted masked hash
+    hashed encrypted enc plain full line addr address name home work office mobile cell personal private business
     primary secondary main alt alternate alternative backup other new old current previous prev former original orig
-    billing bill shipping ship delivery mailing residential permanent emergency legal preferred pickup dropoff start
-    end from to src dst dest origin destination remote local annual yearly monthly weekly hourly gross net base amount
-    amt usd eur gbp deg degrees last four digits list data info of the de del di du da do der van st nd rd th a b c
+    billing bill shipping ship delivery mailing residential permanent emergency legal preferred pickup dropoff start end
+    from to src dst dest origin destination remote local annual yearly monthly weekly hourly gross net base amount amt
+    usd eur gbp deg degrees last four digits list data info of the de del di du da do der van st nd rd th a b c
 """)
 """These say which one is meant, or how it is written, and leave the meaning alone: `home_phone_no`."""
 
 COMMON = _words("""
-    index idx row col column var unnamed key value result output input target label notes note comment comments remarks
-    description desc summary message body content detail details reason outcome priority severity rating grade unit
-    units measure weight height width depth distance duration speed temperature temp pressure volume area rate age
-    month day week quarter hour minute second open close high low change hire hired joined signup registered due paid
-    shipped published founded opened closed effective admission discharge visit stop state province county district
-    region territory zone location place occupation profession education industry sector segment score points
-    count total average x y z q alter edad eta leeftijd beschreibung descripcion descrizione descricao omschrijving
-    bemerkung commentaire estado etat stato typ tipo categoria kategorie jahr ano annee anno jaar wert valor valeur
-    provincia bundesland poids gewicht peso titel titulo titre
+    index idx row key label reason outcome priority severity rating grade unit units measure weight height width depth
+    distance duration speed temperature temp pressure volume area rate age month day week quarter hour minute second
+    open close high low change hire hired joined signup registered due paid shipped published founded opened closed
+    effective admission discharge visit stop state province county district region territory zone occupation profession
+    education industry sector segment score points count total average alter edad eta leeftijd estado etat stato typ
+    tipo categoria kategorie jahr ano annee anno jaar provincia bundesland poids gewicht peso titel titulo titre
 """)
-"""Ordinary words of column names. They show that a name means something, and help to split glued ones."""
+"""Other ordinary words of column names."""
+
+VAGUE = _words("""
+    col column field var unnamed attr x y z q value result output input target note comment remark description desc
+    summary message body content detail answer question response payload extra misc location place beschreibung
+    descripcion descrizione descricao omschrijving bemerkung commentaire wert valor valeur
+""")
+"""A column that is called by one of these could hold anything."""

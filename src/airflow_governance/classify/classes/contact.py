@@ -1,6 +1,6 @@
 """Ways to reach a person, and the accounts and devices that stand for one."""
 
-from airflow_governance.classify import checksums, patterns, profiles
+from airflow_governance.classify import checksums, lexicon, patterns, profiles
 from airflow_governance.classify.data_class import (
     CONTACT,
     DIRECT_IDENTIFIER,
@@ -11,10 +11,10 @@ from airflow_governance.classify.data_class import (
     Sign,
     telltale,
 )
+from airflow_governance.classify.patterns import EXTENSION
 
-_EXTENSION = r"(?: ?(?:x|ext\.? ?)\d{1,6})?"
-_ANY_PHONE = rf"[+(]{{0,2}}\d(?:[ .()/-]{{0,3}}\d){{6,16}}{_EXTENSION}"
-_NORTH_AMERICAN = rf"(?:(?:\+?1|001)[ .-]?)?(?:\([2-9]\d\d\) ?|[2-9]\d\d[ .-])\d{{3}}[ .-]\d{{4}}{_EXTENSION}"
+_ANY_PHONE = rf"[+(]{{0,2}}\d(?:[ .()/-]{{0,3}}\d){{6,16}}{EXTENSION}"
+_NORTH_AMERICAN = rf"(?:(?:\+?1|001)[ .-]?)?(?:\([2-9]\d\d\) ?|[2-9]\d\d[ .-])\d{{3}}[ .-]\d{{4}}{EXTENSION}"
 _WITH_TRUNK_PREFIX = r"\(?0\d{1,4}(?:\) ?|[ ./-] ?)\d(?:[ .-]?\d){5,8}"
 _HANDLE = r"@?[A-Za-z][A-Za-z._-]{2}[\w.-]{0,27}"
 
@@ -26,6 +26,10 @@ def _has_phone_length(text: str) -> bool:
 def _is_grouped_like_a_phone(text: str) -> bool:
     others = f"{patterns.DATE}|{patterns.IPV4}|" + r"\d+[.,]\d+|\d{5}-\d{3,4}|\d{4}-\d{3,4}|97[89]-.*"
     return not text.isdigit() and len(checksums.digits_of(text)) <= 14 and not patterns.matches(others, text)
+
+
+def _is_made_up_word(text: str) -> bool:
+    return not lexicon.is_ordinary_word(text.split(".")[0].split("_")[0].rstrip("0123456789"))
 
 
 EMAIL = DataClass(
@@ -61,13 +65,14 @@ PHONE = DataClass(
     personal="mobile cell tel handy mobil mobiel movil portable",
     shape=_ANY_PHONE,
     signs=(
-        telltale(patterns.INTERNATIONAL_PHONE + _EXTENSION, checksums.is_international_phone),
-        telltale(rf"(?:1[ -]?)?{patterns.BRACKETED_PHONE}{_EXTENSION}"),
+        telltale(patterns.INTERNATIONAL_PHONE + EXTENSION, checksums.is_international_phone),
+        telltale(rf"(?:1[ -]?)?{patterns.BRACKETED_PHONE}{EXTENSION}"),
         Sign(r"[2-9]\d\d-[2-9]\d\d-\d{4}", share=0.95, when=profiles.scattered, certain=True),
         Sign(_NORTH_AMERICAN, share=0.3),
         Sign(_WITH_TRUNK_PREFIX, _has_phone_length, share=0.5),
         Sign(r"1?[2-9]\d\d[2-9]\d{6}", share=0.97, when=profiles.scattered),
         Sign(r"0[1-9]\d{8,9}|[2-9]\d\d[2-9]\d{6}", share=0.95, when=profiles.mostly_unique, near=CONTACT),
+        Sign(r"[6-9]\d{9}", share=0.98, when=profiles.scattered, near=DIRECT_IDENTIFIER),
         Sign(_ANY_PHONE, _is_grouped_like_a_phone, share=0.6, among_people=True),
     ),
     examples=("(212) 555-1234", "+44 20 7946 0958", "030 12345678", "415.555.0199", "06 12 34 56 78"),
@@ -85,12 +90,16 @@ USERNAME = DataClass(
         nomutilisateur nomdutilisateur nomeutente gebruikersnaam
     """,
     hints="""
-        user login loginid logon handle nick usuario utilisateur utente benutzer twitter instagram skype github
+        user usr login loginid logon handle nick usuario utilisateur utente benutzer twitter instagram skype github
         createdby updatedby modifiedby assignee
     """,
     personal="login",
     shape=_HANDLE,
-    signs=(Sign(r"[a-z][a-z._]{2,}\d{0,4}", share=0.9, when=profiles.mostly_unique, near=DIRECT_IDENTIFIER),),
+    signs=(
+        Sign(
+            r"[a-z][a-z._]{2,}\d{0,4}", _is_made_up_word, share=0.8, when=profiles.mostly_unique, near=DIRECT_IDENTIFIER
+        ),
+    ),
     kinds=Kind.TEXT | Kind.BINARY,
     examples=("kim.lee", "jsmith42"),
 )

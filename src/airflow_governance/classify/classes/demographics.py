@@ -75,8 +75,8 @@ MARITAL_STATUS = DataClass(
     "PII",
     (DEMOGRAPHICS,),
     names="""
-        marital maritalstatus civilstatus married familienstand etatcivil situationfamiliale estadocivil statocivile
-        burgerlijkestaat
+        marital maritalstatus marstat civilstatus married familienstand etatcivil situationfamiliale estadocivil
+        statocivile burgerlijkestaat
     """,
     shape=_MARITAL,
     signs=(

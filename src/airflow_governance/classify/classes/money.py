@@ -117,7 +117,7 @@ SALARY = DataClass(
         salary wage income payrate basepay grosspay netpay annualpay hourlypay remuneration gehalt lohn einkommen
         salaire salario sueldo stipendio reddito salaris inkomen wynagrodzenie
     """,
-    personal="pay sal compensation comp earnings bonus commission comm hourlyrate renda ingresos revenu",
+    personal="netincome pay sal compensation comp earnings bonus commission comm hourlyrate renda ingresos revenu",
     unless="operating interest capita median mean average avg min max total comprehensive",
     shape=r"[$€£]? ?\d[\d,. ]+[kK€]?",
     examples=("52750.00", "$59,696"),

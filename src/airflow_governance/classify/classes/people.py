@@ -66,12 +66,15 @@ PERSON_NAME = DataClass(
         fullname personname legalname realname nameoncard cardholder accountholder nextofkin emergencycontact
         nombrecompleto nomecompleto nomcomplet nominativo kundenname ansprechpartner 姓名 氏名 фио
     """,
-    hints=" ".join(sorted(PEOPLE)) + " assignedto createdby updatedby modifiedby approvedby signedby attn",
+    hints=" ".join(sorted(PEOPLE)) + " assignedto attn",
     personal="name nm displayname alias nombre nom nome naam namn navn nimi",
     doubt=profiles.unlike_people,
     unless=" ".join(THINGS),
     shape=rf"[{CAPITALS}][{LETTERS}'.-]*(?:,? {_PART}){{1,4}}",
-    signs=(Sign(_SEVERAL_NAMES, lexicon.is_full_name, share=0.45),),
+    signs=(
+        Sign(_SEVERAL_NAMES, lexicon.is_full_name, share=0.45),
+        Sign(_SEVERAL_NAMES, lexicon.is_full_name, when=profiles.varied, certain=True),
+    ),
     kinds=_WORDS,
     examples=("Maria Rodriguez", "Schneider, Thomas", "Dr. Amara Okafor", "J. Johnson"),
     near_misses=("Johnson and Sons", "Garden Chair", "North Carolina", "Thomas Group"),
@@ -85,8 +88,8 @@ BIRTH_DATE = DataClass(
     Nature.DATE,
     names="""
         birthdate dateofbirth datebirth dob birthday bday bdate birthdt brthdt geburtsdatum geburtstag gebdatum gebdat
-        naissance ddn nacimiento fechanac fecnac nascita nascimento datanasc geboortedatum urodzenia fodelsedatum
-        fodselsdato syntymaaika
+        naissance datenaiss ddn nacimiento fechanac fecnac nascita nascimento datanasc geboortedatum urodzenia
+        fodelsedatum fodselsdato syntymaaika
     """,
     hints="birth born geboren geb",
     unless="place city country lieu ville pays lugar ciudad pais luogo comune local miejsce ano annee anno",

@@ -32,7 +32,9 @@ STREET_ADDRESS = DataClass(
     shape=_WORDS_AND_A_NUMBER,
     doubt=lambda column: bool(column) and column.share(_WORDS_AND_A_NUMBER, _is_short_street) < 0.2,
     signs=(
+        Sign(_WORDS_AND_A_NUMBER, _is_short_street, share=0.7, when=profiles.varied, certain=True),
         Sign(_WORDS_AND_A_NUMBER, _is_short_street, share=0.45),
+        Sign(r".+[市区町村県省县].*\d(?:丁目|番|号).*", share=0.5),
         Sign(_WORDS_AND_A_NUMBER, _is_short_street, share=0.2, among_people=True),
         Sign(rf"[{LETTERS}. -]{{5,}} \d{{1,4}}[a-z/\d]*", when=profiles.mostly_unique, near=LOCATION),
     ),
@@ -151,7 +153,7 @@ GEO_POSITION = DataClass(
     (LOCATION,),
     names=f"{_LATITUDES} {_LONGITUDES} lat lon latlon latlng latlong geolocation geopoint geohash coordinates coords",
     personal="gps geo geom",
-    signs=(Sign(_DEGREE_PAIR, share=0.6), Sign(r"(?:SRID=\d+;)?POINT ?\(.*\)", share=0.6, certain=True)),
+    signs=(Sign(_DEGREE_PAIR, share=0.5), Sign(r"(?:SRID=\d+;)?POINT ?\(.*\)", share=0.15, certain=True)),
     examples=("42.4938, -70.9285", "POINT(-70.92 42.49)"),
     near_misses=("1.5, 2.5",),
 )
