@@ -36,6 +36,7 @@ def judge(text):
         "Customer,Product|Acme,Lamp",
         "id,ssn,email",
         "address1,address2|12 Oak Street,Apt 3",
+        "gate,captain|A12,John Smith|B7,Mary Jones",
         "q1,q2,total|4,5,9",
         "name,type|id,integer|name,text",
         "colour,shape|red,round|blue,square",

@@ -91,6 +91,7 @@ def test_a_comment_counts_as_a_name(comment, expected):
 def test_name_depends_on_what_the_table_is_about(sensitive):
     assert sensitive({"name": MARKERS}, table="customers")["name"] == ["person_name"]
     assert sensitive({"name": MARKERS, "email": MARKERS})["name"] == ["person_name"]
+    assert sensitive({"name": ["Person 1", "Person 2"], "email": MARKERS[:2]})["name"] == ["person_name"]
     assert sensitive({"name": MARKERS}, table="products")["name"] == []
     assert sensitive({"name": ["Acme Ltd", "Bolt & Sons"], "email": MARKERS[:2]})["name"] == []
 

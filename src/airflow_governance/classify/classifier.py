@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import TypeVar
 
 from airflow_governance.classify.case import Case, Findings, best_first
 from airflow_governance.classify.classes import BUILT_IN_CLASSES
@@ -18,6 +19,8 @@ from airflow_governance.classify.evidence import SignIndex, Surroundings
 from airflow_governance.classify.naming import Name, NameReader
 from airflow_governance.classify.nested import leaves_of, nested_share
 from airflow_governance.model.findings import Finding
+
+T = TypeVar("T")
 
 _NEIGHBOURS = 3
 _ROUNDS = 3
@@ -69,11 +72,9 @@ class Classifier:
         about_people = table.is_about_people or has_identifiers or not everywhere.isdisjoint(_ONLY_PEOPLE_HAVE)
         found_more = False
         for place, case in enumerate(cases):
-            nearby = tuple(
-                frozenset().union(*terms[max(place - reach, 0) : place + reach + 1])
-                for reach in range(1, _NEIGHBOURS + 1)
-            )
-            found_more |= case.reconsider(Surroundings(about_people, table.is_about_things, nearby))
+            nearby = tuple(frozenset().union(*_around(terms, place, reach)) for reach in range(1, _NEIGHBOURS + 1))
+            classes = frozenset(each.data_class for other in _around(cases, place) for each in other.found)
+            found_more |= case.reconsider(Surroundings(about_people, table.is_about_things, nearby, classes))
         return found_more
 
     def _terms(self, findings: Findings) -> frozenset[str]:
@@ -84,6 +85,10 @@ class Classifier:
 @lru_cache(maxsize=8)
 def classifier_for(data_classes: tuple[DataClass, ...]) -> Classifier:
     return Classifier(data_classes)
+
+
+def _around(items: list[T], place: int, reach: int = _NEIGHBOURS) -> list[T]:
+    return items[max(place - reach, 0) : place + reach + 1]
 
 
 def _summarise(leaves: list[Findings]) -> Findings:

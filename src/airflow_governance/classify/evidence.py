@@ -23,6 +23,7 @@ class Surroundings:
     about_things: bool = False
     terms_nearby: tuple[frozenset[str], ...] = ()
     """The terms of the columns within one place, within two, and so on."""
+    classes_nearby: frozenset[str] = frozenset()
 
 
 class SignIndex:
@@ -70,7 +71,7 @@ def by_name(data_class: DataClass, column: Column, name: Name, around: Surroundi
         has_shape = strength != Strength.PERSONAL and (rate or 0) >= _SHAPE_FOR_A_HINT
         if not (is_personal or has_shape) or (column.sample.is_key and column.kind is Kind.NUMBER and not has_shape):
             return None
-        if data_class.doubt and data_class.doubt(column):
+        if data_class.doubt and not (is_personal and name.is_about_people) and data_class.doubt(column):
             return None
     confidence = (0.7 if is_clear else 0.6) + 0.29 * (rate or 0)
     matched = "" if rate is None else f"; {_matched(rate, column)}"
@@ -89,6 +90,9 @@ def by_sign(data_class: DataClass, sign: Sign, column: Column, name: Name, aroun
     if sign.among_people and not around.about_people:
         return None
     if sign.near and not any(sign.near in terms for terms in around.terms_nearby[: sign.within]):
+        return None
+    # An address that already has its postal code says nothing about the next number.
+    if sign.near and data_class.name in around.classes_nearby:
         return None
     needed = sign.share * (0.6 if is_suggested and not around.about_things and not sign.certain else 1)
     patterned = column.share(sign.pattern)

@@ -32,6 +32,8 @@ class _Cell(Enum):
     """An unknown word above others like it. It could be somebody's name."""
     PERSON = auto()
     """A word above people's names that could be one more of them."""
+    LISTED = auto()
+    """A name, a town or the like from the word lists, above others of its kind."""
     VALUE = auto()
     SENSITIVE = auto()
 
@@ -48,11 +50,13 @@ def judge_first_row(first: Sequence[str], below: Sequence[Sequence[str]]) -> Fir
         for place, cell in enumerate(cells)
     )
     for_names = votes[_Cell.LABEL] + votes[_Cell.WORD]
-    for_values = votes[_Cell.VALUE] + votes[_Cell.SENSITIVE]
+    # Nearly every word is somebody's surname, so a row with many labels outweighs the word lists.
+    sensitive = votes[_Cell.SENSITIVE] + (votes[_Cell.LISTED] if votes[_Cell.LABEL] < 3 else 0)
+    for_values = votes[_Cell.VALUE] + sensitive
     doubts = votes[_Cell.STRANGE] + 2 * votes[_Cell.PERSON]
     if for_values and for_values >= 2 * for_names:
         return FirstRow.VALUES
-    if votes[_Cell.SENSITIVE] or (for_values and for_names <= for_values + doubts):
+    if sensitive or (for_values and for_names <= for_values + doubts):
         return FirstRow.UNCLEAR
     if not votes[_Cell.LABEL] and votes[_Cell.WORD] < doubts:
         return FirstRow.UNCLEAR
@@ -114,8 +118,10 @@ def _judge_word(cell: str, values: list[str], signs: list[Sign]) -> _Cell:
         return _Cell.VALUE
     if is_numbered(cell) and cell.isascii():
         return _Cell.SILENT
+    if not is_known and cell.islower() and values and not any(map(str.islower, values)):
+        return _Cell.SILENT
     if not is_known and any(_shows(sign, cell) and _share(values, partial(_shows, sign)) >= 0.3 for sign in signs):
-        return _Cell.SENSITIVE
+        return _Cell.LISTED
     could_head_people = is_known and (is_class_name or name.is_about_people or cell.islower())
     if not could_head_people and _are_people(values) and (not is_known or lexicon.could_be_a_name(cell)):
         return _Cell.PERSON

@@ -159,6 +159,11 @@ def _is_neutral(word: str) -> bool:
     return word.isdigit() or word in QUALIFIERS or word in PEOPLE
 
 
+def _is_abbreviation(word: str) -> bool:
+    """Many schemas begin each name with a few letters that stand for its table, as in `dd_acct`."""
+    return len(word) <= 3 and not any(word in known for known in (THINGS, ATTRIBUTES, QUESTIONS))
+
+
 def _in_context(
     data_class: DataClass, strength: Strength, before: tuple[str, ...], after: tuple[str, ...]
 ) -> Strength | None:
@@ -175,6 +180,8 @@ def _in_context(
         return None
     if any(word in ATTRIBUTES and not _is_neutral(word) for word in after):
         return None
+    if strength is Strength.HINT and before and _is_abbreviation(before[0]):
+        before = before[1:]
     if strength is not Strength.CLEAR:
         return strength if all(map(_is_neutral, before + after)) else None
     if before and before[0] in QUESTIONS:

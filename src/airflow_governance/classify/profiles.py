@@ -8,6 +8,7 @@ from airflow_governance.classify import lexicon
 from airflow_governance.classify.checksums import digits_of
 from airflow_governance.classify.column import Column, spread
 from airflow_governance.classify.patterns import IPV4
+from airflow_governance.classify.vocabulary import PEOPLE
 
 _YEAR = re.compile(r"(?<![\d:.])(?:1[89]|20)\d\d|(?<=\d\.)(?:19|20)\d\d\b")
 _TIME_OF_DAY = re.compile(r"[T ](?!00:00)\d\d?:\d\d")
@@ -55,7 +56,10 @@ def unlike_people(column: Column) -> bool:
         words = lexicon.words_of(text)
         if lexicon.is_business(text) or lexicon.is_country_or_region(text):
             return True
-        return any(map(lexicon.is_ordinary_word, words)) and not lexicon.is_full_name(text)
+        if lexicon.could_be_a_name(text) or lexicon.is_full_name(text):
+            return False
+        # "Customer 17" stands in for a person.
+        return any(map(lexicon.is_ordinary_word, words)) and PEOPLE.isdisjoint(words) and "name" not in words
 
     return bool(column) and sum(map(is_thing, column.probe)) > 0.4 * len(column.probe)
 
@@ -63,7 +67,8 @@ def unlike_people(column: Column) -> bool:
 def could_be_towns(column: Column) -> bool:
     wider = sum(lexicon.is_country_or_region(text) or lexicon.is_business(text) for text in column.probe)
     counties = sum(text.endswith(" County") for text in column.probe)
-    return varied(column) and wider + counties < 0.3 * len(column.probe)
+    words = sum(lexicon.is_ordinary_word(lexicon.fold(text)) for text in column.probe)
+    return varied(column) and wider + counties + words < 0.3 * len(column.probe)
 
 
 def like_births(column: Column) -> bool:

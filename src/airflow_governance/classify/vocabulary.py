@@ -13,11 +13,11 @@ PEOPLE = _words("""
     doctor physician nurse surgeon practitioner clinician attorney lawyer witness victim suspect defendant plaintiff
     officer manager supervisor boss rep salesperson salesrep assignee reporter reviewer approver requester author spouse
     partner husband wife father mother parent guardian child children kin dependent attendee participant respondent
-    visitor caller lead technician agent inspector cashier clerk operator signer personnel by kunde kunden mitarbeiter
-    benutzer nutzer inhaber ansprechpartner mitglied personen schuler cliente empleado usuario paciente persona alumno
-    socio titular contacto trabajador employe salarie utilisateur personne eleve adherent titulaire dipendente utente
-    paziente clienti funcionario pessoa aluno klant klanten medewerker speler spelers lid leden gebruiker klient
-    pracownik kund
+    visitor caller lead technician agent inspector cashier clerk operator signer captain pilot payroll personnel by
+    kunde kunden mitarbeiter benutzer nutzer inhaber ansprechpartner mitglied personen schuler cliente empleado usuario
+    paciente persona alumno socio titular contacto trabajador employe salarie utilisateur personne eleve adherent
+    titulaire dipendente utente paziente clienti funcionario pessoa aluno klant klanten medewerker speler spelers lid
+    leden gebruiker klient pracownik kund
 """)
 
 RECORDS = _words("""

@@ -19,8 +19,8 @@ _MARITAL = any_of("""
     mariée? divorcée? solter[oa] casad[oa] divorciad[oa] viud[oa] solteir[oa] celibe nubile coniugat[oa] gehuwd ongehuwd
 """)
 _RELIGIONS = any_of("""
-    christian(?:ity)? catholic roman_catholic protestant orthodox muslim islam jewish judaism hindu(?:ism)?
-    buddhis[tm] sikh(?:ism)? atheist agnostic katholisch evangelisch
+    christian(?:ity)? catholic roman_catholic protestant orthodox muslim islam jewish judaism hindu(?:ism)? buddhis[tm]
+    sikh(?:ism)? atheist agnostic katholisch evangelisch
 """)
 
 GENDER = DataClass(
@@ -119,8 +119,8 @@ PERSONAL_TRAIT = DataClass(
     "PII",
     (DEMOGRAPHICS,),
     names="""
-        sexualorientation sexuality politicalaffiliation politicalparty partyaffiliation unionmembership
-        veteranstatus criminalrecord immigrationstatus
+        sexualorientation sexuality politicalaffiliation politicalparty partyaffiliation unionmembership veteranstatus
+        criminalrecord immigrationstatus
     """,
     kinds=_CODED,
     examples=("independent",),

@@ -129,7 +129,7 @@ IDENTITY_DOCUMENT = DataClass(
     "PII",
     _TERMS,
     Nature.IDENTIFIER,
-    names="visanumber residencepermit voterid alienregistration",
+    names="traveldoc traveldocument visanumber residencepermit voterid alienregistration",
     shape=_DOCUMENT_NUMBER,
     signs=(Sign(r"[A-Z]{1,2}\d{7,9}[A-Z]?", when=profiles.mostly_unique, near=GOVERNMENT_ID),),
     examples=("A12345678",),

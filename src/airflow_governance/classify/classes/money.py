@@ -114,10 +114,13 @@ SALARY = DataClass(
     "Financial",
     (PAY,),
     names="""
-        salary wage income payrate basepay grosspay netpay annualpay hourlypay remuneration gehalt lohn einkommen
-        salaire salario sueldo stipendio reddito salaris inkomen wynagrodzenie
+        salary wage income payrate basepay grosspay netpay annualpay hourlypay ytdgross ytdpay takehomepay remuneration
+        gehalt lohn einkommen salaire salario sueldo stipendio reddito salaris inkomen wynagrodzenie
     """,
-    personal="netincome pay sal compensation comp earnings bonus commission comm hourlyrate renda ingresos revenu",
+    personal="""
+        netincome pay sal compensation comp earnings bonus commission comm hourlyrate hrlyrate hrlyrt renda ingresos
+        revenu
+    """,
     unless="operating interest capita median mean average avg min max total comprehensive",
     shape=r"[$€£]? ?\d[\d,. ]+[kK€]?",
     examples=("52750.00", "$59,696"),

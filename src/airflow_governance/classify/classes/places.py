@@ -15,7 +15,7 @@ _DEGREE_PAIR = r"[(\[]?-?\d{1,3}\.\d{3,} ?[,; ] ?-?\d{1,3}\.\d{3,}[)\]]?"
 
 
 def _is_short_street(text: str) -> bool:
-    return len(text) < 160 and lexicon.is_street(text)
+    return len(text) < 160 and any(map(str.isdigit, text[:45])) and lexicon.is_street(text)
 
 
 STREET_ADDRESS = DataClass(
