@@ -21,7 +21,9 @@ def needs_no_name(data_class):
 
 
 def each(condition):
-    return pytest.mark.parametrize("data_class", filter(condition, BUILT_IN_CLASSES), ids=lambda found: found.name)
+    return pytest.mark.parametrize(
+        "data_class", list(filter(condition, BUILT_IN_CLASSES)), ids=lambda found: found.name
+    )
 
 
 @each(lambda data_class: data_class.examples)

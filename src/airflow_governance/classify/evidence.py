@@ -7,7 +7,7 @@ import re2
 
 from airflow_governance.classify.column import Column
 from airflow_governance.classify.data_class import DataClass, Kind, Sign
-from airflow_governance.classify.naming import Name, Strength
+from airflow_governance.classify.naming import Name, Strength, is_numbered
 from airflow_governance.model.findings import Finding
 
 _SHAPE_FOR_A_HINT = 0.6
@@ -91,8 +91,8 @@ def by_sign(data_class: DataClass, sign: Sign, column: Column, name: Name, aroun
         return None
     if sign.near and not any(sign.near in terms for terms in around.terms_nearby[: sign.within]):
         return None
-    # An address that already has its postal code says nothing about the next number.
-    if sign.near and data_class.name in around.classes_nearby:
+    # Where columns have names, an address that already has its postal code says nothing about the next number.
+    if sign.near and data_class.name in around.classes_nearby and not is_numbered(column.sample.name):
         return None
     needed = sign.share * (0.6 if is_suggested and not around.about_things and not sign.certain else 1)
     patterned = column.share(sign.pattern)
@@ -106,7 +106,7 @@ def by_sign(data_class: DataClass, sign: Sign, column: Column, name: Name, aroun
     if sign.inside:
         return _finding(data_class, 0.6 + 0.3 * rate, rate, f"about {rate:.0%} of {len(column):,} values have some")
     context = "; it is beside related columns" if sign.near else "; the table is about people" * sign.among_people
-    base = 0.65 if sign.certain else 0.45 if context else 0.55
+    base = 0.65 if sign.certain else 0.55 if not context else 0.45 if sign.check else 0.3
     return _finding(data_class, base + 0.3 * rate, rate, _matched(rate, column) + context)
 
 

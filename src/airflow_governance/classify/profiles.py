@@ -7,6 +7,7 @@ from statistics import median
 from airflow_governance.classify import lexicon
 from airflow_governance.classify.checksums import digits_of
 from airflow_governance.classify.column import Column, spread
+from airflow_governance.classify.data_class import Kind
 from airflow_governance.classify.patterns import IPV4
 from airflow_governance.classify.vocabulary import PEOPLE
 
@@ -134,7 +135,9 @@ def _axis(column: Column, pattern: str, signed: bool = False) -> str | None:
 
 
 def unlike_a_counter(column: Column) -> bool:
-    """Row numbers and years fill their range, and postal codes don't."""
+    """Row numbers and years fill their range, and postal codes don't. A first column of unique numbers is a key."""
+    if column.before is None and column.kind is Kind.NUMBER and column.distinct == len(column):
+        return False
     numbers = [int(text) for text in column.probe if text.isascii() and text.isdigit() and len(text) < 10]
     if len(numbers) < 0.9 * len(column.probe) or column.distinct < 3:
         return True

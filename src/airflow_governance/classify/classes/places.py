@@ -6,7 +6,8 @@ from airflow_governance.classify.patterns import CAPITALS, LETTERS
 
 _WORDS = Kind.TEXT | Kind.BINARY
 _WORDS_AND_A_NUMBER = rf"(?s:\d[^ ]* .*[{LETTERS}]{{2}}.*|[{LETTERS}]\D+[ ,]\d.*)"
-_PLACE_NAME = rf"[{CAPITALS}][{LETTERS}'. ()/-]{{3,}}"
+_PLACE_WORD = rf"[{LETTERS}'.()/-]+"
+_PLACE_NAME = rf"[{CAPITALS}](?:[{LETTERS}'.-]{{2}}|[{LETTERS}.]{{0,2}} ){_PLACE_WORD}(?: {_PLACE_WORD}){{0,3}}"
 _LETTERED_POSTCODE = r"[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d"
 _POSTCODE = rf"\d{{4,6}}|\d{{2,5}}[ -]\d{{2,4}}|\d{{4}} ?[A-Z]{{2}}|[A-Z]{{1,2}}-\d{{4,5}}|{_LETTERED_POSTCODE}"
 _LATITUDES = "latitude latitud latitudine breitengrad"
