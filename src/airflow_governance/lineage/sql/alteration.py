@@ -22,7 +22,7 @@ def alter(statement: exp.Alter, scope: Scope) -> None:
     parts = tables.parts_of(statement.this)
     for action in statement.actions:
         if isinstance(action, exp.AlterRename):
-            only_adds = bool(statement.args.get("exists")) and not tables.existing(parts)
+            only_adds = bool(statement.args.get("exists")) and tables.places(parts)[0] not in tables.made
             move(parts, tables.parts_of(action.this), session, is_view=statement.kind == "VIEW", only_adds=only_adds)
         elif isinstance(action, exp.SwapTable):
             _swap(tables.find(parts), tables.find(tables.parts_of(action.this)), session)
@@ -39,43 +39,44 @@ def alter(statement: exp.Alter, scope: Scope) -> None:
 def move(
     old: Sequence[str], new: Sequence[str], session: Session, *, is_view: bool = False, only_adds: bool = False
 ) -> None:
-    """Renames a table, or moves it to another schema."""
-    tables, history = session.tables, session.history
-    table = tables.existing(old)
-    if table and not table.dataset:
+    """Renames a table, or moves it to another schema. It `only_adds` if there may have been no such table."""
+    tables = session.tables
+    table = tables.existing(old) or _before_renaming(old, new[-1], session)
+    if not table.dataset:
         session.drop(table)
         renamed = tables.new_temporary(new)
         renamed.relation, renamed.bases, renamed.definition = table.relation, table.bases, table.definition
         return
-    if not table:
-        # It is gone by now, but it was in the schema where its new name is.
-        homes = (
-            place.schema for place in tables.places(old) if history.present(tables.places([place.schema, *new[-1:]])[0])
-        )
-        table = tables.find([*old[:-2], next(homes, tables.places(old)[0].schema), old[-1]])
     if len(new) == 1 and session.grammar.name not in ("mysql", "snowflake"):
         new = [table.place.database or tables.database or "", table.place.schema, *new]
     rows = session.read(table)
     target = tables.new_real(tables.places(new)[0], new)
-    history.record(table.place, target.place)
     session.note(target, Break.CREATED)
-    if rows.is_open and (columns := history.columns_after(target.place)):
+    session.note(table, target.place)
+    if rows.is_open and (columns := session.history.columns_after(target.place)):
         rows = rows.fitted_to(columns, session.grammar.exact)
     _set_shape(target, rows)
-    # A view holds no rows of its own, so its new name goes on showing the old one.
-    is_view = is_view or bool(table.bases)
-    mode = WriteMode.ADD if only_adds else WriteMode.VIEW if is_view else WriteMode.REPLACE
-    session.write(target, rows, mode)
-    target.bases = table.bases
+    if is_view or table.bases:
+        # A view holds no rows of its own, so its new name goes on showing the old one.
+        session.write(target, rows, WriteMode.VIEW)
+        session.hold(rows.whole)
+        target.bases = table.bases
+        return
+    session.write(target, rows, WriteMode.ADD if only_adds else WriteMode.REPLACE)
+    dataset = target.dataset or table.dataset
+    session.journal.repoint_views(lambda ref: ColumnRef(dataset, ref.column) if ref.dataset == table.dataset else ref)
     if table.upkeep:
         link(table, target, session)
-    session.journal.repoint_views(
-        lambda source: (
-            ColumnRef(target.dataset, source.column) if target.dataset and source.dataset == table.dataset else source
-        )
-    )
-    if table.place != target.place and not (is_view or only_adds or table.upkeep):
+    elif table.place != target.place:
         session.drop(table)
+
+
+def _before_renaming(old: Sequence[str], new_name: str, session: Session) -> Table:
+    """A table that is gone by now was in the schema where its new name is."""
+    tables = session.tables
+    schemas = [place.schema for place in tables.places(old)]
+    homes = (schema for schema in schemas if session.history.present(tables.places([schema, new_name])[0]))
+    return tables.find([*old[:-2], next(homes, schemas[0]), old[-1]])
 
 
 def link(first: Table, second: Table, session: Session) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlglot import exp
 
-from airflow_governance.lineage.sql.flows import UnresolvableError
+from airflow_governance.lineage.sql.flows import NOTHING, Flow, UnresolvableError, merged
 from airflow_governance.lineage.sql.outputs import outputs_of, row_of
 from airflow_governance.lineage.sql.relations import GAP, Field, Relation, blurred, run_of
 from airflow_governance.lineage.sql.scopes import Scope, Source
@@ -188,6 +188,7 @@ def _assigned_name(column: exp.Expr, scope: Scope) -> str:
 
 def _assign(assignments: Sequence[exp.Expr], own: Source, scope: Scope) -> None:
     values: dict[Table, list[Field]] = {}
+    earlier: dict[str, Flow] = {}
     for assignment in assignments:
         if not isinstance(assignment, exp.EQ) or isinstance(assignment.this, exp.Parameter):
             raise UnresolvableError
@@ -195,12 +196,16 @@ def _assign(assignments: Sequence[exp.Expr], own: Source, scope: Scope) -> None:
         if isinstance(target, exp.Tuple):
             fields = row_of(assignment.expression, scope).placed_in(column_list(target, scope)).fields
         else:
-            fields = (Field(_assigned_name(target, scope), flow_of(assignment.expression, scope)),)
+            name, flow = _assigned_name(target, scope), flow_of(assignment.expression, scope)
+            if scope.session.grammar.name == "mysql":
+                # MySQL assigns from left to right, so a column may already hold its new value.
+                used = (column.name.lower() for column in assignment.expression.find_all(exp.Column))
+                flow = earlier[name.lower()] = flow | merged(earlier.get(column, NOTHING) for column in used)
+            fields = (Field(name, flow),)
         for source in _assigned_sources(target, own, scope):
             if source.table:
                 values.setdefault(source.table, []).extend(fields)
     for table, assigned in values.items():
-        # MySQL assigns from left to right, so a value can pass through several columns of a temporary table.
         scope.session.write(table, Relation.of(assigned))
 
 

@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Callable
+from functools import cache
 
 from airflow_governance.lineage.sql.alteration import link, move
-from airflow_governance.lineage.sql.flows import UNPARSED
+from airflow_governance.lineage.sql.flows import UNPARSED, UnresolvableError
 from airflow_governance.lineage.sql.mentions import assume
 from airflow_governance.lineage.sql.session import Session
-from airflow_governance.lineage.sql.statements import Statement
+from airflow_governance.lineage.sql.statements import DEFINES_ROUTINE, Statement
 
 _PART = r"""(?:"(?:[^"]|"")*"|`[^`]*`|\[[^\]]*\]|'[^']*'|[\w$#]+)"""
 _NAME = rf"{_PART}(?: \. {_PART})*"
 _ALTER = rf"alter (?:foreign |materialized )?(?P<kind>table|view) (?:if exists )?(?:only )?(?P<name>{_NAME})"
-_DEFINE = r"(?:create|alter) (?:(?!table |view )[^ (]+ ){0,8}?"
 _OTHER_OBJECTS = (
     "index|sequence|extension|role|user|group|type|domain|policy|statistics|collation|server|tablespace|publication"
     "|warehouse|stage|file format|default privileges|session|system"
@@ -21,21 +21,24 @@ _WRAPPED = ("SELECT", "INSERT", "UPDATE", "DELETE", "MERGE", "WITH", "VALUES", "
 
 Handler = Callable[[re.Match[str], Statement, Session], Statement | None]
 """Follows a statement, or gives the one to follow in its place."""
-_HANDLERS: list[tuple[re.Pattern[str], Handler]] = []
+_HANDLERS: list[tuple[str, Handler]] = []
 
 
+@cache
 def _pattern(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.IGNORECASE | re.DOTALL)
 
 
 def _on(pattern: str) -> Callable[[Handler], Handler]:
     def register(handler: Handler) -> Handler:
-        _HANDLERS.append((_pattern(pattern), handler))
+        _HANDLERS.append((pattern, handler))
         return handler
 
     return register
 
 
+_TEMPORARY = _pattern(rf"create (?:\w+ )*?temp(?:orary)? (?:\w+ )??(?:table|view) (?:if not exists )?(?P<name>{_NAME})")
+_PLAIN = _pattern(r"(?:insert|update|delete|merge|with|truncate|(?:create|drop) table|select(?!.* set_config )) ")
 _UNDOES = _pattern(r"(rollback|abort)\b")
 _BRANCHES = _pattern(
     r"(if|else|elsif|elseif|while|loop|for|repeat|case|exception|when|goto|return)\b"
@@ -52,8 +55,10 @@ def casts_doubt(statement: Statement) -> bool:
 
 def run_command(statement: Statement, session: Session) -> Statement | None:
     """Follows the statement if it is one of these. Otherwise gives what is left to parse."""
+    if _PLAIN.match(statement.outline):
+        return statement
     for pattern, handler in _HANDLERS:
-        if found := pattern.match(statement.outline):
+        if found := _pattern(pattern).match(statement.outline):
             inner = handler(found, statement, session)
             return inner and run_command(inner, session)
     return statement
@@ -80,6 +85,7 @@ def _commit(found: re.Match[str], statement: Statement, session: Session) -> Non
 
 @_on(r"(?:rollback|abort)\b")
 def _roll_back(found: re.Match[str], statement: Statement, session: Session) -> None:
+    _ignore(found, statement, session)
     if "TO" not in statement.words:
         session.tables.search_path = session.path_after_commit = session.path_after_rollback
     for table in session.tables.real.values():
@@ -146,29 +152,29 @@ def _attach(found: re.Match[str], statement: Statement, session: Session) -> Non
     link(first, second, session)
 
 
-@_on(rf"{_DEFINE}(?:trigger|rule|event) (?:if not exists )?(?P<name>{_NAME})")
-def _define_trigger(found: re.Match[str], statement: Statement, session: Session) -> None:
-    session.journal.blind_spot(f"trigger {_label(found, session)}")
-    with session.watching() as tables:
-        assume(statement.text, session, UNPARSED, writes=True)
+@_on(rf"{DEFINES_ROUTINE.pattern}(?P<name>{_NAME})")
+def _define(found: re.Match[str], statement: Statement, session: Session) -> None:
+    if not found["fires"]:
+        name = _parts(found["name"], session)[-1].lower()
+        # The word CREATE would make every routine look as if it writes.
+        session.routines[name] = f"{session.routines.get(name, '')}\n{statement.text[len('create') :]}"
+        return
 
     def fire() -> None:
         assume(statement.text, session, UNPARSED, writes=True)
 
+    session.journal.blind_spot(f"trigger {_label(found, session)}")
+    with session.watching() as tables:
+        fire()
     for table in dict.fromkeys(tables):
         table.upkeep.append(fire)
 
 
-@_on(rf"{_DEFINE}(?:function|procedure|proc|macro) (?:if not exists )?(?P<name>{_NAME})")
-def _define_routine(found: re.Match[str], statement: Statement, session: Session) -> None:
-    name = _parts(found["name"], session)[-1].lower()
-    # The word CREATE would make every routine look as if it writes.
-    session.routines[name] = f"{session.routines.get(name, '')}\n{statement.text[len('create') :]}"
-
-
 @_on(rf"prepare (?P<name>{_PART}) (?:\(.*?\) )?as ")
 def _prepare(found: re.Match[str], statement: Statement, session: Session) -> None:
-    session.prepared[found["name"].lower()] = statement.starting_at(*_WRAPPED)
+    name = found["name"].lower()
+    session.prepared[name] = statement.starting_at(*_WRAPPED)
+    session.routines[name] = statement.text
 
 
 @_on(rf"(?:call|exec|execute)\b ?(?P<name>{_NAME})?")
@@ -176,7 +182,7 @@ def _call(found: re.Match[str], statement: Statement, session: Session) -> State
     name = (found["name"] or "").lower()
     if name in session.prepared:
         return session.prepared[name]
-    is_dynamic = name in ("", "immediate", "sp_executesql") or "'" in name
+    is_dynamic = name in ("", "immediate", "sp_executesql") or statement.has_literal_at(1)
     session.journal.blind_spot("dynamic SQL" if is_dynamic else f"procedure {_label(found, session)}")
     assume(statement.text, session, UNPARSED, writes=True)
     return None
@@ -194,15 +200,30 @@ def _attach_database(found: re.Match[str], statement: Statement, session: Sessio
     session.journal.blind_spot("attached database")
 
 
+@_on(r"(?:create|alter) (?:or replace )?(?:transient )?(?:schema|database) .* (?:clone|swap|rename) ")
+def _copy_schema(found: re.Match[str], statement: Statement, session: Session) -> None:
+    session.journal.blind_spot("schema or database cloned, swapped or renamed")
+
+
 @_on(
     r"(?:grant|revoke|comment|vacuum|analy[sz]e|lock|unlock|reindex|cluster|checkpoint|listen|unlisten|notify|show"
     r"|describe|desc|explain|pragma|savepoint|release|deallocate|close|refresh|optimize|flush|reset|discard|use"
     r"|detach|move|fetch(?!.* into )|set(?!.*(?:\(|@|\$))|drop(?! (?:\w+ )?(?:table|view) ))\b"
     rf"|(?:create|alter) (?:or replace |unique |clustered |nonclustered |temp |temporary )*(?:{_OTHER_OBJECTS})\b"
-    r"|(?:create|alter) (?:schema|database)\b(?!.* (?:clone|swap|rename|create) )"
+    r"|(?:create|alter) (?:schema|database)\b(?!.* create )"
 )
 def _ignore(found: re.Match[str], statement: Statement, session: Session) -> None:
-    """These move no values."""
+    """These move no values, unless another statement follows with no semicolon, as it may in T-SQL or after SET."""
+    verb = statement.outline.partition(" ")[0].upper()
+    may_run_on = verb == "SET" or (session.grammar.name in ("tsql", "fabric") and verb not in ("GRANT", "REVOKE"))
+    if may_run_on and statement.words & {"INSERT", "UPDATE", "MERGE", "SELECT", "EXEC", "EXECUTE"}:
+        raise UnresolvableError
+
+
+def temporary_made_by(statement: Statement, session: Session) -> list[str] | None:
+    """The name of the temporary table or view that the statement makes."""
+    found = _TEMPORARY.match(statement.outline)
+    return _parts(found["name"], session) if found else None
 
 
 def _label(found: re.Match[str], session: Session) -> str:

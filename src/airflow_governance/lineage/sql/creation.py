@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from sqlglot import exp
 
 from airflow_governance.lineage.sql.alteration import generate, link
+from airflow_governance.lineage.sql.flows import UnresolvableError
 from airflow_governance.lineage.sql.history import Break
-from airflow_governance.lineage.sql.relations import GAP, Field, Relation
+from airflow_governance.lineage.sql.relations import Field, Relation
 from airflow_governance.lineage.sql.scopes import Scope
 from airflow_governance.lineage.sql.session import Session
 from airflow_governance.lineage.sql.tables import Table
@@ -54,7 +55,7 @@ def store(
     tables, history = session.tables, session.history
     if temporary or tables.is_temporary_name(parts):
         return _store_temporary(parts, rows, mode, session)
-    place = tables.places(parts)[0]
+    place, *further = tables.places(parts)
     kept = tables.real.get(place) if mode is WriteMode.ADD else None
     table = kept or tables.new_real(place, parts)
     if mode is not WriteMode.ADD:
@@ -63,6 +64,9 @@ def store(
         rows = rows.fitted_to(columns, session.grammar.exact)
     if table.dataset and not kept:
         table.relation = Relation.stored_in(table.dataset, None if rows.is_open else rows.names)
+    if history.is_missing(place) and (found := next(filter(history.present, further), None)):
+        # The database passes over schemas on the search path that don't exist.
+        table.shadowed = tables.find([found.schema, parts[-1]])
     session.write(table, rows, mode)
     return table
 
@@ -99,7 +103,9 @@ def _contents(statement: exp.Create, declared: Relation, scope: Scope) -> Relati
     if clone := statement.args.get("clone"):
         return session.read(session.tables.find(session.tables.parts_of(clone.this)))
     if not statement.expression:
-        return declared if declared.fields else Relation((GAP,))
+        if not declared.fields:
+            raise UnresolvableError
+        return declared
     rows = scope.rows_of(statement.expression)
     if session.grammar.name == "mysql" and statement.kind == "TABLE":
         # MySQL matches by name, and puts the columns that are only declared first.

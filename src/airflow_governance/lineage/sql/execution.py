@@ -1,7 +1,5 @@
 """Follows one statement."""
 
-import re
-
 from sqlglot import exp
 
 from airflow_governance.lineage.sql.alteration import alter
@@ -9,11 +7,11 @@ from airflow_governance.lineage.sql.changes import column_list, empty, placed
 from airflow_governance.lineage.sql.commands import run_command
 from airflow_governance.lineage.sql.creation import create, store
 from airflow_governance.lineage.sql.ctes import with_ctes
-from airflow_governance.lineage.sql.flows import FROM_CLIENT, UNPARSED, UnresolvableError
+from airflow_governance.lineage.sql.fallback import assume_statement
+from airflow_governance.lineage.sql.flows import FROM_CLIENT, UnresolvableError
 from airflow_governance.lineage.sql.history import Break
-from airflow_governance.lineage.sql.mentions import assume
 from airflow_governance.lineage.sql.queries import evaluate
-from airflow_governance.lineage.sql.relations import Field, Relation, run_of
+from airflow_governance.lineage.sql.relations import Relation, run_of
 from airflow_governance.lineage.sql.scopes import Scope
 from airflow_governance.lineage.sql.session import Session
 from airflow_governance.lineage.sql.statements import Statement
@@ -21,14 +19,6 @@ from airflow_governance.lineage.sql.values import flow_of
 from airflow_governance.model.lineage import WriteMode
 
 _FILES = "files on the server"
-_QUERY = re.compile(r"(\( )*(select|with|values|table|from|pivot|unpivot)\b", re.IGNORECASE)
-_WRITING_WORDS = frozenset({"INSERT", "UPDATE", "MERGE", "INTO", "CREATE", "ALTER", "EXEC", "EXECUTE", "CALL", ":="})
-_DEFINITION = re.compile(r"(create|alter) (\w+ )*?(table|view) ", re.IGNORECASE)
-_MOVING_WORDS = frozenset(
-    {"SELECT", "AS", "USING", "RENAME", "CHANGE", "SWAP", "CLONE", "COPY", "SWITCH", "APPEND", "EXCHANGE", "FROM"}
-    | {"INHERITS", "OF", "UNION", "INSERT", "UPDATE", "EXEC", "SERVER", "LOCATION"}
-)
-_REFERENTIAL_ACTION = re.compile(r"\bon\s+update\b|\bas\s+identity\b", re.IGNORECASE)
 
 
 def follow(statement: Statement, session: Session) -> None:
@@ -38,7 +28,7 @@ def follow(statement: Statement, session: Session) -> None:
             statement = inner
             _follow_tree(statement, Scope(session, evaluate))
     except Exception:
-        _assume_lineage(statement, session)
+        assume_statement(statement, session)
 
 
 def _follow_tree(statement: Statement, scope: Scope) -> None:
@@ -86,12 +76,10 @@ def _drop(drop: exp.Drop, session: Session) -> None:
         if not table and (drop.args.get("temporary") or tables.is_temporary_name(parts)):
             continue
         table = table or tables.find(parts)
-        if table.dataset and (drop.args.get("temporary") or table.place != tables.places(parts)[0]):
-            # The one that was dropped may have been a namesake earlier on the search path.
-            session.note(table, Break.DROPPED)
-            continue
         session.note(table, Break.DROPPED)
-        session.drop(table)
+        # What was dropped may have been a namesake: a temporary one, or one earlier on the search path.
+        if not table.dataset or not (drop.args.get("temporary") or table.place != tables.places(parts)[0]):
+            session.drop(table)
 
 
 def _copy(copy: exp.Copy, scope: Scope) -> None:
@@ -122,30 +110,7 @@ def _set_variables(statement: exp.Set, scope: Scope) -> None:
         value = item.this.expression
         # A string may be SQL that is run later.
         strings = "\n".join(literal.name for literal in value.find_all(exp.Literal))
-        flow = flow_of(value, scope) - FROM_CLIENT
         if " " in strings.strip():
             scope.session.routines[item.this.this.name.lower()] = strings
         for variable in item.this.this.find_all(exp.Parameter, exp.Identifier):
-            scope.session.stash(variable.name, flow)
-
-
-def _assume_lineage(statement: Statement, session: Session) -> None:
-    outline, words = statement.outline, statement.words
-    only_reads = bool(_QUERY.match(outline)) and not words & _WRITING_WORDS
-    if _DEFINITION.match(outline) and not _may_move_values(statement):
-        with session.watching() as tables:
-            assume(statement.text, session, UNPARSED, writes=False)
-        for table in tables[:1] if words & {"ADD", "DROP", "MODIFY", "CREATE"} else []:
-            session.note(table, Break.RESHAPED)
-            session.tables.reload(table)
-        return
-    if not only_reads and re.search(r"\b(execute|exec|call|perform)\b", statement.text, re.IGNORECASE):
-        session.journal.blind_spot("dynamic SQL")
-    flow = assume(statement.text, session, UNPARSED, writes=not only_reads)
-    if only_reads or "RETURNING" in words or not statement.tokens:
-        session.journal.select(Relation((Field(None, flow, is_run=True),)))
-
-
-def _may_move_values(statement: Statement) -> bool:
-    words = set(re.findall(r"\w+", _REFERENTIAL_ACTION.sub("", statement.text).upper()))
-    return bool(words & statement.words & _MOVING_WORDS)
+            scope.session.stash(variable.name, flow_of(value, scope))

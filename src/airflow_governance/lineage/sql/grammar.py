@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, cached_property
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 from sqlglot import Dialect, exp
@@ -28,7 +28,13 @@ def _quietly() -> Iterator[None]:
 
 
 def _variant(base: type, **settings: object) -> Any:
-    return type(base.__name__, (base,), settings)
+    """The class with other settings, or the class itself where sqlglot is compiled and allows no subclass."""
+    try:
+        variant = type(base.__name__, (base,), settings)
+        variant()
+    except TypeError:
+        return base
+    return variant
 
 
 class Grammar:
@@ -87,12 +93,14 @@ class Grammar:
         return function in self._built_ins
 
     def is_date_part(self, word: str) -> bool:
-        parts = self._dialect.DATE_PART_MAPPING
+        """Whether a function may take the bare word as a unit of time."""
+        parts = {} if self.name in ("postgres", "sqlite") else self._dialect.DATE_PART_MAPPING
         return word.upper() in parts or word.upper() in parts.values()
 
     @cached_property
     def _built_ins(self) -> frozenset[str]:
-        listed = files(__package__).joinpath("built_ins", f"{'postgres' if self.is_postgres else self.name}.txt")
+        """The functions that sqlglot knows, and those that the database's own catalog or manual lists besides."""
+        listed = Path(__file__).with_name("built_ins") / f"{'postgres' if self.is_postgres else self.name}.txt"
         names = listed.read_text().split() if listed.is_file() else []
         return frozenset((*names, "row", *map(str.lower, self._dialect.parser_class.FUNCTIONS)))
 

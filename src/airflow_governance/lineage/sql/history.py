@@ -88,6 +88,10 @@ class History:
             return False
         return self.present(place) is not None or (event is not None and event.change is not Break.CREATED)
 
+    def is_missing(self, place: Place) -> bool:
+        """Whether a table that the current statement makes is not there, though no later one removes it."""
+        return bool(self._known) and not self._next(place, (self.statement + 1, 0)) and not self.present(place)
+
     def columns_before(self, place: Place) -> tuple[str, ...] | None:
         return self._columns(place, (self.statement, 0), remembered=True)
 

@@ -2,7 +2,7 @@
 
 from sqlglot import exp
 
-from airflow_governance.lineage.sql.flows import NOTHING
+from airflow_governance.lineage.sql.flows import merged
 from airflow_governance.lineage.sql.grammar import Grammar
 from airflow_governance.lineage.sql.relations import GAP, Field, Relation
 
@@ -17,14 +17,7 @@ def joined(left: Relation, right: Relation, join: exp.Join, grammar: Grammar) ->
         return Relation(left.fields + right.fields)
 
     exact = grammar.exact
-    keys = Relation.of(
-        Field(
-            next((column.name for column in left.named(name, exact)), name),
-            (left.flow_of(name, exact) if join.side != "RIGHT" else NOTHING)
-            | (right.flow_of(name, exact) if join.side != "LEFT" else NOTHING),
-        )
-        for name in names
-    )
+    keys = Relation.of(_key(name, left, right, join, exact) for name in names)
 
     def others(side: Relation) -> list[Field]:
         return [column for column in side.fields if not (column.name and keys.named(column.name, exact))]
@@ -41,6 +34,15 @@ def joined(left: Relation, right: Relation, join: exp.Join, grammar: Grammar) ->
         first, second = (right, left) if join.side == "RIGHT" else (left, right)
         return Relation((*keys_in(first), *others(first), *others(second)))
     return Relation((*keys.fields, *others(left), *others(right)))
+
+
+def _key(name: str, left: Relation, right: Relation, join: exp.Join, exact: bool) -> Field:
+    """An outer join takes a key from its own side, if that side surely has it."""
+    sides = {"LEFT": [left], "RIGHT": [right]}.get(join.side, [left, right])
+    if join.method == "NATURAL" and not sides[0].named(name, exact):
+        sides = [left, right]
+    spelling = next((column.name for column in left.named(name, exact)), name)
+    return Field(spelling, merged(side.flow_of(name, exact) for side in sides))
 
 
 def _shared_names(left: Relation, right: Relation, join: exp.Join, grammar: Grammar) -> list[str]:

@@ -22,7 +22,20 @@ class Journal:
         self._uploads: dict[Upload, None] = {}
         self._blind_spots: dict[str, None] = {}
 
-    def write(self, write: Write) -> None:
+    def write(self, write: Write, *, is_view: bool = False) -> None:
+        """A view that could only be added is added again after each write to its sources, which it shows."""
+        self._append(write)
+        if is_view:
+            self._views[write.dataset] = write
+        changed = [write.dataset]
+        for dataset in changed:
+            for view in self._views.values():
+                is_due = view.mode is WriteMode.ADD and view.dataset not in changed
+                if is_due and any(edge.source.dataset == dataset for edge in view.edges):
+                    self._append(view)
+                    changed.append(view.dataset)
+
+    def _append(self, write: Write) -> None:
         if write.mode is WriteMode.ADD and self._adds_nothing(write):
             return
         position = len(self._writes)
@@ -31,8 +44,6 @@ class Journal:
         if write.mode is not WriteMode.ADD:
             self._cleared_at.setdefault(write.dataset, []).append(position)
             self._views.pop(write.dataset, None)
-        if write.mode is WriteMode.VIEW:
-            self._views[write.dataset] = write
 
     def _adds_nothing(self, write: Write) -> bool:
         earlier = self._position_of.get(write)
@@ -47,7 +58,7 @@ class Journal:
             # Some databases bind a view by name, so its earlier sources stay.
             edges = tuple(dict.fromkeys((*view.edges, *followed)))
             if edges != view.edges:
-                self.write(replace(view, edges=edges))
+                self.write(replace(view, edges=edges), is_view=True)
 
     def read(self, dataset: DatasetName) -> None:
         self._reads[dataset] = None

@@ -17,6 +17,11 @@ _IN_STRING = re.compile(r"(?<=')[^'\n]{1,63}(?=')")
 _WRITES = re.compile(r"\b(insert|update|merge|into|create|alter|copy|call|exec|execute|perform)\b|:=", re.IGNORECASE)
 _RESHAPES = re.compile(r"\b(alter|drop|rename|replace)\s+(table|view|materialized)\b", re.IGNORECASE)
 
+_RESERVED = frozenset(
+    {"and", "as", "begin", "call", "create", "do", "else", "end", "from", "if", "in", "insert", "into", "join", "not"}
+    | {"null", "on", "or", "select", "set", "table", "then", "update", "values", "when", "where", "with", "default"}
+)
+
 
 def may_write(text: str) -> bool:
     return _WRITES.search(text) is not None
@@ -45,7 +50,7 @@ def _write(tables: list[Table], flow: Flow, session: Session, *, reshapes: bool)
 
 
 def _words(text: str) -> set[str]:
-    return {word.lstrip("#") for word in re.findall(_WORD, text.lower())}
+    return {word.lstrip("#") for word in re.findall(_WORD, text.lower())} - _RESERVED
 
 
 def _with_routines(text: str, session: Session) -> str:

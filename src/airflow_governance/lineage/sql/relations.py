@@ -153,9 +153,11 @@ class Relation:
         )
         strays = blurred(field for field in rest.fields if field.name)
         end = len(columns) - _count_until_run(reversed(self.fields))
+        # Where some names are made up, one of those may be the name that another column wanted.
+        doubtful = not self.is_open and len(matched) < len(self.fields)
         for position, name in enumerate(columns):
             if position in matched:
-                flows[position] = matched[position]
+                flows[position] = matched[position] | (flows[position] if doubtful else NOTHING)
             elif self.is_open and self.head <= position < end:
                 flows[position] = merged(field.flow for field in rest.possibly_named(name)) | strays
         return Relation.of(map(Field, columns, flows))

@@ -60,8 +60,14 @@ def _follow_script(script: Sequence[Statement], context: SqlContext, committed: 
 
     def read_through() -> Session:
         session = Session(context, history, certain=certain)
-        for history.statement, statement in enumerate(script):
-            follow(statement, session)
+        try:
+            for history.statement, statement in enumerate(script):
+                follow(statement, session)
+        except Exception:
+            # Even the assumption for one statement failed, so nothing that was learnt can be trusted.
+            session = Session(context, history, certain=False)
+            text = "\n".join(statement.text for statement in dict.fromkeys(script))
+            session.journal.select(Relation((run_of(assume(text, session, UNPARSED, writes=True)),)))
         return session
 
     # Only the shapes after the script can be looked up. The first reading learns how it changed them.

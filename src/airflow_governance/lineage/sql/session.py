@@ -30,7 +30,7 @@ class Session:
         self.prepared: dict[str, Statement] = {}
         self.path_after_commit = self.path_after_rollback = context.search_path
         self._stashed: dict[str, Flow] = {}
-        self._held_in_stash: set[DatasetName] = set()
+        self._held: set[DatasetName] = set()
         self._watchers: list[list[Table]] = []
         self._busy: set[Table] = set()
         self._shown: dict[Table, Relation] = {}
@@ -38,7 +38,11 @@ class Session:
     def stash(self, name: str, flow: Flow) -> None:
         """Remembers values that are kept outside any table that is followed: in a variable, or by unparsed SQL."""
         self._stashed[name.lower()] = self.stashed(name) | flow
-        self._held_in_stash.update(origin.source.dataset for origin in flow if origin.source)
+        self.hold(flow)
+
+    def hold(self, flow: Flow) -> None:
+        """Its sources keep their tags for the rest of the script, because later edges may start from them."""
+        self._held.update(origin.source.dataset for origin in flow if origin.source)
 
     def stashed(self, name: str) -> Flow:
         return self._stashed.get(name.lower(), NOTHING)
@@ -99,9 +103,10 @@ class Session:
     def _pass_on(self, table: Table, values: Relation) -> None:
         for keep_up in table.upkeep:
             keep_up()
-        for other in filter(None, (*table.bases, table.shadowed)):
-            if values.whole:
-                self.write_anywhere(other, assumed(values.whole, THROUGH_VIEW))
+        if table.shadowed:
+            self.write(table.shadowed, values)
+        for base in table.bases if values.whole else ():
+            self.write_anywhere(base, assumed(values.whole, THROUGH_VIEW))
 
     def _record(self, table: Table, dataset: DatasetName, values: Relation, mode: WriteMode, in_order: bool) -> None:
         shape = table.relation
@@ -111,8 +116,8 @@ class Session:
             for column in (value.name and shape.named(value.name, self.grammar.exact)) or [value]
         ]
         columns = () if None in shape.names else tuple(filter(None, shape.names))
-        mode = mode if mode is WriteMode.ADD or self._may_clear(dataset) else WriteMode.ADD
-        self.journal.write(Write(dataset, mode, edges_of(flows), columns))
+        allowed = mode if mode is WriteMode.ADD or self._may_clear(dataset) else WriteMode.ADD
+        self.journal.write(Write(dataset, allowed, edges_of(flows), columns), is_view=mode is WriteMode.VIEW)
         if sent := [name for name, flow in flows if any(origin.source is None for origin in flow)]:
             self.journal.upload(Upload(dataset, tuple(dict.fromkeys(sent)), in_order))
 
@@ -120,4 +125,4 @@ class Session:
         """Edges skip temporary tables, so a table must keep its tags while one of those holds its values."""
         copies = (table.relation.whole for table in self.tables.temporary.values())
         held = any(origin.source and origin.source.dataset == dataset for flow in copies for origin in flow)
-        return self.certain and not held and dataset not in self._held_in_stash
+        return self.certain and not held and dataset not in self._held

@@ -8,9 +8,10 @@ from airflow_governance.lineage.sql.flows import UNKNOWN_SOURCE, UnresolvableErr
 from airflow_governance.lineage.sql.joins import joined
 from airflow_governance.lineage.sql.mentions import assume
 from airflow_governance.lineage.sql.pivots import pivoted
+from airflow_governance.lineage.sql.references import function_name
 from airflow_governance.lineage.sql.relations import Field, Relation, run_of
 from airflow_governance.lineage.sql.scopes import Scope, Source
-from airflow_governance.lineage.sql.values import flow_of, function_name, notice
+from airflow_governance.lineage.sql.values import flow_of, notice
 
 _ONE_COLUMN = ("generate_series", "generate_subscripts", "regexp_split_to_table", "regexp_matches", "string_to_table")
 _FLATTENED = ("SEQ", "KEY", "PATH", "INDEX", "VALUE", "THIS")

@@ -29,7 +29,7 @@ class Table:
     upkeep: list[Callable[[], None]] = field(default_factory=list)
     """What the database does after each write: it fills generated columns, and shows the rows in partitions."""
     shadowed: "Table | None" = None
-    """The real table that the name means if this temporary one is gone."""
+    """The real table that the name means if this one is gone, or never was."""
 
 
 class Tables:
@@ -38,6 +38,8 @@ class Tables:
         self._grammar = grammar
         self._history = history
         self._gone: set[Place] = set()
+        self.made: set[Place] = set()
+        """Where the script has surely put a table."""
         self.real: dict[Place, Table] = {}
         self.temporary: dict[str, Table] = {}
         self.search_path = context.search_path
@@ -87,11 +89,13 @@ class Tables:
 
     def new_real(self, place: Place, parts: Sequence[str]) -> Table:
         self.real.pop(place, None)
+        self.made.add(place)
         return self._load(place, parts)
 
     def forget(self, table: Table) -> None:
         if table.dataset:
             self.real.pop(table.place, None)
+            self.made.discard(table.place)
             self._gone.add(table.place)
         else:
             self.temporary.pop(table.place.name, None)

@@ -6,13 +6,15 @@ from sqlglot import exp
 
 from airflow_governance.lineage.sql.flows import FROM_CLIENT, NOTHING, UNKNOWN_FUNCTION, Flow, derived, merged
 from airflow_governance.lineage.sql.mentions import assume, may_write
-from airflow_governance.lineage.sql.relations import Field, Relation
+from airflow_governance.lineage.sql.references import column_parts, function_name, json_members, starred_row
+from airflow_governance.lineage.sql.relations import Field
 from airflow_governance.lineage.sql.scopes import Scope
 
 _CARRYING_PARTS: dict[type[exp.Expr], tuple[str, ...]] = {
     exp.Case: ("ifs", "default"),
     exp.If: ("true", "false"),
-    exp.Exists: (),
+    **dict.fromkeys((exp.Exists, exp.Count, exp.CountIf, exp.ApproxDistinct, exp.Grouping), ()),
+    exp.Nullif: ("this",),
     exp.Window: ("this",),
     exp.Filter: ("this",),
     exp.Order: ("this",),
@@ -45,8 +47,9 @@ def field_of(node: exp.Expr, scope: Scope) -> Field:
     if isinstance(node, exp.Paren):
         return field_of(node.this, scope)
     if (parts := column_parts(node, scope)) is not None:
-        may_be_string = scope.session.grammar.name == "sqlite" and len(parts) == 1 and node.this.args.get("quoted")
-        return scope.column(parts, may_be_string=bool(may_be_string))
+        # SQLite reads "x" as a string if there is no such column, and calls the second of two columns "x:1".
+        is_quoted = len(parts) == 1 and node.this.args.get("quoted") and ":" not in parts[0]
+        return scope.column(parts, may_be_string=bool(is_quoted) and scope.session.grammar.name == "sqlite")
     if isinstance(node, exp.Query | exp.Values):
         rows = scope.rows_of(node)
         if len(rows.fields) > 1 or rows.is_open:
@@ -67,35 +70,6 @@ def notice(parts: Iterable[object], scope: Scope) -> None:
                 for inner in node.walk(prune=lambda inner: isinstance(inner, exp.Query | exp.Anonymous)):
                     if isinstance(inner, exp.Query | exp.Anonymous):
                         flow_of(inner, scope)
-
-
-def column_parts(node: exp.Expr, scope: Scope) -> list[str] | None:
-    """The names in a reference to one column, such as `t.a` or `(t).a`."""
-    if isinstance(node, exp.Column) and isinstance(node.this, exp.Identifier):
-        return [scope.name_of(part) for part in node.parts]
-    if isinstance(node, exp.Dot) and isinstance(node.expression, exp.Identifier):
-        row = column_parts(node.this.unnest(), scope)
-        if row and scope.sources_named(row) and not scope.is_column(row[-1]):
-            return [*row, scope.name_of(node.expression)]
-    return None
-
-
-def starred_row(node: exp.Expr, scope: Scope) -> Relation | None:
-    """The columns of `*`, `t.*` or `(t).*`."""
-    if isinstance(node, exp.Star):
-        return scope.star
-    if isinstance(node, exp.Column) and isinstance(node.this, exp.Star):
-        return scope.row([scope.name_of(part) for part in node.parts[:-1]])
-    if isinstance(node, exp.Dot) and isinstance(node.expression, exp.Star):
-        row = column_parts(node.this.unnest(), scope)
-        if row and not scope.is_column(row[-1]):
-            return scope.row(row)
-    return None
-
-
-def function_name(node: exp.Expr) -> str:
-    call = node.expression if isinstance(node, exp.Dot) else node
-    return call.name.lower() if isinstance(call, exp.Anonymous) else ""
 
 
 def _given_name(node: exp.Expr, scope: Scope) -> str | None:
@@ -148,6 +122,8 @@ def _own_flow(node: exp.Expr, scope: Scope) -> Flow | None:
         return flow_of(node, scope)
     if (row := starred_row(node, scope)) is not None:
         return row.whole | _carried_by(node.iter_expressions(), scope)
+    if (row := json_members(node, scope)) is not None:
+        return row.whole
     if isinstance(node, exp.Anonymous):
         return _result_of(node, scope)
     if isinstance(node, exp.Placeholder | exp.Parameter):
