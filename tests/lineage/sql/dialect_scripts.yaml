@@ -211,6 +211,10 @@ snowflake:
     sql: insert into r select alpha from identifier('people')
     tables: {R: [A]}
     carries: [A]
+  column_named_by_a_string:
+    sql: insert into r select identifier('alpha') from people
+    tables: {R: [A]}
+    carries: [A]
   decode_and_iff:
     sql: insert into r select decode(alpha, 'x', plain, iff(alpha = 'y', 1, 2)), decode(id, 1, alpha)  from people
     tables: {R: [A, B]}

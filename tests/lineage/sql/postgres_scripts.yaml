@@ -725,3 +725,8 @@ cases:
   natural_join_with_a_dropped_table:
     sql: create table result as select * from orders natural left join people; drop table orders
     carries: [alpha]
+  repeated_update_moves_a_value_on:
+    sql: |
+      create table result as select alpha as a, plain as b, plain as c, plain as d from people;
+      update result set b = a, c = b; update result set b = a, c = b
+    carries: [a, b, c]

@@ -49,6 +49,10 @@ class Journal:
         earlier = self._position_of.get(write)
         if earlier is None or any(position > earlier for position in self._cleared_at.get(write.dataset, [])[-1:]):
             return False
+        # A value can move one column further each time, as in `SET c = b, b = a`.
+        shifts = [edge for edge in write.edges if edge.source != ColumnRef(write.dataset, edge.column)]
+        if {edge.source for edge in shifts} & {ColumnRef(write.dataset, edge.column) for edge in shifts}:
+            return False
         return all(self._last_written.get(edge.source.dataset, -1) <= earlier for edge in write.edges)
 
     def repoint_views(self, moved: Callable[[ColumnRef], ColumnRef]) -> None:

@@ -147,7 +147,7 @@ def _returned(node: exp.Expr, names: list[str], scope: Scope) -> Relation:
     """The rows of a table function. Each of its columns may hold any of its arguments."""
     calls = [table.this or table for table in node.args.get("rows_from") or ()] or [node.this]
     flow = derived(merged(flow_of(call, scope) for call in calls))
-    if not isinstance(calls[0], exp.Func | exp.Dot):
+    if isinstance(calls[0], exp.DynamicIdentifier) or not isinstance(calls[0], exp.Func | exp.Dot):
         # A name that is given as a string or a variable.
         scope.session.journal.blind_spot("table named at run time")
         flow = assumed(flow, UNKNOWN_SOURCE) | assume(calls[0].name, scope.session, UNKNOWN_SOURCE, writes=False)

@@ -125,11 +125,12 @@ def _own_flow(node: exp.Expr, scope: Scope) -> Flow | None:
     if (row := json_members(node, scope)) is not None:
         return row.whole
     if isinstance(node, exp.Anonymous):
-        return _result_of(node, scope)
+        # IDENTIFIER('a') may name any column.
+        return _result_of(node, scope) | (scope.star.whole if function_name(node) == "identifier" else NOTHING)
     if isinstance(node, exp.Placeholder | exp.Parameter):
         by_position = isinstance(node, exp.Parameter) and node.name.isdigit() and not scope.session.grammar.is_postgres
         return FROM_CLIENT | scope.session.stashed(node.name) | (scope.star.whole if by_position else NOTHING)
-    if isinstance(node, exp.Columns | exp.PositionalColumn):
+    if isinstance(node, exp.Columns | exp.PositionalColumn | exp.DynamicIdentifier):
         return scope.star.whole
     if isinstance(node, exp.PropertyEQ) and isinstance(node.this, exp.Parameter):
         scope.session.stash(node.this.name, flow_of(node.expression, scope))
