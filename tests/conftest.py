@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.support.airflow import Airflow, migrated_database
 from tests.support.postgres import find_programs, running_server
+from tests.support.site import Site
 
 # Airflow reads these once, on import, and the tests must never touch a developer's own Airflow.
 for name in [name for name in os.environ if name.startswith(("AIRFLOW", "OPENLINEAGE"))]:
@@ -55,3 +57,34 @@ def postgres_server():
 def postgres(postgres_server):
     """A new, empty database."""
     return postgres_server.create_sibling()
+
+
+@pytest.fixture
+def site(tmp_path, monkeypatch):
+    """A set-up with the default catalog and key."""
+    return Site(tmp_path, monkeypatch).init()
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def any_site(request, tmp_path, monkeypatch):
+    """A set-up with each kind of catalog."""
+    site = Site(tmp_path, monkeypatch)
+    if request.param == "postgres":
+        site.keep_catalog_in(request.getfixturevalue("postgres_server").create_sibling())
+    return site.init()
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database(request, site):
+    """Each kind of database, empty, behind the connection `db`."""
+    return site.sqlite() if request.param == "sqlite" else site.connect("db", request.getfixturevalue("postgres"))
+
+
+@pytest.fixture(scope="session")
+def airflow_database(tmp_path_factory):
+    return migrated_database(tmp_path_factory.mktemp("airflow"))
+
+
+@pytest.fixture
+def airflow(site, airflow_database):
+    return Airflow(site, airflow_database)

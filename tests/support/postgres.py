@@ -32,6 +32,7 @@ def find_programs():
 class PostgresDatabase:
     port: int
     name: str
+    schema = "public"
 
     @property
     def url(self):

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -54,6 +54,8 @@ _CODE_BEFORE = re.compile(rb"(?:\w|\w-|\d\.)\Z")
 _CODE_AFTER = re.compile(rb"\w|-\w|[.:]\d")
 _GROUPED_CARD = r"(?:[3-6]\d|2[2-7])\d\d[ -](?:\d{4}[ -]\d{4}[ -]\d{4}(?:[ -]\d{3})?|\d{6}[ -]\d{4,5})"
 
+_DATA_CLASSES = {"JWT": "api_token", "PASSWORD": "connection_string"}
+"""The class of a stray, where that is not its label in lower case."""
 _STRAYS = (
     _Stray("PRIVATE_KEY", patterns.PRIVATE_KEY, stands_alone=False),
     _Stray("PASSWORD", r"[^\s/]+", before=r":\\?/\\?/[^\s/:@]*:", after="@", stands_alone=False),
@@ -83,25 +85,27 @@ _JSON_STRING = r'"(?:[^"\\]|\\.)*+"'
 _JSON_SCALAR = re.compile(rf"(?P<token>{_JSON_STRING}|-?\d[\d.eE+-]*+)(?P<colon>\s*+:)?")
 
 
-def scrub_strays(values: pa.Array) -> tuple[pa.Array, int]:
+def scrub_strays(values: pa.Array, spared: Collection[str] = ()) -> tuple[pa.Array, int]:
     """The strings with each self-evident identifier replaced by its kind, and how many of them changed.
 
     The same array comes back when none did. A value that is JSON stays valid JSON.
+
+    :param spared: Data classes whose values are left alone.
     """
     texts = values if values.type in (pa.string(), pa.large_string()) else values.cast(pa.large_string())
     suspect = pc.match_substring_regex(texts, _CANDIDATE)
     if not suspect.true_count:
         return values, 0
     before = texts.filter(suspect).to_pylist()
-    after = [scrub(text) for text in before]
+    after = [scrub(text, spared) for text in before]
     changed = sum(old != new for old, new in zip(before, after, strict=True))
     if not changed:
         return values, 0
     return pc.replace_with_mask(texts, suspect, text_array(after).cast(texts.type)).cast(values.type), changed
 
 
-def scrub(text: str) -> str:
-    return _scrub_json(text) if _is_json(text) else _scrub_text(text)
+def scrub(text: str, spared: Collection[str] = ()) -> str:
+    return _scrub_json(text, spared) if _is_json(text) else _scrub_text(text, "", spared)
 
 
 def _is_json(text: str) -> bool:
@@ -116,7 +120,7 @@ def _is_json(text: str) -> bool:
     return True
 
 
-def _scrub_json(document: str) -> str:
+def _scrub_json(document: str, spared: Collection[str]) -> str:
     """Strings and numbers are scrubbed one by one, each with its key as a possible cue. The rest stays as typed."""
     key = ""
 
@@ -125,18 +129,19 @@ def _scrub_json(document: str) -> str:
         token, colon = match["token"], match["colon"] or ""
         text = json.loads(token, strict=False) if token.startswith('"') else token
         cue, key = ("", f"{text[-40:]}: ") if colon else (key, "")
-        scrubbed = scrub(text) if _is_json(text) else _scrub_text(text, cue)
+        scrubbed = scrub(text, spared) if _is_json(text) else _scrub_text(text, cue, spared)
         return match[0] if scrubbed == text else json.dumps(scrubbed, ensure_ascii=token.isascii()) + colon
 
     return _JSON_SCALAR.sub(replace, document)
 
 
-def _scrub_text(text: str, cue: str = "") -> str:
+def _scrub_text(text: str, cue: str, spared: Collection[str]) -> str:
     whole = (cue + text).encode(errors="replace")
     if not patterns.compiled(_CANDIDATE).search(whole):
         return text
     pieces, done = [], len(cue.encode(errors="replace"))
-    for start, end, label in sorted((span for stray in _STRAYS for span in stray.spans(whole)), key=lambda s: s[0]):
+    sought = (stray for stray in _STRAYS if _DATA_CLASSES.get(stray.label, stray.label.lower()) not in spared)
+    for start, end, label in sorted((span for stray in sought for span in stray.spans(whole)), key=lambda s: s[0]):
         if start >= done:
             pieces += [whole[done:start], f"<{label}>".encode()]
             done = end

@@ -1,9 +1,13 @@
 """What a piece of work did to datasets, column by column."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from enum import StrEnum
 
-from airflow_governance.model.names import ColumnRef, DatasetName
+from airflow_governance.model.names import ALL_COLUMNS, ColumnRef, DatasetName
+from airflow_governance.model.sources import Source
 
 
 @dataclass(frozen=True)
@@ -35,3 +39,44 @@ class Write:
     edges: tuple[Edge, ...] = ()
     columns: tuple[str, ...] = ()
     """All of the dataset's columns after the write, in order, where they are known."""
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+@dataclass(frozen=True)
+class Flow:
+    """The lineage of one run of a job. It is what an OpenLineage RunEvent says, and what the catalog records."""
+
+    job: str
+    run_id: str
+    started_at: datetime
+    writes: tuple[Write, ...] = ()
+    """In the order in which they happened."""
+    reads: tuple[DatasetName, ...] = ()
+    succeeded: bool = True
+    """A run that failed or has not ended may have done any part of its writes, so it replaces nothing."""
+    ended_at: datetime = field(default_factory=now)
+    sources: Mapping[DatasetName, Source] = field(default_factory=dict)
+    """What reopens each dataset, where that is known."""
+
+
+def through(first: Iterable[Edge], second: Iterable[Edge]) -> tuple[Edge, ...]:
+    """The edges that lead past a dataset, given those into it and those out of it."""
+    into: dict[str, list[Edge]] = defaultdict(list)
+    for edge in first:
+        into[edge.column].append(edge)
+    joined = (
+        Edge(
+            one.source,
+            two.column,
+            one.transformed or two.transformed,
+            two.mask or one.mask,
+            two.unresolved or one.unresolved,
+        )
+        for two in second
+        for column in (into if two.source.column == ALL_COLUMNS else (two.source.column, ALL_COLUMNS))
+        for one in into.get(column, ())
+    )
+    return tuple(dict.fromkeys(joined))

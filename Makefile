@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+
+.PHONY: demo test quick lint format bench docs constraints
+
+demo: $(INSTALLED)  ## Mask made-up patients, or FILE=..., in a real Airflow
+	@$(BIN)/python dags_examples/demo/run.py .demo $(if $(FILE),"$(FILE)")
+
+test: $(INSTALLED)  ## All tests
+	$(BIN)/pytest $(PYTEST_FLAGS)
+
+quick: $(INSTALLED)  ## The tests that start no Airflow
+	$(BIN)/pytest -m "not slow" $(PYTEST_FLAGS)
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: $(INSTALLED)
+	$(BIN)/ruff check --fix
+	$(BIN)/ruff format
+
+bench: $(INSTALLED)  ## Time masking beside a pandas script
+	$(BIN)/python benchmarks/run.py $(ROWS)
+
+docs: $(INSTALLED)  ## Write docs/reference.md from the declarations
+	$(BIN)/python docs/generate_reference.py
+
+constraints: $(INSTALLED)  ## Pin the newest releases
+	$(BIN)/uv pip compile --quiet --upgrade --universal --python-version 3.11 --no-header --no-annotate \
+		--extra dev --output-file constraints.txt pyproject.toml
+
+$(INSTALLED): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --constraint constraints.txt --editable ".[dev]"
+	touch $@

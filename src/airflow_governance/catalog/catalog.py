@@ -1,0 +1,131 @@
+"""Opening the catalog, and the transactions in which it is read and written."""
+
+import logging
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from airflow_governance.catalog.datasets import Datasets
+from airflow_governance.catalog.history import History
+from airflow_governance.catalog.lineage import Lineage
+from airflow_governance.catalog.propagation import Propagation
+from airflow_governance.catalog.tables import REVISION, VERSION_TABLE
+from airflow_governance.catalog.tags import Tags
+from airflow_governance.datasets.databases.database import connection_failure, statement_failure
+from airflow_governance.model.errors import GovernanceError, UsageError
+
+_WAIT_SECONDS = 300
+_POSTGRES_LOCK = int.from_bytes(b"governce")
+
+# Writers take turns on both databases. A write is short, and a tag must not miss an edge that is added beside it.
+_BEGIN_WRITING = {
+    "sqlite": ("PRAGMA foreign_keys = ON", "PRAGMA secure_delete = ON", "BEGIN IMMEDIATE"),
+    "postgresql": (f"SET LOCAL lock_timeout = '{_WAIT_SECONDS}s'", f"SELECT pg_advisory_xact_lock({_POSTGRES_LOCK})"),
+}
+_BEGIN_READING = {
+    "sqlite": ("BEGIN",),
+    "postgresql": ("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY",),
+}
+
+
+class Session:
+    """The parts of the catalog, within one transaction."""
+
+    def __init__(self, connection: sa.Connection, actor: str) -> None:
+        self.history = History(connection, actor)
+        self.datasets = Datasets(connection, self.history)
+        propagation = Propagation(connection, self.datasets)
+        self.tags = Tags(connection, self.datasets, propagation, self.history)
+        self.lineage = Lineage(connection, self.datasets, propagation, self.history)
+
+
+class Catalog:
+    def __init__(self, url: sa.URL) -> None:
+        self._file = Path(url.database or "") if url.get_backend_name() == "sqlite" else None
+        self.where = str(self._file) if self._file else f"postgres://{url.host}:{url.port or 5432}/{url.database}"
+        arguments = (
+            {"timeout": _WAIT_SECONDS}
+            if self._file
+            else {}
+            if "connect_timeout" in url.query
+            else {"connect_timeout": 10}
+        )
+        # No pool: a task forks for OpenLineage, and a long copy should not hold a connection.
+        self._engine = sa.create_engine(url, poolclass=sa.NullPool, connect_args=arguments, hide_parameters=True)
+        self._is_checked = False
+
+    @contextmanager
+    def reading(self) -> Iterator[Session]:
+        with self._transaction(_BEGIN_READING) as connection:
+            self._check_revision(connection)
+            yield Session(connection, actor="")
+
+    @contextmanager
+    def writing(self, actor: str) -> Iterator[Session]:
+        with self._transaction(_BEGIN_WRITING) as connection:
+            self._check_revision(connection)
+            yield Session(connection, actor)
+
+    def check(self) -> None:
+        """Raise unless the catalog can be reached and is set up."""
+        with self._transaction(_BEGIN_READING) as connection:
+            self._check_revision(connection)
+
+    def migrate(self) -> bool:
+        """Create the catalog or bring it up to date, and say whether there was anything to do."""
+        from alembic import command, config, util
+
+        logging.getLogger("alembic").setLevel(logging.WARNING)
+        if self._file:
+            self._file.touch(0o600)
+        settings = config.Config()
+        settings.set_main_option("script_location", "airflow_governance.catalog:migrations")
+        with self._transaction(_BEGIN_WRITING) as connection:
+            revision = _revision(connection)
+            settings.attributes["connection"] = connection
+            try:
+                command.upgrade(settings, "head")
+            except util.CommandError:
+                raise self._too_new() from None
+        return revision != REVISION
+
+    @contextmanager
+    def _transaction(self, begin: Mapping[str, tuple[str, ...]]) -> Iterator[sa.Connection]:
+        if self._file and not self._file.exists():
+            raise self._not_set_up()
+        try:
+            connection = self._engine.connect()
+        except sa.exc.DBAPIError as error:
+            raise GovernanceError(f"Cannot reach the catalog at {self.where}: {connection_failure(error)}") from None
+        try:
+            with connection:
+                for statement in begin[self._engine.name]:
+                    connection.exec_driver_sql(statement)
+                yield connection
+                connection.commit()
+        except sa.exc.DBAPIError as error:
+            raise GovernanceError(f"The catalog at {self.where} failed: {statement_failure(error)}.") from None
+
+    def _check_revision(self, connection: sa.Connection) -> None:
+        if self._is_checked:
+            return
+        revision = _revision(connection)
+        if revision is None or revision < REVISION:
+            raise self._not_set_up()
+        if revision > REVISION:
+            raise self._too_new()
+        self._is_checked = True
+
+    def _not_set_up(self) -> UsageError:
+        return UsageError(f"The catalog at {self.where} is not set up for this version. Run `governance init`.")
+
+    def _too_new(self) -> UsageError:
+        return UsageError(f"The catalog at {self.where} was written by a newer version. Upgrade this package.")
+
+
+def _revision(connection: sa.Connection) -> str | None:
+    if not sa.inspect(connection).has_table(VERSION_TABLE):
+        return None
+    return connection.scalar(sa.select(sa.column("version_num", sa.Text)).select_from(sa.table(VERSION_TABLE)))

@@ -1,0 +1,60 @@
+"""What happened: the audit trail, which the database itself keeps append-only, and past profiles."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from airflow_governance.catalog import tables
+from airflow_governance.model.lineage import now
+from airflow_governance.model.names import DatasetName
+
+
+class History:
+    def __init__(self, connection: sa.Connection, actor: str) -> None:
+        self._connection, self.actor = connection, actor
+
+    def audit(self, action: str, dataset_id: int | None = None, column: str | None = None, **detail: Any) -> None:
+        entry = {"at": now(), "actor": self.actor, "action": action, "dataset_id": dataset_id, "column": column}
+        self._connection.execute(tables.audit.insert(), entry | {"detail": detail})
+
+    def trail(self, dataset_id: int | None, limit: int) -> list[dict[str, Any]]:
+        """The latest entries, the newest first."""
+        audit, datasets = tables.audit, tables.datasets
+        query = sa.select(audit, datasets.c.namespace, datasets.c.name).outerjoin(datasets)
+        if dataset_id is not None:
+            query = query.where(audit.c.dataset_id == dataset_id)
+        return [
+            {
+                "at": row.at.isoformat(),
+                "actor": row.actor,
+                "action": row.action,
+                "dataset": row.name and str(DatasetName(row.namespace, row.name)),
+                "column": row.column,
+                "detail": row.detail,
+            }
+            for row in self._connection.execute(query.order_by(audit.c.id.desc()).limit(limit))
+        ]
+
+    def add_profile(self, dataset_id: int, rows: int, columns: Sequence[Mapping[str, Any]]) -> None:
+        profile = {"dataset_id": dataset_id, "at": now(), "actor": self.actor, "rows": rows, "columns": columns}
+        self._connection.execute(tables.profiles.insert(), profile)
+
+    def latest_profile(self, dataset_id: int) -> dict[str, Any] | None:
+        profiles = tables.profiles
+        query = sa.select(profiles).where(profiles.c.dataset_id == dataset_id).order_by(profiles.c.id.desc()).limit(1)
+        row = self._connection.execute(query).first()
+        if row is None:
+            return None
+        return {"at": row.at.isoformat(), "actor": row.actor, "rows": row.rows, "columns": row.columns}
+
+    def claim(self, target: str, run: str, claimant: str) -> str:
+        """Reserve the target in this run of a task, and say who holds it."""
+        claims = tables.claims
+        this_target = claims.c.target == target
+        holder = self._connection.scalar(sa.select(claims.c.holder).where(this_target, claims.c.run == run))
+        if holder is not None:
+            return str(holder)
+        self._connection.execute(claims.delete().where(this_target))
+        self._connection.execute(claims.insert(), {"target": target, "run": run, "holder": claimant})
+        return claimant

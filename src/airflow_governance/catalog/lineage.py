@@ -1,0 +1,176 @@
+"""The graph of column edges, and how a run changes it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+import sqlalchemy as sa
+
+from airflow_governance.catalog import tables
+from airflow_governance.catalog.datasets import Datasets
+from airflow_governance.catalog.history import History
+from airflow_governance.catalog.holdings import Lookback
+from airflow_governance.catalog.propagation import Propagation, StoredEdge
+from airflow_governance.model.lineage import Flow, Write, WriteMode
+from airflow_governance.model.names import ALL_COLUMNS, ColumnRef, fold
+from airflow_governance.model.schemas import Column
+
+_edges = tables.edges
+
+
+class Lineage:
+    def __init__(
+        self, connection: sa.Connection, datasets: Datasets, propagation: Propagation, history: History
+    ) -> None:
+        self._connection, self._datasets, self._propagation, self._history = connection, datasets, propagation, history
+
+    def record(self, flow: Flow) -> None:
+        for name, source in flow.sources.items():
+            dataset = self._datasets.get(self._datasets.register(name))
+            if dataset.source is None:
+                self._datasets.update(dataset.id, source=source.to_json())
+        written = [
+            self._datasets.get(self._datasets.register(name)) for name in {write.dataset for write in flow.writes}
+        ]
+        # Where another run has written since this one began, either's rows may be there. A late event is such a run.
+        overlapped = {
+            dataset.id
+            for dataset in written
+            if dataset.written_at and dataset.written_at > flow.started_at and dataset.written_by != flow.run_id
+        }
+        for write in flow.writes:
+            target_id = self._datasets.register(write.dataset)
+            self._apply(flow, write, target_id, is_certain=flow.succeeded and target_id not in overlapped)
+        for dataset in written:
+            writer = None if dataset.id in overlapped else flow.run_id
+            latest = max(flow.ended_at, dataset.written_at or flow.ended_at)
+            self._datasets.update(dataset.id, written_at=latest, written_by=writer)
+
+    def upstream(self, dataset_id: int) -> list[int]:
+        """Every dataset whose values can reach this one, the nearest first."""
+        found, latest = {dataset_id: None}, [dataset_id]
+        while latest:
+            targets = {each for target in latest for each in (target, *self._datasets.overlapping(target))}
+            query = sa.select(_edges.c.source_id).where(_edges.c.target_id.in_(targets)).distinct()
+            latest = sorted(set(self._connection.scalars(query)) - found.keys())
+            found |= dict.fromkeys(latest)
+        return list(found)[1:]
+
+    def _apply(self, flow: Flow, write: Write, target_id: int, is_certain: bool) -> None:
+        if write.mode is WriteMode.DROP:
+            # Its tags and edges stay: the copies that were made from it still hold its data.
+            if is_certain:
+                self._datasets.update(target_id, removed_at=flow.ended_at)
+            return
+        edges = [
+            StoredEdge(
+                self._datasets.register(edge.source.dataset),
+                edge.source.column,
+                target_id,
+                edge.column,
+                edge.transformed,
+                edge.mask,
+                edge.unresolved,
+                flow.job,
+                live=write.mode is WriteMode.VIEW,
+            )
+            for edge in write.edges
+        ]
+        arrivals = self._propagation.carried(target_id, edges, Lookback(flow.started_at, flow.run_id))
+        replaces = is_certain and write.mode is not WriteMode.ADD
+        if replaces:
+            edges = self._forget_inputs(target_id, edges)
+        self._add_edges(target_id, edges)
+        self._note_columns(target_id, write, replaces)
+        if self._propagation.store(target_id, arrivals, replacing=flow if replaces else None):
+            self._propagation.spread(target_id)
+
+    def _note_columns(self, target_id: int, write: Write, replaces: bool) -> None:
+        self._datasets.update(target_id, removed_at=None)
+        known = {column.name: column for column in self._datasets.columns(target_id)}
+        names = [*write.columns] if replaces and write.columns else [*known, *write.columns]
+        self._datasets.set_columns(target_id, [known.get(name, Column(name)) for name in dict.fromkeys(names)])
+
+    def _forget_inputs(self, target_id: int, new_edges: list[StoredEdge]) -> list[StoredEdge]:
+        """Remove a replaced dataset's edges, and give those that it has from now on.
+
+        Copies made from its old rows get edges straight from its old inputs, so that a tag that is added there
+        later still reaches them, and tags of its new inputs don't.
+        """
+        old_edges = self._propagation.edges(_edges.c.target_id == target_id)
+        reads_itself = [edge for edge in new_edges if edge.source_id == target_id]
+        if not reads_itself and {edge.identity for edge in old_edges.values()} == {edge.identity for edge in new_edges}:
+            return new_edges
+        is_copy = (
+            (_edges.c.source_id == target_id) & (_edges.c.target_id != target_id) & ~_edges.c.live & ~_edges.c.detached
+        )
+        copies = self._propagation.edges(is_copy).values()
+        self._connection.execute(_edges.update().where(is_copy).values(detached=True))
+        self._connection.execute(_edges.delete().where(_edges.c.target_id == target_id))
+        around = defaultdict(list)
+        for edge in self._edges_around(target_id, old_edges.values(), [*copies, *reads_itself]):
+            around[edge.target_id].append(edge)
+        for copy_id, edges in around.items():
+            self._add_edges(copy_id, edges)
+        return [replace(edge, detached=edge.source_id == target_id) for edge in new_edges]
+
+    def _edges_around(
+        self, dataset_id: int, incoming: Iterable[StoredEdge], outgoing: Iterable[StoredEdge]
+    ) -> Iterable[StoredEdge]:
+        name = self._datasets.get(dataset_id).name
+        into: dict[str, list[StoredEdge]] = defaultdict(list)
+        for edge in _through_self(dataset_id, incoming):
+            into[fold(edge.target_column)].append(edge)
+        for second in outgoing:
+            for column in into if second.source_column == ALL_COLUMNS else {fold(second.source_column), ALL_COLUMNS}:
+                for first in into.get(column, ()):
+                    via = str(ColumnRef(name, second.source_column))
+                    yield replace(
+                        _joined(first, second), via=via, detached=first.detached or first.source_id == dataset_id
+                    )
+
+    def _add_edges(self, target_id: int, edges: Iterable[StoredEdge]) -> None:
+        stored: Mapping[int, StoredEdge] = self._propagation.edges(_edges.c.target_id == target_id)
+        by_identity = {edge.identity: (edge_id, edge) for edge_id, edge in stored.items()}
+        added = []
+        for identity, edge in {
+            edge.identity: edge for edge in sorted(edges, key=lambda each: not each.detached)
+        }.items():
+            edge_id, before = by_identity.get(identity, (None, None))
+            if before is None:
+                added.append(vars(edge))
+            elif (
+                merged := replace(edge, detached=edge.detached and before.detached, live=edge.live or before.live)
+            ) != before:
+                self._connection.execute(_edges.update().where(_edges.c.id == edge_id), vars(merged))
+        if added:
+            self._connection.execute(_edges.insert(), added)
+
+
+def _joined(first: StoredEdge, second: StoredEdge) -> StoredEdge:
+    return replace(
+        second,
+        source_id=first.source_id,
+        source_column=first.source_column,
+        transformed=first.transformed or second.transformed,
+        mask=second.mask or first.mask,
+        unresolved=second.unresolved or first.unresolved,
+        detached=first.detached,
+        live=False,
+    )
+
+
+def _through_self(dataset_id: int, incoming: Iterable[StoredEdge]) -> list[StoredEdge]:
+    """The edges into a dataset, with those that go on from one of its columns to another, as an UPDATE's do."""
+    edges = {(edge.identity, edge.detached): edge for edge in incoming}
+    inner = [edge for edge in edges.values() if edge.source_id == dataset_id and not edge.detached]
+    waiting = list(edges.values())
+    while waiting and inner:
+        first = waiting.pop()
+        for second in inner:
+            ends = {fold(first.target_column), fold(second.source_column)}
+            if len(ends) == 1 or ALL_COLUMNS in ends:
+                edge = _joined(first, second)
+                if edges.setdefault((edge.identity, edge.detached), edge) is edge:
+                    waiting.append(edge)
+    return list(edges.values())

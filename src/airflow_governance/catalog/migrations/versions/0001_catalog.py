@@ -1,0 +1,172 @@
+"""Create the catalog."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+_REFUSAL = "the audit trail is append-only"
+_APPEND_ONLY = {
+    "sqlite": [
+        f"CREATE TRIGGER governance_audit_no_{change} BEFORE {change} ON governance_audit "
+        f"BEGIN SELECT RAISE(ABORT, '{_REFUSAL}'); END"
+        for change in ("update", "delete")
+    ],
+    "postgresql": [
+        "CREATE FUNCTION governance_refuse_change() RETURNS trigger LANGUAGE plpgsql "
+        f"AS $$ BEGIN RAISE EXCEPTION '{_REFUSAL}'; END $$",
+        "CREATE TRIGGER governance_audit_no_change BEFORE UPDATE OR DELETE OR TRUNCATE ON governance_audit "
+        "FOR EACH STATEMENT EXECUTE FUNCTION governance_refuse_change()",
+    ],
+}
+
+
+def _id() -> sa.Column[int]:
+    return sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), primary_key=True)
+
+
+def upgrade() -> None:
+    op.create_table(
+        "governance_claims",
+        _id(),
+        sa.Column("target", sa.Text(), nullable=False),
+        sa.Column("run", sa.Text(), nullable=False),
+        sa.Column("holder", sa.Text(), nullable=False),
+        sa.UniqueConstraint("target", name="governance_claims_uq"),
+    )
+    op.create_table(
+        "governance_datasets",
+        _id(),
+        sa.Column("namespace", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False),
+        sa.Column("root", sa.Text().with_variant(sa.Text(collation="C"), "postgresql")),
+        sa.Column("kind", sa.Text()),
+        sa.Column("source", sa.JSON(none_as_null=True)),
+        sa.Column("comment", sa.Text()),
+        sa.Column("discovered", sa.JSON(none_as_null=True)),
+        sa.Column("profiled_at", sa.DateTime()),
+        sa.Column("written_at", sa.DateTime()),
+        sa.Column("written_by", sa.Text()),
+        sa.Column("removed_at", sa.DateTime()),
+        sa.UniqueConstraint("namespace", "name", name="governance_datasets_uq"),
+    )
+    op.create_index("governance_datasets_root_ix", "governance_datasets", ["root", "namespace"])
+    op.create_table(
+        "governance_audit",
+        _id(),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.Column("actor", sa.Text(), nullable=False),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("dataset_id", sa.BigInteger()),
+        sa.Column("column", sa.Text()),
+        sa.Column("detail", sa.JSON(none_as_null=True), nullable=False),
+        sa.ForeignKeyConstraint(["dataset_id"], ["governance_datasets.id"]),
+    )
+    op.create_index("governance_audit_dataset_id_ix", "governance_audit", ["dataset_id"])
+    op.create_table(
+        "governance_blocks",
+        _id(),
+        sa.Column("source_id", sa.BigInteger(), nullable=False),
+        sa.Column("source_column", sa.Text(), nullable=False),
+        sa.Column("target_id", sa.BigInteger(), nullable=False),
+        sa.Column("target_column", sa.Text(), nullable=False),
+        sa.Column("classification", sa.Text(), nullable=False),
+        sa.Column("data_class", sa.Text(), nullable=False),
+        sa.Column("term", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["source_id"], ["governance_datasets.id"]),
+        sa.ForeignKeyConstraint(["target_id"], ["governance_datasets.id"]),
+    )
+    op.create_index("governance_blocks_target_id_ix", "governance_blocks", ["target_id"])
+    op.create_table(
+        "governance_columns",
+        _id(),
+        sa.Column("dataset_id", sa.BigInteger(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("type", sa.Text(), nullable=False),
+        sa.Column("nullable", sa.Boolean(), nullable=False),
+        sa.Column("primary_key", sa.Boolean(), nullable=False),
+        sa.Column("references", sa.Text()),
+        sa.Column("comment", sa.Text()),
+        sa.ForeignKeyConstraint(["dataset_id"], ["governance_datasets.id"]),
+    )
+    op.create_index("governance_columns_dataset_id_ix", "governance_columns", ["dataset_id"])
+    op.create_table(
+        "governance_edges",
+        _id(),
+        sa.Column("source_id", sa.BigInteger(), nullable=False),
+        sa.Column("source_column", sa.Text(), nullable=False),
+        sa.Column("target_id", sa.BigInteger(), nullable=False),
+        sa.Column("target_column", sa.Text(), nullable=False),
+        sa.Column("transformed", sa.Boolean(), nullable=False),
+        sa.Column("mask", sa.Text()),
+        sa.Column("unresolved", sa.Text()),
+        sa.Column("job", sa.Text(), nullable=False),
+        sa.Column("live", sa.Boolean(), nullable=False),
+        sa.Column("detached", sa.Boolean(), nullable=False),
+        sa.Column("via", sa.Text()),
+        sa.ForeignKeyConstraint(["source_id"], ["governance_datasets.id"]),
+        sa.ForeignKeyConstraint(["target_id"], ["governance_datasets.id"]),
+    )
+    op.create_index("governance_edges_source_id_ix", "governance_edges", ["source_id"])
+    op.create_index("governance_edges_target_id_ix", "governance_edges", ["target_id"])
+    op.create_table(
+        "governance_overlaps",
+        _id(),
+        sa.Column("dataset_id", sa.BigInteger(), nullable=False),
+        sa.Column("other_id", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(["dataset_id"], ["governance_datasets.id"]),
+        sa.ForeignKeyConstraint(["other_id"], ["governance_datasets.id"]),
+        sa.UniqueConstraint("dataset_id", "other_id", name="governance_overlaps_uq"),
+    )
+    op.create_table(
+        "governance_profiles",
+        _id(),
+        sa.Column("dataset_id", sa.BigInteger(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.Column("actor", sa.Text(), nullable=False),
+        sa.Column("rows", sa.BigInteger(), nullable=False),
+        sa.Column("columns", sa.JSON(none_as_null=True), nullable=False),
+        sa.ForeignKeyConstraint(["dataset_id"], ["governance_datasets.id"]),
+    )
+    op.create_index("governance_profiles_dataset_id_ix", "governance_profiles", ["dataset_id"])
+    op.create_table(
+        "governance_tags",
+        _id(),
+        sa.Column("dataset_id", sa.BigInteger(), nullable=False),
+        sa.Column("column", sa.Text(), nullable=False),
+        sa.Column("classification", sa.Text(), nullable=False),
+        sa.Column("data_class", sa.Text(), nullable=False),
+        sa.Column("term", sa.Text(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("confidence", sa.Double()),
+        sa.Column("attributes", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("propagates", sa.Boolean(), nullable=False),
+        sa.Column("overrules_lineage", sa.Boolean(), nullable=False),
+        sa.Column("changed_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["dataset_id"], ["governance_datasets.id"]),
+        sa.UniqueConstraint("dataset_id", "column", "classification", "data_class", "term", name="governance_tags_uq"),
+    )
+    op.create_table(
+        "governance_inherited",
+        _id(),
+        sa.Column("dataset_id", sa.BigInteger(), nullable=False),
+        sa.Column("column", sa.Text(), nullable=False),
+        sa.Column("tag_id", sa.BigInteger(), nullable=False),
+        sa.Column("mask", sa.Text()),
+        sa.Column("assumed", sa.Boolean(), nullable=False),
+        sa.Column("path", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("from_id", sa.BigInteger(), nullable=False),
+        sa.Column("from_column", sa.Text(), nullable=False),
+        sa.Column("ended_at", sa.DateTime()),
+        sa.Column("ended_by", sa.Text()),
+        sa.ForeignKeyConstraint(["dataset_id"], ["governance_datasets.id"]),
+        sa.ForeignKeyConstraint(["from_id"], ["governance_datasets.id"]),
+        sa.ForeignKeyConstraint(["tag_id"], ["governance_tags.id"]),
+    )
+    op.create_index("governance_inherited_dataset_id_ix", "governance_inherited", ["dataset_id"])
+    op.create_index("governance_inherited_from_id_ix", "governance_inherited", ["from_id"])
+    op.create_index("governance_inherited_tag_id_ix", "governance_inherited", ["tag_id"])
+    for statement in _APPEND_ONLY[op.get_bind().dialect.name]:
+        op.execute(statement)

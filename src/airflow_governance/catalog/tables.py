@@ -1,0 +1,161 @@
+"""The catalog's tables. A change here needs a migration, and a test compares the two."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+REVISION = "0001"
+VERSION_TABLE = "governance_version"
+
+metadata = sa.MetaData(
+    naming_convention={
+        "ix": "%(table_name)s_%(column_0_name)s_ix",
+        "uq": "%(table_name)s_uq",
+    }
+)
+
+
+class Moment(sa.TypeDecorator[datetime]):
+    """A time in UTC, which SQLite would give back without its zone."""
+
+    impl = sa.DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+def _table(name: str, *parts: Any) -> sa.Table:
+    identity = sa.Column("id", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True)
+    return sa.Table(f"governance_{name}", metadata, identity, *parts)
+
+
+def _required(name: str, type_: Any = sa.Text, **options: Any) -> sa.Column[Any]:
+    return sa.Column(name, type_, nullable=False, **options)
+
+
+def _optional(name: str, type_: Any = sa.Text) -> sa.Column[Any]:
+    return sa.Column(name, type_)
+
+
+def _dataset(name: str = "dataset_id", **options: Any) -> sa.Column[Any]:
+    return sa.Column(name, sa.BigInteger, sa.ForeignKey("governance_datasets.id"), nullable=False, **options)
+
+
+# Paths are compared by range, which needs byte order.
+_PATH = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
+_JSON = sa.JSON(none_as_null=True)
+
+datasets = _table(
+    "datasets",
+    _required("namespace"),
+    _required("name", _PATH),
+    _optional("root", _PATH),  # For files: the part of the path above any wildcard.
+    _optional("kind"),
+    _optional("source", _JSON),
+    _optional("comment"),
+    _optional("discovered", _JSON),  # The columns that the last discovery saw.
+    _optional("profiled_at", Moment),
+    _optional("written_at", Moment),
+    _optional("written_by"),
+    _optional("removed_at", Moment),
+    sa.UniqueConstraint("namespace", "name"),
+    sa.Index(None, "root", "namespace"),
+)
+
+# Datasets that can hold the same files, such as a folder and a file in it. Each pair is here both ways round.
+overlaps = _table("overlaps", _dataset(), _dataset("other_id"), sa.UniqueConstraint("dataset_id", "other_id"))
+
+columns = _table(
+    "columns",
+    _dataset(index=True),
+    _required("name"),
+    _required("type"),
+    _required("nullable", sa.Boolean),
+    _required("primary_key", sa.Boolean),
+    _optional("references"),
+    _optional("comment"),
+)
+
+tags = _table(
+    "tags",
+    _dataset(),
+    _required("column"),
+    _required("classification"),
+    _required("data_class"),
+    _required("term"),
+    _required("status"),
+    _required("reason"),
+    _optional("confidence", sa.Double),
+    _required("attributes", _JSON),
+    _required("propagates", sa.Boolean),
+    _required("overrules_lineage", sa.Boolean),  # A rejection that also stops the label where it is inherited.
+    _required("changed_at", Moment),
+    sa.UniqueConstraint("dataset_id", "column", "classification", "data_class", "term"),
+)
+
+edges = _table(
+    "edges",
+    _dataset("source_id", index=True),
+    _required("source_column"),
+    _dataset("target_id", index=True),
+    _required("target_column"),
+    _required("transformed", sa.Boolean),
+    _optional("mask"),
+    _optional("unresolved"),
+    _required("job"),
+    _required("live", sa.Boolean),  # The target is a view.
+    _required("detached", sa.Boolean),  # The source was rebuilt from other inputs after the copy was made.
+    _optional("via"),  # The rebuilt column that this edge leads around.
+)
+
+inherited = _table(
+    "inherited",
+    _dataset(index=True),
+    _required("column"),
+    sa.Column("tag_id", sa.BigInteger, sa.ForeignKey("governance_tags.id"), nullable=False, index=True),
+    _optional("mask"),
+    _required("assumed", sa.Boolean),
+    _required("path", _JSON),
+    _dataset("from_id", index=True),
+    _required("from_column"),
+    _optional("ended_at", Moment),  # When a run replaced the dataset with rows that don't have the tag.
+    _optional("ended_by"),
+)
+
+blocks = _table(
+    "blocks",
+    _dataset("source_id"),
+    _required("source_column"),
+    _dataset("target_id", index=True),
+    _required("target_column"),
+    _required("classification"),
+    _required("data_class"),
+    _required("term"),
+)
+
+profiles = _table(
+    "profiles",
+    _dataset(index=True),
+    _required("at", Moment),
+    _required("actor"),
+    _required("rows", sa.BigInteger),
+    _required("columns", _JSON),
+)
+
+# A target belongs to one source in each run of a task, or mapped tasks would overwrite each other.
+claims = _table("claims", _required("target"), _required("run"), _required("holder"), sa.UniqueConstraint("target"))
+
+audit = _table(
+    "audit",
+    _required("at", Moment),
+    _required("actor"),
+    _required("action"),
+    sa.Column("dataset_id", sa.BigInteger, sa.ForeignKey("governance_datasets.id"), index=True),
+    _optional("column"),
+    _required("detail", _JSON),
+)

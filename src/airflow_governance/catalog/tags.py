@@ -1,0 +1,120 @@
+"""Tags: what scans suggest and retire, and what people and the policy decide."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from airflow_governance.catalog import tables
+from airflow_governance.catalog.datasets import Datasets
+from airflow_governance.catalog.history import History
+from airflow_governance.catalog.holdings import Holdings, label_of, tag_of
+from airflow_governance.catalog.propagation import Propagation
+from airflow_governance.model.lineage import now
+from airflow_governance.model.names import ALL_COLUMNS
+from airflow_governance.model.tags import Label, Status, Tag
+
+_tags = tables.tags
+
+
+class Tags:
+    def __init__(
+        self, connection: sa.Connection, datasets: Datasets, propagation: Propagation, history: History
+    ) -> None:
+        self._connection, self._datasets, self._propagation, self._history = connection, datasets, propagation, history
+
+    def by_column(self, dataset_id: int, names: Sequence[str] | None = None) -> dict[str, list[Tag]]:
+        """For each column, the tags that protect it, and then its own that were rejected or retired."""
+        holdings = self._propagation.holdings(dataset_id)
+        names = holdings.columns if names is None else names
+        tags = {column: [held.tag for held in holdings.on(column)] for column in names}
+        if ALL_COLUMNS in tags:
+            tags[ALL_COLUMNS] = [tag for tag in tags[ALL_COLUMNS] if tag.column == ALL_COLUMNS]
+        columns = {holdings.key(column): column for column in names}
+        for row in holdings.own:
+            if not Status(row.status).protects and holdings.key(row.column) in columns:
+                tags[columns[holdings.key(row.column)]].append(tag_of(row))
+        return tags
+
+    def record_scan(self, dataset_id: int, findings: Sequence[Tag], fully_scanned: Collection[str]) -> None:
+        """Suggest the findings. A suggestion on a fully scanned column that is not among them is retired."""
+        holdings = self._propagation.holdings(dataset_id)
+        stored = _by_identity(holdings)
+        has_gained = False
+        for finding in findings:
+            row = stored.pop((holdings.key(finding.column), finding.label.identity), None)
+            if row is None or row.status in (Status.SUGGESTED, Status.RETIRED):
+                has_gained |= self._put(dataset_id, row, finding)
+        scanned = set(map(holdings.key, fully_scanned))
+        for (column, _), row in stored.items():
+            if row.status == Status.SUGGESTED and column in scanned:
+                reason = "a scan of all rows no longer found it"
+                self._put(dataset_id, row, Tag(row.column, label_of(row), Status.RETIRED, reason))
+        if has_gained:
+            self._propagation.spread(dataset_id)
+
+    def confirm(self, dataset_id: int, tags: Sequence[Tag]) -> None:
+        if not tags:
+            return
+        holdings = self._propagation.holdings(dataset_id)
+        stored = _by_identity(holdings)
+        has_changed = False
+        for identity, tag in {(holdings.key(tag.column), tag.label.identity): tag for tag in tags}.items():
+            row = stored.get(identity)
+            has_changed |= self._put(dataset_id, row, tag)
+            if row and not tag.propagates:
+                self._propagation.erase(row.id)
+        if has_changed:
+            self._propagation.spread(dataset_id)
+
+    def reject(self, dataset_id: int, column: str, is_meant: Callable[[Label], bool], reason: str) -> list[Label]:
+        """Reject each of the column's labels that is meant, here and wherever it travelled from here."""
+        holdings = self._propagation.holdings(dataset_id)
+        stored = _by_identity(holdings)
+        meant = [
+            held
+            for held in holdings.on(column)
+            if is_meant(held.tag.label) and (column != ALL_COLUMNS or held.tag.column == ALL_COLUMNS)
+        ]
+        labels = {held.tag.label.identity: held.tag.label for held in meant}
+        for identity, label in labels.items():
+            row = stored.get((holdings.key(column), identity))
+            # To take back a tag that a person added says nothing of one that comes from upstream.
+            is_taken_back = row is not None and Status(row.status).protects and not label.data_class
+            self._put(dataset_id, row, Tag(column, label, Status.REJECTED, reason), overrules_lineage=not is_taken_back)
+            if row:
+                self._propagation.erase(row.id)
+        self._propagation.reconsider(dataset_id, column, [held.tag_id for held in meant])
+        return list(labels.values())
+
+    def _put(self, dataset_id: int, row: sa.Row[Any] | None, tag: Tag, overrules_lineage: bool = False) -> bool:
+        """Store the tag over the row that has its identity, and say whether that is a change worth an audit entry."""
+        decision = {
+            "status": tag.status,
+            "attributes": dict(tag.attributes),
+            "propagates": tag.propagates,
+            "overrules_lineage": overrules_lineage,
+            **vars(tag.label),
+        }
+        values = decision | {"reason": tag.reason, "confidence": tag.confidence}
+        is_change = row is None or any(row._mapping[key] != value for key, value in decision.items())
+        if is_change:
+            values["changed_at"] = now()
+            self._history.audit(
+                tag.status, dataset_id, tag.column, label=str(tag.label), reason=tag.reason, **_extras(tag)
+            )
+        if row is None:
+            self._connection.execute(_tags.insert(), values | {"dataset_id": dataset_id, "column": tag.column})
+        elif is_change or (tag.status is Status.SUGGESTED and row.reason != tag.reason):
+            self._connection.execute(_tags.update().where(_tags.c.id == row.id), values)
+        return is_change
+
+
+def _by_identity(holdings: Holdings) -> dict[tuple[str, Label], sa.Row[Any]]:
+    return {(holdings.key(row.column), label_of(row).identity): row for row in holdings.own}
+
+
+def _extras(tag: Tag) -> Mapping[str, Any]:
+    return ({"attributes": dict(tag.attributes)} if tag.attributes else {}) | (
+        {} if tag.propagates else {"propagates": False}
+    )

@@ -1,0 +1,1 @@
+"""The command line, as `governance` and as `airflow governance`."""

@@ -1,0 +1,120 @@
+"""What each command does. A function is named after its command."""
+
+import json
+import os
+from argparse import Namespace
+from dataclasses import replace
+
+from airflow_governance.cli.output import Output
+from airflow_governance.hooks import CatalogHook, KeysHook
+from airflow_governance.jobs import discover as discovering
+from airflow_governance.jobs import mask as masking
+from airflow_governance.jobs import profile as profiling
+from airflow_governance.jobs import tag as tagging
+from airflow_governance.jobs.workspace import Workspace
+from airflow_governance.masks.keys import Keyring
+from airflow_governance.model.errors import UsageError
+from airflow_governance.model.sources import File, Source, parse_source
+from airflow_governance.model.tags import Tag
+from airflow_governance.reports import terminal
+
+
+def init(arguments: Namespace, output: Output) -> None:
+    catalog, keys = CatalogHook(), KeysHook()
+    has_changed, has_new_key = catalog.init(), keys.init()
+    where = catalog.get_conn().where
+    backup = " Back it up: without it, new tokens won't match old ones."
+    lines = [
+        f"The catalog at {where} is {'ready' if has_changed else 'up to date'}.",
+        f"A first key is in {keys.where}.{backup}" if has_new_key else f"The keys in {keys.where} are unchanged.",
+    ]
+    output.show(map(terminal.plain, lines))
+    output.answer({"catalog": where, "migrated": has_changed, "keys": keys.where, "new_key": has_new_key})
+
+
+def discover(arguments: Namespace, output: Output) -> None:
+    workspace, text = _workspace(arguments, output), arguments.source
+    selection = discovering.Selection(arguments.include, arguments.exclude)
+    if "/" in text or "*" in text or os.path.exists(text):
+        if arguments.schema:
+            raise UsageError("A folder has no schemas. Use --include to choose among its files.")
+        result = discovering.discover_folder(workspace, _with_file_options(File(text), arguments), selection)
+    else:
+        conn_id, _, schema = text.partition(":")
+        schemas = [name for name in (schema, *arguments.schema) if name]
+        result = discovering.discover_database(workspace, conn_id, schemas or None, selection)
+    output.show(terminal.discovery(result))
+    output.answer(result.to_json())
+
+
+def profile(arguments: Namespace, output: Output) -> None:
+    workspace, profiles = _workspace(arguments, output), list[object]()
+    for text in arguments.source:
+        result = profiling.profile(workspace, _source(text, arguments), arguments.sample_size)
+        output.show([*([""] if profiles else []), *terminal.profile(result)])
+        profiles.append(result.to_json())
+    output.answer(profiles)
+
+
+def tag(arguments: Namespace, output: Output) -> None:
+    if not all("=" in pair for pair in arguments.attribute):
+        raise UsageError("Write an attribute as KEY=VALUE.")
+    tags = tagging.tag(
+        _workspace(arguments, output),
+        _source(arguments.source, arguments),
+        arguments.column,
+        arguments.classification,
+        reason=arguments.reason,
+        attributes=dict(pair.split("=", 1) for pair in arguments.attribute),
+        propagate=not arguments.no_propagate,
+    )
+    _show_tags(arguments.column, tags, output)
+
+
+def untag(arguments: Namespace, output: Output) -> None:
+    workspace, source = _workspace(arguments, output), _source(arguments.source, arguments)
+    tags = tagging.untag(workspace, source, arguments.column, arguments.classification, reason=arguments.reason)
+    _show_tags(arguments.column, tags, output)
+
+
+def mask(arguments: Namespace, output: Output) -> None:
+    result = masking.mask(
+        _workspace(arguments, output),
+        _source(arguments.source, arguments),
+        parse_source(arguments.target),
+        audience=arguments.audience,
+        dry_run=arguments.dry_run,
+        show_plan=lambda planned: output.show([*terminal.plan(planned), ""]),
+    )
+    output.show(terminal.outcome(result))
+    output.answer(result.to_json())
+
+
+def key_generate(arguments: Namespace, output: Output) -> None:
+    connection = {"conn_type": KeysHook.conn_type, "password": Keyring.generate().serialize()}
+    output.show([terminal.plain(json.dumps(connection))])
+    output.answer(connection)
+    output.note(
+        f"Store this as a connection, such as {KeysHook.default_conn_name}, and name it in [governance] keys_conn_id."
+    )
+
+
+def _workspace(arguments: Namespace, output: Output) -> Workspace:
+    return CatalogHook(policy=arguments.policy).workspace(progress=output.progress)
+
+
+def _source(text: str, arguments: Namespace) -> Source:
+    source = parse_source(text)
+    return _with_file_options(source, arguments) if isinstance(source, File) else source
+
+
+def _with_file_options(file: File, arguments: Namespace) -> File:
+    delimiter = "\t" if arguments.delimiter == r"\t" else arguments.delimiter
+    return replace(
+        file, format=arguments.format, header=arguments.header, delimiter=delimiter, encoding=arguments.encoding
+    )
+
+
+def _show_tags(column: str, tags: list[Tag], output: Output) -> None:
+    output.show(terminal.column_tags(column, tags))
+    output.answer({"column": column, "tags": [each.to_json() for each in tags]})

@@ -1,0 +1,100 @@
+"""The commands and their arguments. This file imports nothing slow, so that `--help` answers at once."""
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Argument:
+    flag: str
+    options: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    help: str
+    arguments: tuple[Argument, ...] = ()
+    subcommands: tuple["Command", ...] = ()
+
+
+def _argument(flag: str, text: str, **options: Any) -> Argument:
+    positional = {} if flag.startswith("-") else {"metavar": flag.upper()}
+    return Argument(flag, {"help": text, **positional, **options})
+
+
+def _command(name: str, text: str, *arguments: Argument) -> Command:
+    return Command(name, text, (*arguments, _argument("--json", "print only JSON", action="store_true")))
+
+
+_SOURCE_FORMS = "a path, a URI or CONN_ID:schema.table"
+_SOURCE = _argument("source", _SOURCE_FORMS)
+_POLICY = _argument("--policy", "the policy file (default: [governance] policy)", metavar="FILE")
+_FILE_OPTIONS = (
+    _argument("--format", "csv, tsv, jsonl or parquet, where the source's extension doesn't say"),
+    _argument("--delimiter", "what separates the source's fields, where that can't be told"),
+    _argument("--encoding", "the source's encoding, where that can't be told"),
+    _argument("--header", "the source's first row holds names", action="store_true", default=None),
+    _argument("--no-header", "the source's first row holds data", action="store_false", dest="header", default=None),
+)
+_DECISION = (
+    _SOURCE,
+    _argument("column", "a column, or * for the whole dataset"),
+    _argument("classification", "a classification such as PII, a data class such as email, or a term"),
+    _argument("--reason", "why, for the audit trail"),
+    _POLICY,
+    *_FILE_OPTIONS,
+)
+
+COMMANDS = (
+    _command("init", "Create or migrate the catalog, and make a first key"),
+    _command(
+        "discover",
+        "Catalog a database or a folder, and report what has changed",
+        _argument("source", "a folder, a URI, CONN_ID or CONN_ID:schema"),
+        _argument("--schema", "a schema to look in (repeatable)", action="append", default=[]),
+        _argument("--include", "take names like this (repeatable)", action="append", default=[], metavar="PATTERN"),
+        _argument(
+            "--exclude", "leave out names like this (repeatable)", action="append", default=[], metavar="PATTERN"
+        ),
+        _POLICY,
+        *_FILE_OPTIONS,
+    ),
+    _command(
+        "profile",
+        "Find what each column holds",
+        _argument("source", _SOURCE_FORMS, nargs="+"),
+        _argument("--sample-size", "how many values of each column to classify", type=int, metavar="N"),
+        _POLICY,
+        *_FILE_OPTIONS,
+    ),
+    _command(
+        "tag",
+        "Confirm a classification on a column",
+        *_DECISION,
+        _argument(
+            "--attribute",
+            "such as expires_on=2030-12-31 (repeatable)",
+            action="append",
+            default=[],
+            metavar="KEY=VALUE",
+        ),
+        _argument("--no-propagate", "keep the tag from travelling downstream", action="store_true"),
+    ),
+    _command("untag", "Reject a classification on a column", *_DECISION),
+    _command(
+        "mask",
+        "Write a protected copy",
+        _SOURCE,
+        _argument("target", "a path or a URI; its extension chooses the format"),
+        _argument("--audience", "whom the copy is for, as declared in the policy", metavar="NAME"),
+        _argument("--dry-run", "show the plan and some masked rows, and write nothing", action="store_true"),
+        _POLICY,
+        *_FILE_OPTIONS,
+    ),
+    Command(
+        "key",
+        "Work with keys",
+        subcommands=(_command("generate", "Print a connection with a new key, to store in a secrets backend"),),
+    ),
+)

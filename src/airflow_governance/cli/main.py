@@ -1,0 +1,73 @@
+"""The `governance` program: parsing, where output goes, and the exit status."""
+
+import argparse
+import json
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
+from typing import IO, NoReturn
+
+from airflow_governance import __version__
+from airflow_governance.cli.grammar import COMMANDS, Command
+from airflow_governance.model.errors import GovernanceError, quotes_no_data
+
+COULD_NOT_RUN, INTERRUPTED = 2, 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = sys.argv[1:] if argv is None else argv
+
+    class Parser(argparse.ArgumentParser):
+        def error(self, message: str) -> NoReturn:
+            if "--json" in words:
+                print(json.dumps({"error": message}))
+            super().error(message)
+
+    parser = Parser(prog="governance", description="Find sensitive data, and let only protected copies out.")
+    parser.add_argument("--version", action="version", version=__version__)
+    _add_commands(parser, COMMANDS, ())
+    arguments = parser.parse_args(words)
+    return run(arguments.path, arguments)
+
+
+def run(path: Sequence[str], arguments: argparse.Namespace) -> int:
+    # This is how Airflow's own commands get to see the connections in its database, if there is one.
+    os.environ.setdefault("_AIRFLOW_PROCESS_CONTEXT", "server")
+    with _own_standard_output() as stream:
+        from airflow_governance.cli import commands
+        from airflow_governance.cli.output import Output
+
+        output = Output(stream, as_json=arguments.json)
+        try:
+            quotes_no_data(getattr(commands, "_".join(path)))(arguments, output)
+        except GovernanceError as error:
+            output.error(str(error))
+            return COULD_NOT_RUN
+        except KeyboardInterrupt:
+            output.error("Interrupted.")
+            return INTERRUPTED
+    return 0
+
+
+def _add_commands(parser: argparse.ArgumentParser, commands: Sequence[Command], path: tuple[str, ...]) -> None:
+    choices = parser.add_subparsers(metavar="COMMAND", required=True)
+    for command in commands:
+        chosen = choices.add_parser(command.name, help=command.help, description=f"{command.help}.")
+        chosen.set_defaults(path=(*path, command.name))
+        for argument in command.arguments:
+            chosen.add_argument(argument.flag, **argument.options)
+        if command.subcommands:
+            _add_commands(chosen, command.subcommands, (*path, command.name))
+
+
+@contextmanager
+def _own_standard_output() -> Iterator[IO[str]]:
+    """Airflow logs to standard output. While a command runs, that goes to standard error instead."""
+    sys.stdout.flush()
+    with os.fdopen(os.dup(1), "w", errors="backslashreplace") as stream, redirect_stdout(sys.stderr):
+        os.dup2(2, 1)
+        try:
+            yield stream
+        finally:
+            os.dup2(stream.fileno(), 1)

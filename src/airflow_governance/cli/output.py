@@ -1,0 +1,58 @@
+"""Tables for people, JSON for programs, and a progress bar on a terminal."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from typing import IO, TYPE_CHECKING, Any
+
+from rich.console import Console
+
+from airflow_governance.reports.terminal import Report, plain
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+_WIDTH_IN_A_PIPE = 200
+
+
+class Output:
+    def __init__(self, stream: IO[str], as_json: bool) -> None:
+        self._stream, self._as_json = stream, as_json
+        self._console = Console(file=stream, width=None if stream.isatty() else _WIDTH_IN_A_PIPE)
+        self._errors = Console(file=sys.stderr)
+
+    def show(self, report: Report | Iterable[Any]) -> None:
+        if not self._as_json:
+            for part in report:
+                self._console.print(part, soft_wrap=not hasattr(part, "columns"))
+
+    def answer(self, result: object) -> None:
+        if self._as_json:
+            print(json.dumps(result, indent=2), file=self._stream)
+
+    def note(self, message: str) -> None:
+        self._errors.print(plain(message), soft_wrap=True)
+
+    def error(self, message: str) -> None:
+        self.answer({"error": message})
+        self._errors.print(plain(f"error: {message}", "red"), soft_wrap=True)
+
+    def progress(self, batches: Iterable[pa.RecordBatch], doing: str, rows: int | None) -> Iterator[pa.RecordBatch]:
+        if not self._errors.is_terminal:
+            yield from batches
+            return
+        from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+        columns = (
+            TextColumn("{task.description}", markup=False),
+            BarColumn(),
+            "{task.completed:,.0f} rows",
+            TimeElapsedColumn(),
+        )
+        with Progress(*columns, console=self._errors, transient=True) as bar:
+            task = bar.add_task(plain(doing).plain, total=rows)
+            for batch in batches:
+                yield batch
+                bar.advance(task, batch.num_rows)

@@ -1,0 +1,1 @@
+"""Files and databases as streams of Arrow batches, and the atomic publishing of files."""

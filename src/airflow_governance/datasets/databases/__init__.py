@@ -1,0 +1,1 @@
+"""Tables, views and queries in any database that SQLAlchemy can reach."""

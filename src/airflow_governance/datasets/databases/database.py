@@ -1,0 +1,76 @@
+"""A database behind a connection, read in one read-only snapshot."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from airflow_governance.model.errors import GovernanceError
+from airflow_governance.model.names import DatasetName
+
+_SNAPSHOT_STATEMENTS = {
+    "postgresql": ("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY",),
+    "mysql": ("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY",),
+    "mariadb": ("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY",),
+    "sqlite": ("PRAGMA query_only = ON", "BEGIN"),
+}
+# SQLite's messages go on to quote the statement or a value, so only these beginnings are repeated.
+_SQLITE_CAUSES = re.compile(
+    r"no such \w+|syntax error|ambiguous column name|unrecognized token|incomplete input|malformed JSON"
+    r"|database is locked|file is not a database|attempt to write a readonly database|Could not decode to UTF-8"
+    r"|You can only execute one statement at a time|Incorrect number of bindings|unable to open database file"
+    r"|database or disk is full"
+)
+
+
+@dataclass(frozen=True)
+class Database:
+    conn_id: str
+    engine: sa.Engine
+    namespace: str
+    name: str | None
+    """The first part of its tables' OpenLineage names, where they have three."""
+
+    def dataset_name(self, schema: str, table: str) -> DatasetName:
+        return DatasetName(self.namespace, ".".join(part for part in (self.name, schema, table) if part))
+
+    @contextmanager
+    def snapshot(self) -> Iterator[sa.Connection]:
+        try:
+            connection = self.engine.connect()
+        except sa.exc.DBAPIError as error:
+            raise GovernanceError(f"Cannot connect with {self.conn_id!r}: {connection_failure(error)}") from None
+        with connection:
+            with self.errors("start reading"):
+                for statement in _SNAPSHOT_STATEMENTS.get(self.engine.name, ()):
+                    connection.exec_driver_sql(statement)
+            yield connection
+
+    @contextmanager
+    def errors(self, doing: str) -> Iterator[None]:
+        try:
+            yield
+        except sa.exc.DBAPIError as error:
+            raise GovernanceError(f"Cannot {doing} through {self.conn_id!r}: {statement_failure(error)}.") from None
+
+
+def connection_failure(error: sa.exc.DBAPIError) -> str:
+    """The driver's own words. No statement has run yet, so they hold no data."""
+    return str(error.orig).strip().partition("\n")[0]
+
+
+def statement_failure(error: sa.exc.DBAPIError) -> str:
+    """The kind of failure, without the driver's message, which can quote values and literals."""
+    cause = error.orig
+    kind = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", type(cause).__name__).lower()
+    if type(cause).__module__ == "sqlite3":
+        known = _SQLITE_CAUSES.search(str(cause))
+        return known[0] if known else kind
+    if error.connection_invalidated:
+        return "the connection was lost"
+    code = getattr(cause, "sqlstate", None) or getattr(cause, "pgcode", None)
+    if code is None and cause is not None and cause.args and isinstance(cause.args[0], int):
+        code = cause.args[0]
+    return f"{kind} (error code {code})" if code else kind

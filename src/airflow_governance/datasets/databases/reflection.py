@@ -1,0 +1,171 @@
+"""What a database says about its schemas, tables and views."""
+
+import re
+import warnings
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.engine.reflection import ObjectKind
+
+from airflow_governance.datasets.databases.database import Database
+from airflow_governance.model.databases import SqlContext, TableShape
+from airflow_governance.model.errors import GovernanceError, UsageError, did_you_mean
+from airflow_governance.model.names import DatasetName, spellings_of
+from airflow_governance.model.schemas import Column, Description, Kind
+from airflow_governance.model.sources import Source, Table
+
+_SYSTEM_SCHEMAS = {"information_schema", "performance_schema", "mysql", "sys"}
+_SQL_DIALECTS = {"postgresql": "postgres", "mariadb": "mysql", "mssql": "tsql", "awsathena": "athena"}
+"""sqlglot's names, where they are not SQLAlchemy's."""
+_NAME_PART = r'"(?:[^"]|"")+"|[^."]+'
+_TABLE_NAME = re.compile(rf"(?:(?:({_NAME_PART})\.)?({_NAME_PART})\.)?({_NAME_PART})")
+
+
+@dataclass(frozen=True)
+class ReflectedTable:
+    schema: str
+    name: str
+    description: Description
+    types: Mapping[str, sa.types.TypeEngine[Any]]
+
+
+class Reflection:
+    def __init__(self, database: Database, connection: sa.Connection) -> None:
+        self.database, self.connection = database, connection
+        self._inspector = sa.inspect(connection)
+        self._looked_up: dict[DatasetName, Table] = {}
+        self.kinds = cache(self._kinds)
+
+    @cached_property
+    def _all_schemas(self) -> list[str]:
+        return self._inspector.get_schema_names()
+
+    @cached_property
+    def search_path(self) -> tuple[str, ...]:
+        if self.connection.dialect.name == "postgresql":
+            return tuple(self.connection.exec_driver_sql("SELECT unnest(current_schemas(false))").scalars())
+        return (self._inspector.default_schema_name or "",)
+
+    def schemas(self, wanted: Sequence[str] | None) -> list[str]:
+        existing = self._all_schemas
+        if wanted is None:
+            return [schema for schema in existing if schema.lower() not in _SYSTEM_SCHEMAS]
+        for name in wanted:
+            if not spellings_of(name, existing):
+                hint = did_you_mean(name, existing)
+                raise GovernanceError(f"There is no schema {name!r} in {self.database.conn_id!r}.{hint}")
+        return list(dict.fromkeys(schema for name in wanted for schema in spellings_of(name, existing)))
+
+    def _kinds(self, schema: str) -> dict[str, Kind]:
+        """The schema's tables and views by name."""
+        kinds = dict.fromkeys(self._inspector.get_table_names(schema), Kind.TABLE)
+        kinds |= dict.fromkeys(self._inspector.get_view_names(schema), Kind.VIEW)
+        if self.connection.dialect.name == "postgresql":
+            kinds |= dict.fromkeys(self._inspector.get_foreign_table_names(schema), Kind.TABLE)  # type: ignore[attr-defined]
+            kinds |= dict.fromkeys(self._inspector.get_materialized_view_names(schema), Kind.MATERIALIZED_VIEW)
+        return kinds
+
+    def find(self, name: str) -> ReflectedTable:
+        """The table that `table`, `schema.table` or `database.schema.table` means."""
+        match = _TABLE_NAME.fullmatch(name)
+        if match is None:
+            raise UsageError(f"{name!r} is not a table's name. Write table or schema.table.")
+        database, schema, table = (part and _unquoted(part) for part in match.groups())
+        if database and not spellings_of(database, [self.database.name or ""]):
+            raise UsageError(f"The connection {self.database.conn_id!r} does not lead to the database {database!r}.")
+        seen: list[str] = []
+        for each_schema in self.schemas([schema]) if schema else self.search_path:
+            names = list(self.kinds(each_schema))
+            found = spellings_of(table, names)
+            if len(found) > 1:
+                raise UsageError(f"{name!r} could mean {' or '.join(map(repr, found))}. Spell it exactly.")
+            if found:
+                return self.tables(each_schema, found)[0]
+            seen += names
+        raise GovernanceError(f"There is no table {name!r} in {self.database.conn_id!r}.{did_you_mean(table, seen)}")
+
+    def tables(self, schema: str, names: Sequence[str]) -> list[ReflectedTable]:
+        if not names:
+            return []
+        inspector, dialect = self._inspector, self.connection.dialect
+        chosen: dict[str, Any] = {"schema": schema, "filter_names": names, "kind": ObjectKind.ANY}
+        with _unknown_types_allowed():
+            columns = inspector.get_multi_columns(**chosen)
+            primary_keys = inspector.get_multi_pk_constraint(**chosen)
+            foreign_keys = inspector.get_multi_foreign_keys(**chosen)
+            comments = inspector.get_multi_table_comment(**chosen) if dialect.supports_comments else {}
+        kinds, tables = self.kinds(schema), []
+        for name in names:
+            key = (schema, name)
+            references = {
+                column: f"{link['referred_schema'] or self.search_path[0]}.{link['referred_table']}.{referred}"
+                for link in foreign_keys.get(key, [])
+                for column, referred in zip(link["constrained_columns"], link["referred_columns"], strict=False)
+            }
+            primary_key = primary_keys[key]["constrained_columns"] if key in primary_keys else []
+            described = tuple(
+                Column(
+                    column["name"],
+                    "" if isinstance(column["type"], sa.types.NullType) else column["type"].compile(dialect),
+                    nullable=column["nullable"],
+                    primary_key=column["name"] in primary_key,
+                    references=references.get(column["name"]),
+                    comment=column.get("comment"),
+                )
+                for column in columns[key]
+            )
+            source = self._source(schema, name)
+            comment = comments[key]["text"] if key in comments else None
+            description = Description(self.database.dataset_name(schema, name), kinds[name], source, described, comment)
+            tables.append(
+                ReflectedTable(schema, name, description, {each["name"]: each["type"] for each in columns[key]})
+            )
+        return tables
+
+    @cached_property
+    def sql_context(self) -> SqlContext:
+        name = self.connection.dialect.name
+        database = self.database
+        return SqlContext(
+            database.namespace, _SQL_DIALECTS.get(name, name), database.name, self.search_path, cache(self._shape)
+        )
+
+    def sources(self, names: Iterable[DatasetName]) -> dict[DatasetName, Source]:
+        """What reopens these tables, for those that `sql_context` has found."""
+        return {name: self._looked_up[name] for name in names if name in self._looked_up}
+
+    def _shape(self, schema: str, table: str) -> TableShape | None:
+        def spellings(wanted: str, names: Collection[str]) -> list[str]:
+            is_exact = wanted in names or self.connection.dialect.name == "postgresql"
+            return [wanted] * (wanted in names) if is_exact else spellings_of(wanted, names)
+
+        for its_schema in spellings(schema, self._all_schemas):
+            for name in spellings(table, self.kinds(its_schema)):
+                self._looked_up[self.database.dataset_name(its_schema, name)] = self._source(its_schema, name)
+                with _unknown_types_allowed():
+                    columns = self._inspector.get_columns(name, its_schema)
+                return TableShape(its_schema, name, tuple(column["name"] for column in columns))
+        return None
+
+    def _source(self, schema: str, name: str) -> Table:
+        return Table(".".join(_quoted(part) for part in (schema, name) if part), self.database.conn_id)
+
+    def view_definition(self, table: ReflectedTable) -> str:
+        return self._inspector.get_view_definition(table.name, table.schema)
+
+
+def _unknown_types_allowed() -> AbstractContextManager[None]:
+    """SQLAlchemy warns of each type that it doesn't know. Such values are read as text."""
+    return warnings.catch_warnings(action="ignore", category=sa.exc.SAWarning)
+
+
+def _quoted(part: str) -> str:
+    return '"' + part.replace('"', '""') + '"' if re.search(r'[."]', part) else part
+
+
+def _unquoted(part: str) -> str:
+    return part[1:-1].replace('""', '"') if part.startswith('"') else part

@@ -1,0 +1,55 @@
+"""An opened source."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Generator, Iterable
+
+import pyarrow as pa
+
+from airflow_governance.model.errors import GovernanceError
+from airflow_governance.model.limits import MAX_COLUMNS
+from airflow_governance.model.names import DatasetName
+from airflow_governance.model.schemas import Description
+
+BATCH_BYTES = 8 * 2**20
+
+Batches = Generator[pa.RecordBatch, None, None]
+
+
+class Dataset(ABC):
+    name: DatasetName
+    """What the catalog knows it by."""
+    location: DatasetName
+    """What is read. It differs from `name` for one partition of a dataset."""
+    is_whole: bool
+    """Whether `batches` gives all of the dataset's rows, and not a partition or a selection."""
+    table: str
+    """The bare name of the table or the file."""
+    schema: str
+    """The bare name of the schema or the folder that it is in."""
+
+    @abstractmethod
+    def describe(self) -> Description: ...
+
+    @abstractmethod
+    def batches(self) -> Batches:
+        """The rows, the same ones on every call. Batches can differ in columns and types: a Survey settles that."""
+
+
+def distinct_names(names: Iterable[str]) -> list[str]:
+    """Column names with the blank ones numbered (`column_3`) and the repeated ones too (`id`, `id_2`)."""
+    given = list(names)
+    refuse_too_many_columns(len(given))
+    taken, result = set(given), dict[str, None]()
+    for position, name in enumerate(given, 1):
+        candidate = stem = name if name.strip() else f"column_{position}"
+        number = 1
+        while candidate in result or (candidate != name and candidate in taken):
+            number = max(number + 1, given[:position].count(name))
+            candidate = f"{stem}_{number}"
+        result[candidate] = None
+    return list(result)
+
+
+def refuse_too_many_columns(count: int) -> None:
+    if count > MAX_COLUMNS:
+        raise GovernanceError(f"The source has more than {MAX_COLUMNS:,} columns, which is the limit.")

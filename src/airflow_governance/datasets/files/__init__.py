@@ -1,0 +1,1 @@
+"""CSV, TSV, JSON Lines and Parquet, on disk or in object storage."""

@@ -1,0 +1,140 @@
+"""CSV and TSV, read strictly and as text, and written with quotes only where they are needed."""
+
+import re
+from collections.abc import Iterable
+from functools import partial
+from itertools import chain
+from typing import IO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv as arrow_csv
+import re2
+
+from airflow_governance.datasets.dataset import Batches
+from airflow_governance.datasets.files.csv_layout import FirstRowJudge, Layout, find_layout, rows_of
+from airflow_governance.datasets.files.storage import Place
+from airflow_governance.datasets.files.streams import Malformed, record_blocks, refuse_invalid_utf8, utf8_chunks
+from airflow_governance.datasets.parallel import map_in_order
+from airflow_governance.datasets.text import as_text, joined, utf8_bytes
+from airflow_governance.datasets.types import UNTYPED
+from airflow_governance.model.errors import GovernanceError, UsageError
+from airflow_governance.model.sources import File
+
+_BAD_QUOTES = (
+    "a quoted field is not closed, or has text after its closing quote. A quote inside quotes is written twice."
+)
+
+
+class CsvReader:
+    def __init__(self, usual_delimiter: str, file: File, judge: FirstRowJudge) -> None:
+        if file.delimiter is not None and (len(file.delimiter.encode()) != 1 or file.delimiter in '"\r\n'):
+            raise UsageError("The delimiter must be one ASCII character, and not a quote or a line break.")
+        self._usual_delimiter, self._file, self._judge = usual_delimiter, file, judge
+        self._layouts: dict[str, Layout | None] = {}
+        self._latest: Layout | None = None
+
+    def __call__(self, place: Place) -> Batches:
+        chunks = utf8_chunks(place, self._file.encoding)
+        head = next(chunks, b"")
+        layout = self._layout(place, head)
+        if layout is None:
+            return
+        schema = pa.schema([pa.field(name, pa.string(), metadata=UNTYPED) for name in layout.names])
+        yield pa.RecordBatch.from_pylist([], schema)
+        start = len(layout.preamble)
+        blocks = record_blocks(chain([head[start:]], chunks), _RecordEnds(layout.delimiter), _BAD_QUOTES, start)
+        yield from chain.from_iterable(map_in_order(partial(_parse, layout.delimiter, schema), blocks))
+
+    def _layout(self, place: Place, head: bytes) -> Layout | None:
+        if place.path not in self._layouts:
+            layout = latest = self._latest
+            if not (
+                latest and latest.has_header and latest.preamble.endswith(b"\n") and head.startswith(latest.preamble)
+            ):
+                file = self._file
+                layout = find_layout(head, self._usual_delimiter, file.delimiter, file.header, self._judge)
+            if layout:
+                refuse_invalid_utf8(0, layout.preamble)
+                if latest and layout.has_header != latest.has_header:
+                    raise GovernanceError(f"{place} differs from the files before it: only some of them have a header.")
+            self._layouts[place.path], self._latest = layout, layout or latest
+        return self._layouts[place.path]
+
+
+class _RecordEnds:
+    """Finds where the last well-formed record ends. Arrow alone would read an unclosed quote as one long value."""
+
+    def __init__(self, delimiter: str) -> None:
+        comma = rf"\x{ord(delimiter):02x}"
+        field = rf'(?:"(?:[^"]|"")*"|[^"{comma}\r\n][^{comma}\r\n]*)?'
+        options = re2.Options()
+        options.encoding, options.longest_match = re2.Options.Encoding.LATIN1, True
+        self._records = re2.compile(rf"(?:{field}(?:{comma}{field})*(?:\r*\n|\r))*".encode(), options)
+
+    def __call__(self, text: bytes) -> int:
+        end = int(self._records.match(text).end()) if b'"' in text else text.rfind(b"\n") + 1 or text.rfind(b"\r") + 1
+        # The other half of this line break may come with the next chunk.
+        if end == len(text) and text.endswith(b"\r"):
+            return self(text[:-1])
+        return end
+
+
+def _parse(delimiter: str, schema: pa.Schema, located_block: tuple[int, memoryview]) -> list[pa.RecordBatch]:
+    offset, block = located_block
+    is_one_column = len(schema) == 1
+    try:
+        table = arrow_csv.read_csv(
+            pa.BufferReader(block),
+            arrow_csv.ReadOptions(column_names=schema.names, use_threads=False, block_size=len(block) + 1),
+            arrow_csv.ParseOptions(
+                delimiter=delimiter,
+                newlines_in_values=True,
+                ignore_empty_lines=not is_one_column,
+                invalid_row_handler=lambda row: "error" if row.text.replace(delimiter, "").strip(' \t"') else "skip",
+            ),
+            arrow_csv.ConvertOptions(
+                column_types=schema, null_values=[""], strings_can_be_null=True, quoted_strings_can_be_null=False
+            ),
+        )
+    except pa.ArrowInvalid:
+        raise _diagnose(offset, bytes(block), delimiter, len(schema)) from None
+    batches = [pa.RecordBatch.from_arrays(batch.columns, schema=schema) for batch in table.to_batches()]
+    return batches if is_one_column else [_without_empty_rows(batch) for batch in batches]
+
+
+def _without_empty_rows(batch: pa.RecordBatch) -> pa.RecordBatch:
+    """Spreadsheets save an empty row as a line of delimiters."""
+    is_empty = pa.scalar(True)
+    for values in batch.columns:
+        is_empty = pc.and_(is_empty, pc.equal(pc.binary_length(values), 0).fill_null(True))
+        if not pc.any(is_empty).as_py():
+            return batch
+    return batch.filter(pc.invert(is_empty))
+
+
+def _diagnose(offset: int, block: bytes, delimiter: str, width: int) -> Malformed:
+    refuse_invalid_utf8(offset, block)
+    for row in rows_of(block, delimiter, offset):
+        if len(row.cells) != width:
+            problem = f"the row has {len(row.cells)} fields separated by {delimiter!r}, but the first row has {width}."
+            return Malformed(row.start, problem)
+    return Malformed(offset, "the rows from here on are not valid CSV.")
+
+
+def write_csv(delimiter: str, sink: IO[bytes], schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:
+    header = pa.record_batch([[name] for name in schema.names], names=schema.names)
+    for lines in map_in_order(partial(_lines, delimiter), chain([header], batches)):
+        sink.write(lines)
+
+
+def _lines(delimiter: str, batch: pa.RecordBatch) -> memoryview:
+    fields = [_quoted(as_text(values), delimiter).fill_null("") for values in batch.columns]
+    return utf8_bytes(joined(joined(*fields, separator=delimiter), "\n"))
+
+
+def _quoted(texts: pa.Array, delimiter: str) -> pa.Array:
+    needs_quotes = pc.match_substring_regex(texts, rf'["\r\n{re.escape(delimiter)}]|^$')
+    if not pc.any(needs_quotes).as_py():
+        return texts
+    return pc.if_else(needs_quotes, joined('"', pc.replace_substring(texts, '"', '""'), '"'), texts)

@@ -1,0 +1,166 @@
+"""A file, a folder, a glob or a dated path, as one dataset to read or as the target of a copy."""
+
+import posixpath
+from collections import deque
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from dataclasses import replace
+from functools import cached_property
+from itertools import islice
+from typing import Any
+from urllib.parse import unquote
+
+import pyarrow as pa
+
+from airflow_governance.datasets.dataset import Batches, Dataset
+from airflow_governance.datasets.files.csv_layout import FirstRowJudge
+from airflow_governance.datasets.files.formats import PARQUET, Format, format_of, split_name
+from airflow_governance.datasets.files.storage import FileSystems, Place
+from airflow_governance.datasets.files.streams import Malformed, through_compression
+from airflow_governance.datasets.types import UNTYPED, common_type
+from airflow_governance.model.errors import GovernanceError, UsageError
+from airflow_governance.model.names import DatasetName
+from airflow_governance.model.partitions import as_glob, dataset_path, fixed_part, is_pattern, may_share_files
+from airflow_governance.model.schemas import Column, Description, Kind
+from airflow_governance.model.sources import File
+
+_HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
+
+
+class FileDataset(Dataset):
+    def __init__(self, file: File, file_systems: FileSystems, judge: FirstRowJudge) -> None:
+        self.file, self._judge = file, judge
+        self.place = Place.of(file, file_systems)
+        self._partitions = self.place.at(dataset_path(self.place.path))
+        self.location = self.place.name
+        self.name_by_path = self._partitions.name
+        self.name = Place.of(replace(file, path=file.dataset), file_systems).name if file.dataset else self.name_by_path
+        self.is_whole = self.name == self.location
+        folder, last = posixpath.split(self.name.name)
+        self.schema = posixpath.basename(folder)
+        self.table = as_glob(split_name(last)[0]).replace("*", "").strip("_-.= ") or self.schema
+        self._versions: dict[str, list[Any]] = {}
+        self._columns: dict[str, pa.DataType] | None = None
+
+    @cached_property
+    def members(self) -> list[Place]:
+        members = self.place.files()
+        if not members:
+            is_missing = not is_pattern(self.place.path) and not self.place.fs.exists(self.place.path)
+            raise GovernanceError(f"{self.place} does not exist." if is_missing else f"No file is in {self.place}.")
+        return members
+
+    @cached_property
+    def format(self) -> Format:
+        formats = {format_of(self.file, member).name: member for member in self.members}
+        if len(formats) > 1:
+            raise UsageError(f"{self.place} holds {' and '.join(formats)} files. Choose one format with a glob.")
+        return format_of(self.file, self.members[0])
+
+    def describe(self) -> Description:
+        if self._columns is None:
+            deque(self._read(only_names=self.format.declares_columns), maxlen=0)
+        columns = tuple(
+            Column(name, str(type_) if self.format is PARQUET else "text")
+            for name, type_ in (self._columns or {}).items()
+        )
+        return Description(self.name, Kind.FILE, self.reopening_source, columns)
+
+    @property
+    def reopening_source(self) -> File:
+        return replace(self.file, path=self._partitions.uri)
+
+    def member_names(self) -> list[DatasetName]:
+        return [member.name for member in self.members]
+
+    def batches(self) -> Batches:
+        return self._read(only_names=False)
+
+    @cached_property
+    def _reader(self) -> Callable[[Place], Batches]:
+        return self.format.reader(self.file, self._judge)
+
+    def _read(self, only_names: bool) -> Batches:
+        columns: dict[str, pa.DataType] = {}
+        for member in self.members:
+            with closing(self._read_member(member)) as batches:
+                for number, batch in enumerate(islice(batches, 1 if only_names else None)):
+                    if number == 0 and self.format.declares_columns:
+                        _refuse_another_table(member, batch.schema.names, columns)
+                    batch = self._with_partition_columns(member, batch)
+                    if number == 0 or not self.format.declares_columns:
+                        for field in batch.schema:
+                            columns[field.name] = common_type(columns.get(field.name, field.type), field.type)
+                    yield batch
+        if not columns:
+            raise GovernanceError(f"{self.place} is empty: it has no columns.")
+        self._columns = columns
+
+    def _read_member(self, member: Place) -> Batches:
+        with member.errors("read"):
+            version = self._versions.get(member.path) or self._versions.setdefault(member.path, member.version())
+            self._refuse_change(member, version)
+            try:
+                yield from self._reader(member)
+            except Malformed as problem:
+                raise problem.located(member, self.file.encoding) from None
+            self._refuse_change(member, version)
+
+    @staticmethod
+    def _refuse_change(member: Place, version: list[Any]) -> None:
+        # What is masked has to be what was classified.
+        if member.version() != version:
+            raise GovernanceError(f"{member} changed while it was being read. Run again when it is complete.")
+
+    def _with_partition_columns(self, member: Place, batch: pa.RecordBatch) -> pa.RecordBatch:
+        """Hive-style folders below the path hold a column that is in none of the files."""
+        for folder in member.path.removeprefix(fixed_part(self.place.path)).split("/")[:-1]:
+            key, is_partition, value = map(unquote, folder.partition("="))
+            if is_partition and key and key not in batch.schema.names:
+                constant = pa.scalar(None if value == _HIVE_NULL else value, pa.string())
+                field = pa.field(key, pa.string(), metadata=UNTYPED)
+                batch = batch.append_column(field, pa.repeat(constant, batch.num_rows))
+        return batch
+
+    def refuse_as_target_of(self, source: Dataset) -> None:
+        if self.place.fs.isdir(self.place.path) or self.file.path.endswith("/") or "*" in self.place.path:
+            raise UsageError(f"The target {self.place} is a folder or a pattern. Name one file, with its extension.")
+        if self.file.encoding or self.file.header is False:
+            raise UsageError("A target is always written in UTF-8 and with a header. Leave out encoding and header.")
+        format_of(self.file, self.place)
+        if isinstance(source, FileDataset) and source.location.namespace == self.location.namespace:
+            is_member = any(member.path == self.place.path for member in source.members)
+            if is_member or (source.members != [source.place] and may_share_files(source.place.path, self.place.path)):
+                raise UsageError(f"The target {self.place} is the source or lies inside it. Write the copy elsewhere.")
+
+    def replace_with(self, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:
+        """Write the file. It appears only when `batches` has ended without an error."""
+        write = format_of(self.file, self.place).writer(self.file)
+        with self.place.publishing() as file, through_compression(file, self.place.path, "wb") as sink:
+            write(sink, schema, batches)
+
+
+def _refuse_another_table(member: Place, names: list[str], earlier: dict[str, pa.DataType]) -> None:
+    if 2 * len(earlier.keys() & names) < min(len(earlier), len(names)):
+        raise UsageError(
+            f"{member} shares too few columns with the files before it to be part of the same table. "
+            "Choose the files with a glob, or discover the folder to get each table in it."
+        )
+
+
+def datasets_in(folder: FileDataset) -> tuple[list[File], list[str]]:
+    """A source for each dataset in a folder, with its partitions taken together, and the files of unknown format."""
+    members = folder.place.files()
+    if members == [folder.place]:
+        return [folder.file], []
+    if not members and not is_pattern(folder.place.path) and not folder.place.fs.exists(folder.place.path):
+        raise GovernanceError(f"{folder.place} does not exist.")
+    root, paths, unknown = fixed_part(folder.place.path), {}, []
+    for member in members:
+        # Only what varies below the folder is a partition here: the folder may itself be one day's.
+        path = root + dataset_path(f"/root{member.path.removeprefix(root)}").removeprefix("/root")
+        if folder.file.format or split_name(member.path)[1]:
+            paths[path] = replace(folder.file, path=folder.place.at(path).uri)
+        else:
+            unknown.append(str(member))
+    return list(paths.values()), unknown

@@ -1,0 +1,88 @@
+"""One declaration for each file format."""
+
+import posixpath
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from typing import IO
+
+import pyarrow as pa
+
+from airflow_governance.datasets.dataset import Batches
+from airflow_governance.datasets.files.csv import CsvReader, write_csv
+from airflow_governance.datasets.files.csv_layout import FirstRowJudge
+from airflow_governance.datasets.files.jsonl import read_jsonl, write_jsonl
+from airflow_governance.datasets.files.parquet import read_parquet, write_parquet
+from airflow_governance.datasets.files.storage import Place
+from airflow_governance.datasets.files.streams import COMPRESSIONS
+from airflow_governance.datasets.survey import SurveyedColumn
+from airflow_governance.datasets.text import JSON
+from airflow_governance.model.errors import UsageError
+from airflow_governance.model.sources import File
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    extensions: tuple[str, ...]
+    reader: Callable[[File, FirstRowJudge], Callable[[Place], Batches]]
+    writer: Callable[[File], Callable[[IO[bytes], pa.Schema, Iterable[pa.RecordBatch]], None]]
+    types_text: Callable[[SurveyedColumn], bool]
+    """Whether a column that was read as untyped text is written in its best type, rather than as it was typed."""
+    declares_columns: bool = True
+    """Whether the reader's first batch names all of a file's columns."""
+
+
+def _delimited(name: str, extensions: tuple[str, ...], delimiter: str) -> Format:
+    return Format(
+        name,
+        extensions,
+        reader=partial(CsvReader, delimiter),
+        writer=lambda file: partial(write_csv, file.delimiter or delimiter),
+        types_text=lambda column: False,
+    )
+
+
+PARQUET = Format(
+    "parquet",
+    ("parquet", "pq"),
+    reader=lambda file, judge: read_parquet,
+    writer=lambda file: write_parquet,
+    types_text=lambda column: True,
+)
+FORMATS = (
+    _delimited("csv", ("csv",), ","),
+    _delimited("tsv", ("tsv", "tab"), "\t"),
+    Format(
+        "jsonl",
+        ("jsonl", "ndjson", "json"),
+        reader=lambda file, judge: partial(read_jsonl, file.encoding),
+        writer=lambda file: write_jsonl,
+        types_text=lambda column: column.read_type != JSON and not pa.types.is_temporal(column.type),
+        declares_columns=False,
+    ),
+    PARQUET,
+)
+_BY_EXTENSION = {extension: each for each in FORMATS for extension in each.extensions}
+
+
+def split_name(path: str) -> tuple[str, Format | None]:
+    """A file's name without its extensions, and the format that they name."""
+    name = posixpath.basename(path)
+    stem, _, extension = name.rpartition(".")
+    is_compressed = extension.lower() in COMPRESSIONS
+    if is_compressed:
+        stem, _, extension = stem.rpartition(".")
+    found = _BY_EXTENSION.get(extension.lower())
+    return (stem, found) if found and not (is_compressed and found is PARQUET) else (name, None)
+
+
+def format_of(file: File, place: Place) -> Format:
+    found = _BY_EXTENSION.get(file.format.lower()) if file.format else split_name(place.path)[1]
+    if found is None:
+        raise UsageError(
+            f"The format of {place} is not known. The formats are {', '.join(each.name for each in FORMATS)}, "
+            f"and text may be compressed as {', '.join(COMPRESSIONS)}. "
+            "Use such an extension, or name the format with File(format=...) or --format."
+        )
+    return found

@@ -1,0 +1,81 @@
+"""Parquet."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import IO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from airflow_governance.datasets.dataset import BATCH_BYTES, Batches, distinct_names
+from airflow_governance.datasets.files.storage import Place
+from airflow_governance.datasets.text import JSON
+from airflow_governance.model.errors import GovernanceError
+
+_MOST_BATCH_ROWS = 2**16
+_ROW_GROUP_BYTES = 32 * 2**20
+_ROWS_THAT_SHOW_REPEATS = 4096
+
+
+def read_parquet(place: Place) -> Batches:
+    with place.open() as stream:
+        try:
+            file = pq.ParquetFile(stream, arrow_extensions_enabled=True, pre_buffer=False, buffer_size=2**16)
+            names = distinct_names(file.schema_arrow.names)
+            schema = pa.schema(zip(names, map(_plain, file.schema_arrow.types), strict=True))
+            yield pa.RecordBatch.from_pylist([], schema)
+            for index in range(file.num_row_groups):
+                group = file.metadata.row_group(index)
+                rows = min(1 + BATCH_BYTES * group.num_rows // max(group.total_byte_size, 1), _MOST_BATCH_ROWS)
+                for batch in file.iter_batches(rows, row_groups=[index]):
+                    yield batch.rename_columns(names).cast(schema)
+        except pa.ArrowInvalid:
+            raise GovernanceError(f"{place} is not a Parquet file, or it is damaged or cut short.") from None
+
+
+def _plain(type_: pa.DataType) -> pa.DataType:
+    """Arrow has several layouts for the same values. The rest of the code meets only the plain one."""
+    if pa.types.is_dictionary(type_):
+        return _plain(type_.value_type)
+    if pa.types.is_large_string(type_) or pa.types.is_string_view(type_):
+        return pa.string()
+    if pa.types.is_large_binary(type_) or pa.types.is_binary_view(type_):
+        return pa.binary()
+    if isinstance(type_, pa.JsonType):
+        return JSON
+    if pa.types.is_struct(type_):
+        return pa.struct([child.with_type(_plain(child.type)) for child in type_])
+    if pa.types.is_map(type_):
+        return pa.map_(_plain(type_.key_type), _plain(type_.item_type))
+    if pa.types.is_list(type_) or pa.types.is_large_list(type_) or pa.types.is_fixed_size_list(type_):
+        return pa.list_(_plain(type_.value_type))
+    return type_
+
+
+def write_parquet(sink: IO[bytes], schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:
+    groups = _row_groups(schema, batches)
+    first = next(groups)
+    # Building a dictionary takes much of the time, and is wasted on tokens, ids and prose.
+    repetitive = [name for name in schema.names if _repeats(first[name][:_ROWS_THAT_SHOW_REPEATS])]
+    with pq.ParquetWriter(sink, schema, use_dictionary=repetitive) as writer:
+        for group in chain([first], groups):
+            if group.num_rows:
+                writer.write_table(group)
+
+
+def _row_groups(schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
+    held, size = [], 0
+    for batch in batches:
+        held.append(batch)
+        size += batch.get_total_buffer_size()
+        if size >= _ROW_GROUP_BYTES:
+            yield pa.Table.from_batches(held, schema)
+            held, size = [], 0
+    yield pa.Table.from_batches(held, schema)
+
+
+def _repeats(values: pa.ChunkedArray) -> bool:
+    if pa.types.is_nested(values.type) or isinstance(values.type, pa.BaseExtensionType):
+        return False
+    return 2 * len(pc.unique(values)) <= len(values)

@@ -1,0 +1,154 @@
+"""Where files are: listing and opening them, and making a new one appear whole or not at all."""
+
+import contextlib
+import os
+import posixpath
+import secrets
+import shutil
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import IO, Any
+from urllib.parse import urlsplit
+
+from fsspec import AbstractFileSystem
+from fsspec.implementations.local import LocalFileSystem
+
+from airflow_governance.model.errors import GovernanceError, UsageError
+from airflow_governance.model.names import DatasetName
+from airflow_governance.model.partitions import as_glob, dataset_path, fixed_part, is_pattern, without_partition_values
+from airflow_governance.model.sources import File
+
+FileSystems = Callable[[str, str | None], AbstractFileSystem]
+"""Gives the file system for a URI scheme and a connection id."""
+
+_MARKS_OF_A_CHANGE = ("size", "mtime", "ino", "ETag", "generation")
+
+
+@dataclass(frozen=True)
+class Place:
+    """A path in a file system. Nothing need be there."""
+
+    fs: AbstractFileSystem
+    scheme: str
+    path: str
+
+    @classmethod
+    def of(cls, file: File, file_systems: FileSystems) -> "Place":
+        if "{{" in file.path:
+            raise UsageError(
+                f"The path {file.path} still holds '{{{{'. Airflow renders templates only in a DAG's own arguments, "
+                "not in values that come from XCom."
+            )
+        if not file.path.strip():
+            raise UsageError("The path is empty.")
+        scheme, is_uri, rest = file.path.partition("://")
+        if not is_uri or scheme == "file":
+            local = os.path.realpath(os.path.expanduser(rest if is_uri else file.path))
+            return cls(LocalFileSystem(), "file", local)
+        # As in ObjectStoragePath, `s3://conn_id@bucket/key` names a connection.
+        address = urlsplit(file.path)
+        if address.password:
+            raise UsageError(f"A {scheme} URI holds a password. Put it in a connection, and name that with conn_id.")
+        path = rest.removeprefix(f"{address.username}@").rstrip("/")
+        return cls(file_systems(scheme, file.conn_id or address.username), scheme, path)
+
+    @property
+    def uri(self) -> str:
+        return self.path if self.scheme == "file" else f"{self.scheme}://{self.path}"
+
+    def __str__(self) -> str:
+        return without_partition_values(self.uri)
+
+    def at(self, path: str) -> "Place":
+        return Place(self.fs, self.scheme, path)
+
+    @property
+    def name(self) -> DatasetName:
+        if self.scheme == "file":
+            return DatasetName("file", self.path)
+        bucket, _, key = self.path.partition("/")
+        return DatasetName(f"{self.scheme}://{bucket}", key or "/")
+
+    @contextlib.contextmanager
+    def errors(self, doing: str) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            cause = (
+                os.strerror(error.errno) if error.errno else f"it is damaged or unreachable ({type(error).__name__})"
+            )
+            raise GovernanceError(f"Cannot {doing} {self}: {cause}.") from None
+
+    def files(self) -> list["Place"]:
+        """The file here, or those in this folder or matched by this pattern, without hidden and marker files."""
+        with self.errors("list"):
+            self.fs.invalidate_cache()
+            if self.fs.isfile(self.path):
+                return [self]
+            is_folder = not is_pattern(self.path) or self.fs.isdir(self.path)
+            root = self.path if is_folder else fixed_part(self.path)
+            matches = [self.path] if is_folder else self.fs.glob(as_glob(self.path))
+            paths = {path for match in matches for path in self._files_under(match)}
+        if as_glob(self.path) != self.path:
+            paths = {path for path in paths if dataset_path(path) == dataset_path(self.path)}
+        return [self.at(path) for path in sorted(paths) if not _is_hidden(posixpath.relpath(path, root))]
+
+    def _files_under(self, path: str) -> list[str]:
+        if self.scheme != "file":
+            return [found for found in self.fs.find(path) if not found.endswith("/")]
+        if not os.path.isdir(path):
+            return [path] if os.path.lexists(path) else []
+        # fsspec passes over a folder that it can't read or that is a link, and their rows would be lost unseen.
+        walk = os.walk(path, onerror=_raise, followlinks=True)
+        return [posixpath.join(folder, name) for folder, _, names in walk for name in names]
+
+    def version(self) -> list[Any]:
+        """Differs after the file was rewritten."""
+        self.fs.invalidate_cache(self.path)
+        details = self.fs.info(self.path)
+        return [details.get(mark) for mark in _MARKS_OF_A_CHANGE]
+
+    def open(self) -> IO[bytes]:
+        return open(self.path, "rb") if self.scheme == "file" else self.fs.open(self.path, "rb")
+
+    @contextlib.contextmanager
+    def publishing(self) -> Iterator[IO[bytes]]:
+        """A file to write, which takes this place only when the block ends without an error."""
+        with self.errors("write"), (self._renaming if self.scheme == "file" else self._uploading)() as sink:
+            yield sink
+
+    @contextlib.contextmanager
+    def _renaming(self) -> Iterator[IO[bytes]]:
+        folder = os.path.dirname(self.path)
+        os.makedirs(folder, exist_ok=True)
+        draft = os.path.join(folder, f".governance-{secrets.token_hex(8)}.tmp")
+        try:
+            with open(draft, "xb") as sink:
+                if os.path.exists(self.path):
+                    shutil.copymode(self.path, draft)
+                yield sink
+                sink.flush()
+                os.fsync(sink.fileno())
+            os.replace(draft, self.path)
+        finally:
+            with contextlib.suppress(FileNotFoundError):
+                os.unlink(draft)
+
+    @contextlib.contextmanager
+    def _uploading(self) -> Iterator[IO[bytes]]:
+        sink = self.fs.open(self.path, "wb", autocommit=False)
+        try:
+            with sink:
+                yield sink
+        except BaseException:
+            sink.discard()
+            raise
+        sink.commit()
+
+
+def _is_hidden(relative_path: str) -> bool:
+    return any(part.startswith((".", "_")) and "=" not in part for part in relative_path.split("/"))
+
+
+def _raise(error: OSError) -> None:
+    raise error

@@ -1,0 +1,27 @@
+"""Work on several batches at once. Arrow releases the GIL, so threads are enough."""
+
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+import pyarrow as pa
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+# More threads would only hold more batches in memory while they wait for the GIL and the one writer.
+_MOST_THREADS = 4
+
+
+def map_in_order(function: Callable[[T], R], items: Iterable[T]) -> Generator[R, None, None]:
+    """Like `map`, with a few items in hand at a time. `items` is read in the caller's thread."""
+    threads = min(pa.cpu_count(), _MOST_THREADS)
+    pending: deque[Future[R]] = deque()
+    with ThreadPoolExecutor(threads) as pool:
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) > threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()

@@ -1,0 +1,94 @@
+"""One pass over a dataset that settles its schema, counts its rows and samples each column from end to end."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from airflow_governance.datasets.dataset import refuse_too_many_columns
+from airflow_governance.datasets.parallel import map_in_order
+from airflow_governance.datasets.text import JSON
+from airflow_governance.datasets.types import UNTYPED, blanks_as_nulls, common_type, convert, lossless_types
+
+SAMPLE_SIZE = 2_000
+
+
+@dataclass(frozen=True)
+class SurveyedColumn:
+    name: str
+    read_type: pa.DataType
+    """The type that holds the values as the source gives them."""
+    type: pa.DataType
+    """The best type for them. For untyped text it can be narrower than `read_type`."""
+    is_untyped: bool
+    filled: int
+    """How many rows have a value."""
+    sample: pa.Array = field(repr=False)
+    """A seeded, uniform sample of those values, so that a column that is nearly empty is seen too."""
+
+
+@dataclass(frozen=True)
+class Survey:
+    rows: int
+    columns: tuple[SurveyedColumn, ...]
+
+
+@dataclass
+class _Tally:
+    """What is known of a column from some batches. Each value draws a lot, and the lowest lots are the sample."""
+
+    type: pa.DataType
+    is_untyped: bool
+    filled: int
+    lossless: list[pa.DataType] | None
+    """None until a value is seen."""
+    lots: NDArray[np.float64]
+    sample: pa.Array
+
+    def absorb(self, other: "_Tally", sample_size: int) -> None:
+        self.type = common_type(self.type, other.type)
+        self.is_untyped |= other.is_untyped
+        self.filled += other.filled
+        if other.lossless is not None:
+            self.lossless = [type_ for type_ in other.lossless if self.lossless is None or type_ in self.lossless]
+        lots = np.concatenate([self.lots, other.lots])
+        lowest = np.argsort(lots, kind="stable")[:sample_size]
+        self.lots = lots[lowest]
+        self.sample = pa.concat_arrays([convert(tally.sample, self.type) for tally in (self, other)]).take(lowest)
+
+    def settle(self, name: str) -> SurveyedColumn:
+        read_type = pa.string() if pa.types.is_null(self.type) else self.type
+        best_type = self.lossless[0] if self.lossless else read_type
+        return SurveyedColumn(name, read_type, best_type, self.is_untyped, self.filled, convert(self.sample, read_type))
+
+
+def survey(batches: Iterable[pa.RecordBatch], sample_size: int = SAMPLE_SIZE) -> Survey:
+    rows, tallies = 0, dict[str, _Tally]()
+    for count, of_batch in map_in_order(partial(_tally_batch, sample_size), enumerate(batches)):
+        rows += count
+        for name, tally in of_batch.items():
+            if name in tallies:
+                tallies[name].absorb(tally, sample_size)
+            else:
+                tallies[name] = tally
+        refuse_too_many_columns(len(tallies))
+    return Survey(rows, tuple(tally.settle(name) for name, tally in tallies.items()))
+
+
+def _tally_batch(sample_size: int, numbered: tuple[int, pa.RecordBatch]) -> tuple[int, dict[str, _Tally]]:
+    seed, batch = numbered
+    lots = np.random.default_rng(seed).random(batch.num_rows)
+    order = np.argsort(lots)
+    tallies = {}
+    for column, values in zip(batch.schema, batch.columns, strict=True):
+        present = blanks_as_nulls(values).drop_null()
+        is_untyped = column.metadata == UNTYPED
+        lossless = None
+        if len(present):
+            lossless = lossless_types(present.storage if column.type == JSON else present) if is_untyped else []
+        drawn = order[order < len(present)][:sample_size]
+        tallies[column.name] = _Tally(column.type, is_untyped, len(present), lossless, lots[drawn], present.take(drawn))
+    return batch.num_rows, tallies

@@ -1,0 +1,99 @@
+"""Airflow's connections as databases and file systems."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING, Any
+
+from airflow.sdk import BaseHook
+from airflow.sdk.exceptions import AirflowNotFoundException
+
+from airflow_governance.model.errors import GovernanceError, UsageError
+
+if TYPE_CHECKING:
+    from airflow.sdk import Connection
+    from fsspec import AbstractFileSystem
+
+    from airflow_governance.datasets.databases.database import Database
+
+_EXTRAS = {"postgres": "postgres", "mysql": "mysql", "s3": "s3"}
+
+
+def connection(conn_id: str) -> Connection:
+    try:
+        return BaseHook.get_connection(conn_id)
+    except AirflowNotFoundException:
+        # Airflow says the same when a secrets backend is down, so a retry may help.
+        raise GovernanceError(f"There is no Airflow connection {conn_id!r}.") from None
+
+
+def database(conn_id: str) -> Database:
+    return database_of(_sql_hook(conn_id))
+
+
+def database_of(hook: Any) -> Database:
+    import sqlalchemy as sa
+
+    from airflow_governance.datasets.databases.database import Database
+
+    conn_id, settings = hook.get_conn_id(), hook.connection
+    options: dict[str, Any] = {"poolclass": sa.NullPool, "hide_parameters": True}
+    if settings.conn_type == "postgres":
+        # The hook's URL lacks what its own connections have, such as sslmode and the search path.
+        extras = {key: value for key, value in settings.extra_dejson.items() if key not in hook.ignored_extra_options}
+        options["connect_args"] = ({"options": hook.options} if hook.options else {}) | extras
+    try:
+        if settings.conn_type == "sqlite":
+            engine = sa.create_engine("sqlite://", creator=hook.get_conn, **options)
+            return Database(conn_id, engine, f"sqlite://{_sqlite_path(conn_id, hook.get_uri())}", None)
+        engine = hook.get_sqlalchemy_engine(options)
+    except (sa.exc.ArgumentError, ImportError):
+        raise UsageError(
+            f"The connection {conn_id!r} needs SQLAlchemy's dialect and driver for {settings.conn_type}."
+        ) from None
+    if info := hook.get_openlineage_database_info(settings):
+        namespace = f"{info.scheme}://{info.authority}" if info.authority else info.scheme
+        name = info.database or (engine.url.username if info.scheme == "postgres" else None)
+        return Database(conn_id, engine, namespace, name)
+    url = engine.url
+    return Database(
+        conn_id, engine, f"{engine.name}://{url.host or ''}" + (f":{url.port}" if url.port else ""), url.database
+    )
+
+
+def file_system(scheme: str, conn_id: str | None) -> AbstractFileSystem:
+    from airflow.sdk.io import attach, has_fs
+
+    if not has_fs(scheme):
+        raise UsageError(f"No installed provider reads {scheme}:// paths.{_install_hint(scheme)}")
+    if conn_id:
+        # Some providers fall back on the machine's own credentials when a connection is unknown.
+        connection(conn_id)
+    return attach(scheme, conn_id).fs
+
+
+def _sql_hook(conn_id: str) -> Any:
+    from airflow.providers.common.sql.hooks.sql import DbApiHook
+    from airflow.sdk.exceptions import AirflowException
+
+    settings = connection(conn_id)
+    try:
+        hook = settings.get_hook()
+    except (AirflowException, ImportError):
+        hint = _install_hint(settings.conn_type or "")
+        raise UsageError(f"No installed provider handles {conn_id!r}, of type {settings.conn_type!r}.{hint}") from None
+    if not isinstance(hook, DbApiHook):
+        raise UsageError(f"The connection {conn_id!r}, of type {settings.conn_type!r}, is not to a SQL database.")
+    return hook
+
+
+def _sqlite_path(conn_id: str, uri: str) -> str:
+    path = os.path.realpath(uri.removeprefix("sqlite:///").partition("?")[0])
+    # SQLite would create an empty database, in which nothing is found.
+    if not os.path.isfile(path):
+        raise GovernanceError(f"The connection {conn_id!r} leads to {path}, which does not exist.")
+    return "/" + path.lstrip("/")
+
+
+def _install_hint(kind: str) -> str:
+    return f" Install this package's `{_EXTRAS[kind]}` extra." if kind in _EXTRAS else ""

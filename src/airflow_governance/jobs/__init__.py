@@ -1,0 +1,1 @@
+"""One function for each verb. Only these combine the engines and touch the catalog."""

@@ -1,0 +1,117 @@
+"""Reading a dataset to find what it holds, and recording that."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from airflow_governance.catalog import Session
+from airflow_governance.classify import ColumnSample, classify
+from airflow_governance.datasets.dataset import Dataset
+from airflow_governance.datasets.files.dataset import FileDataset
+from airflow_governance.datasets.survey import SAMPLE_SIZE, Survey, SurveyedColumn, survey
+from airflow_governance.jobs.opening import definition_of, storable
+from airflow_governance.jobs.workspace import Workspace
+from airflow_governance.masks import MASKS
+from airflow_governance.model.lineage import Flow, now
+from airflow_governance.model.names import DatasetName
+from airflow_governance.model.schemas import Description
+from airflow_governance.model.tags import Status, Tag
+
+
+@dataclass(frozen=True)
+class Scan:
+    dataset_id: int
+    description: Description
+    survey: Survey
+    findings: Mapping[str, Sequence[Tag]]
+    """By column, the best first, with those that only explain it."""
+    definition: Flow | None
+
+
+def scan(
+    workspace: Workspace,
+    dataset: Dataset,
+    *,
+    sample_size: int = SAMPLE_SIZE,
+    most_rows: int | None = None,
+    may_retire: bool = False,
+) -> Scan:
+    # A catalog that is missing should be known before a long read.
+    workspace.catalog.check()
+    with closing(dataset.batches()) as batches:
+        shown = workspace.progress(_at_most(batches, most_rows), f"Scanning {dataset.table}", None)
+        surveyed = survey(shown, sample_size)
+    description = storable(dataset.describe())
+    declared = {column.name: column for column in description.columns}
+    samples = [
+        ColumnSample(each.name, each.sample, each.type, declared[each.name].comment, declared[each.name].is_key)
+        for each in surveyed.columns
+    ]
+    findings = find(workspace, samples, dataset.table)
+    # An empty column shows nothing, and a sample or a part of the rows can't show that something is absent.
+    fully_scanned = [
+        column.name
+        for column in surveyed.columns
+        if may_retire and dataset.is_whole and 0 < column.filled <= sample_size
+    ]
+    definition = definition_of(dataset)
+    with workspace.writing() as session:
+        dataset_id = register(workspace, session, dataset, description)
+        if definition:
+            session.lineage.record(definition)
+        known = session.tags.by_column(dataset_id)
+        new = [
+            finding
+            for column in surveyed.columns
+            for finding in findings[column.name]
+            if finding.label.classification and not _is_known_as_masked(finding, column, known[column.name])
+        ]
+        session.tags.record_scan(dataset_id, new, fully_scanned)
+        session.datasets.update(dataset_id, profiled_at=now())
+    return Scan(dataset_id, description, surveyed, findings, definition)
+
+
+def find(workspace: Workspace, samples: Sequence[ColumnSample], table: str) -> dict[str, list[Tag]]:
+    vocabulary = workspace.policy.vocabulary
+    findings = classify(samples, table=table, data_classes=vocabulary.detectors)
+    return {
+        sample.name: [
+            Tag(sample.name, vocabulary.label_of(each), Status.SUGGESTED, each.reason, each.confidence)
+            for each in found
+        ]
+        for sample, found in zip(samples, findings, strict=True)
+    }
+
+
+def register(workspace: Workspace, session: Session, dataset: Dataset, description: Description) -> int:
+    """Store the dataset with the tags that the policy file gives it."""
+    dataset_id = session.datasets.describe(description)
+    names = names_of(dataset)
+    if isinstance(dataset, FileDataset):
+        session.datasets.add_overlaps(dataset_id, [session.datasets.register(dataset.name_by_path)])
+        names += dataset.member_names()
+    session.tags.confirm(dataset_id, workspace.policy.tags_for(names))
+    return dataset_id
+
+
+def names_of(dataset: Dataset) -> list[DatasetName]:
+    """What a policy may call it."""
+    by_path = [dataset.name_by_path] if isinstance(dataset, FileDataset) else []
+    return list(dict.fromkeys([dataset.name, dataset.location, *by_path]))
+
+
+def _is_known_as_masked(finding: Tag, column: SurveyedColumn, tags: Sequence[Tag]) -> bool:
+    """Whether the finding only repeats a tag that came here masked, as the values bear out. That tag still protects."""
+    masks = {tag.masked_by for tag in tags if tag.label.identity == finding.label.identity and tag.masked_by in MASKS}
+    return any(not column.filled or MASKS[mask or ""]().is_output(column.sample) for mask in masks)
+
+
+def _at_most(batches: Iterable[pa.RecordBatch], most_rows: int | None) -> Iterator[pa.RecordBatch]:
+    rows = 0
+    for batch in batches:
+        yield batch
+        rows += batch.num_rows
+        if most_rows is not None and rows >= most_rows:
+            return

@@ -1,0 +1,92 @@
+"""Reports as OpenLineage datasets, with the standard facets."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from openlineage.client.event_v2 import InputDataset, OutputDataset
+from openlineage.client.facet_v2 import (
+    column_lineage_dataset,
+    data_quality_metrics_input_dataset,
+    input_statistics_input_dataset,
+    lifecycle_state_change_dataset,
+    output_statistics_output_dataset,
+    schema_dataset,
+    symlinks_dataset,
+    tags_dataset,
+)
+
+from airflow_governance.model.lineage import Edge
+from airflow_governance.model.names import ALL_COLUMNS, DatasetName
+from airflow_governance.model.results import ColumnReport, DatasetReport
+from airflow_governance.model.tags import masked_by
+
+TAG_SOURCE = "GOVERNANCE"
+
+
+def input_dataset(report: DatasetReport) -> InputDataset:
+    metrics: dict[str, Any] = {}
+    if report.rows is not None:
+        quality = data_quality_metrics_input_dataset
+        columns = {each.name: quality.ColumnMetrics(nullCount=each.nulls, quantiles=None) for each in report.columns}
+        metrics["dataQualityMetrics"] = quality.DataQualityMetricsInputDatasetFacet(columns, rowCount=report.rows)
+        metrics["inputStatistics"] = input_statistics_input_dataset.InputStatisticsInputDatasetFacet(report.rows)
+    return InputDataset(report.location.namespace, report.location.name, facets=_facets(report), inputFacets=metrics)
+
+
+def output_dataset(report: DatasetReport, inputs: Sequence[DatasetReport], is_replaced: bool) -> OutputDataset:
+    facets = _facets(report)
+    facets["columnLineage"] = _column_lineage(report, {each.name: each for each in inputs})
+    if is_replaced:
+        change = lifecycle_state_change_dataset
+        facets["lifecycleStateChange"] = change.LifecycleStateChangeDatasetFacet(change.LifecycleStateChange.OVERWRITE)
+    metrics: dict[str, Any] = {}
+    if report.rows is not None:
+        metrics["outputStatistics"] = output_statistics_output_dataset.OutputStatisticsOutputDatasetFacet(report.rows)
+    return OutputDataset(report.location.namespace, report.location.name, facets=facets, outputFacets=metrics)
+
+
+def _facets(report: DatasetReport) -> dict[str, Any]:
+    fields = [
+        schema_dataset.SchemaDatasetFacetFields(each.name, each.type or None, each.comment, position)
+        for position, each in enumerate(report.columns, 1)
+    ]
+    tags = [
+        tags_dataset.TagsDatasetFacetFields(key, value, TAG_SOURCE, column.name)
+        for column in report.columns
+        for key, value in _tags(column)
+    ]
+    facets = {"schema": schema_dataset.SchemaDatasetFacet(fields), "tags": tags_dataset.TagsDatasetFacet(tags)}
+    if report.name != report.location:
+        whole = symlinks_dataset.Identifier(report.name.namespace, report.name.name, "LOCATION")
+        facets["symlinks"] = symlinks_dataset.SymlinksDatasetFacet([whole])
+    return facets
+
+
+def _tags(column: ColumnReport) -> Iterable[tuple[str, str]]:
+    pairs = [pair for tag in column.tags for pair in (*vars(tag.label).items(), *tag.attributes.items())]
+    return dict.fromkeys((key, value) for key, value in [*pairs, ("masked", masked_by(column.tags) or "")] if value)
+
+
+def _column_lineage(report: DatasetReport, inputs: Mapping[DatasetName, DatasetReport]) -> Any:
+    """An edge that is known only from table to table goes out as edges from and to each column."""
+    lineage = column_lineage_dataset
+    fields = defaultdict(list)
+    for edge in report.edges:
+        source = inputs.get(edge.source.dataset)
+        name = source.location if source else edge.source.dataset
+        for column in _columns(edge.column, report):
+            for field in _columns(edge.source.column, source):
+                fields[column].append(lineage.InputField(name.namespace, name.name, field, [_transformation(edge)]))
+    return lineage.ColumnLineageDatasetFacet({column: lineage.Fields(sources) for column, sources in fields.items()})
+
+
+def _columns(column: str, report: DatasetReport | None) -> list[str]:
+    return [column] if column != ALL_COLUMNS else [each.name for each in report.columns] if report else []
+
+
+def _transformation(edge: Edge) -> Any:
+    is_identity = not (edge.transformed or edge.mask or edge.unresolved)
+    description = edge.mask or (edge.unresolved and f"assumed because {edge.unresolved}") or None
+    subtype = "IDENTITY" if is_identity else "TRANSFORMATION"
+    return column_lineage_dataset.Transformation("DIRECT", subtype, description, masking=edge.mask is not None)

@@ -1,0 +1,8 @@
+"""The largest inputs that are accepted. Past them, work is refused at once."""
+
+MAX_COLUMNS = 10_000
+MAX_ROW_BYTES = 64 * 2**20
+MAX_POLICY_BYTES = 4 * 2**20
+MAX_YAML_NODES = 500_000
+"""Counted with aliases expanded."""
+MAX_YAML_DEPTH = 50

@@ -1,0 +1,97 @@
+"""Paths that differ only in a date, a run id or a `key=value` part are partitions of one dataset."""
+
+import re
+from fnmatch import fnmatchcase
+
+_YEAR, _MONTH, _DAY = r"(?:19|20)\d\d", r"(?:0[1-9]|1[0-2])", r"(?:0[1-9]|[12]\d|3[01])"
+_TIME = r"(?:[T_ -]?\d\d(?:[:-]?\d\d){0,2}(?:\.\d{3,6})?(?:Z|[+-]\d\d:?\d\d)?)?"
+_DATE = (
+    rf"(?:{_YEAR}[-_./]?{_MONTH}[-_./]?{_DAY}{_TIME}"
+    rf"|{_YEAR}[-_/]{_MONTH}|{_DAY}[-_.]{_DAY}[-_.]{_YEAR}|{_YEAR}{_MONTH})"
+)
+_UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+_RUN_ID = rf"(?:manual|scheduled|backfill|asset_triggered)__{_DATE}(?:_[A-Za-z0-9]{{8}}(?![A-Za-z0-9]))?"
+_EXTENSIONS = r"(?:\.[A-Za-z]\w*)*"
+
+_VARYING_PARTS = (
+    (re.compile(r"(?<![^/])([^/=]+=)[^/]*(?=/)"), r"\1{value}"),
+    (re.compile(rf"(?<![^/])([^/=]+=)[^/]*?({_EXTENSIONS})$"), r"\1{value}\2"),
+    (re.compile(rf"{_RUN_ID}|{_UUID}"), "{run}"),
+    (re.compile(rf"(?<!\d){_DATE}(?!\d)"), "{date}"),
+)
+_PLACEHOLDER = re.compile(r"\{(?:value|run|date)\}")
+# The numbered files that Spark, Hive, DuckDB and Arrow write into a dataset's folder.
+_PART_FILE = re.compile(r"part[-_.]\d.*|data_\d+\..*|\d{6}_\d+(\..*)?")
+_PARTITION = re.compile(rf"(?:[^=]+=)?{_PLACEHOLDER.pattern}{_EXTENSIONS}")
+_FILE_SCHEMES = {
+    "file",
+    "s3",
+    "s3a",
+    "gs",
+    "gcs",
+    "abfs",
+    "abfss",
+    "wasbs",
+    "adl",
+    "hdfs",
+    "dbfs",
+    "sftp",
+    "ftp",
+    "oss",
+}
+_WILDCARD = re.compile(r"[*?]|\[[^/\]]+\]")
+
+
+def is_file_namespace(namespace: str) -> bool:
+    return namespace.partition("://")[0] in _FILE_SCHEMES
+
+
+def dataset_path(path: str) -> str:
+    """The path that all partitions share: `/in/a_2027-01-02.csv` is `/in/a_{date}.csv`, and `/t/dt=1/` is `/t`."""
+    for pattern, placeholder in _VARYING_PARTS:
+        path = pattern.sub(placeholder, path)
+    folder, _, last = path.rpartition("/")
+    shortest = path
+    while folder and (_PART_FILE.fullmatch(last) or _PARTITION.fullmatch(last)):
+        shortest = folder
+        folder, _, last = folder.rpartition("/")
+    # A folder of dated files can hold other datasets too, so those keep a name of their own.
+    is_dated_file = _PARTITION.fullmatch(path.rpartition("/")[2]) and "." in path.rpartition("/")[2]
+    return path if is_dated_file else shortest
+
+
+def without_partition_values(path: str) -> str:
+    """The path for a message. A `key=value` folder is named after a value of the data, which could be sensitive."""
+    return re.sub(r"(?<![^/])([^/=]+=)(?!\{value\})[^/]*(?=/)", r"\1...", path)
+
+
+def as_glob(path: str) -> str:
+    return _PLACEHOLDER.sub("*", path)
+
+
+def is_pattern(path: str) -> bool:
+    return bool(_WILDCARD.search(as_glob(path)))
+
+
+def fixed_part(path: str) -> str:
+    """The path itself, or for a pattern the folder above its first wildcard."""
+    wildcard = _WILDCARD.search(as_glob(path))
+    return path[: wildcard.start()].rpartition("/")[0] if wildcard else path
+
+
+def may_share_files(one: str, other: str) -> bool:
+    """Whether a file could belong to both: one is a folder above the other, or a pattern that reaches it."""
+    for mine, theirs in zip(as_glob(one).split("/"), as_glob(other).split("/"), strict=False):
+        if "**" in (mine, theirs):
+            return True
+        if not _segments_overlap(mine, theirs):
+            return False
+    return True
+
+
+def _segments_overlap(one: str, other: str) -> bool:
+    mine, theirs = _WILDCARD.split(one), _WILDCARD.split(other)
+    if len(mine) == 1 or len(theirs) == 1:
+        return one == other or fnmatchcase(one, other) or fnmatchcase(other, one)
+    starts_alike = mine[0].startswith(theirs[0]) or theirs[0].startswith(mine[0])
+    return starts_alike and (mine[-1].endswith(theirs[-1]) or theirs[-1].endswith(mine[-1]))

@@ -1,0 +1,81 @@
+"""What the operators share."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from airflow.sdk import BaseOperator
+
+from airflow_governance.model.errors import UsageError
+from airflow_governance.model.sources import Source
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from airflow.providers.openlineage.extractors import OperatorLineage
+    from airflow.sdk import Context
+    from jinja2 import Environment
+
+    from airflow_governance.jobs.workspace import Workspace
+    from airflow_governance.model.results import DatasetReport
+    from airflow_governance.reports.terminal import Report
+
+
+class GovernanceOperator(BaseOperator):
+    """
+    :param policy: The policy file. A relative path starts at the DAG's bundle. The default is `[governance] policy`.
+    :param catalog_conn_id: The catalog's connection. The default is `[governance] catalog_conn_id`.
+    """
+
+    template_fields: Sequence[str] = ("policy", "catalog_conn_id")
+    ui_color = "#d5ead8"
+    keys_conn_id: str | None = None
+
+    def __init__(self, *, policy: str | Path | None = None, catalog_conn_id: str | None = None, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.policy = policy
+        self.catalog_conn_id = catalog_conn_id
+        self._inputs: Sequence[DatasetReport] = ()
+        self._outputs: Sequence[DatasetReport] = ()
+
+    @abstractmethod
+    def run_job(self, workspace: Workspace, context: Context) -> Any:
+        """Do the work, note its inputs and outputs, and give the result for XCom."""
+
+    def execute(self, context: Context) -> Any:
+        from airflow.sdk.exceptions import AirflowFailException
+
+        from airflow_governance.hooks import CatalogHook
+
+        try:
+            hook = CatalogHook(self.catalog_conn_id, policy=self.policy, actor=f"{self.dag_id}.{self.task_id}")
+            return self.run_job(hook.workspace(self.keys_conn_id), context)
+        except UsageError as error:
+            raise AirflowFailException(str(error)) from None
+
+    def show(self, report: Report) -> None:
+        from airflow_governance.reports.terminal import as_log_text
+
+        self.log.info("%s", as_log_text(report))
+
+    def render_template(
+        self, content: Any, context: Context, jinja_env: Environment | None = None, seen_oids: set[int] | None = None
+    ) -> Any:
+        # Airflow would render a source in place, and it may be shared by several tasks.
+        if isinstance(content, Source):
+            parts = {name: getattr(content, name) for name in content.template_fields}
+            return replace(content, **super().render_template(parts, context, jinja_env, seen_oids))
+        return super().render_template(content, context, jinja_env, seen_oids)
+
+    def get_openlineage_facets_on_complete(self, task_instance: Any) -> OperatorLineage[Any, Any]:
+        from airflow.providers.openlineage.extractors import OperatorLineage
+
+        from airflow_governance.lineage.facets import input_dataset, output_dataset
+
+        return OperatorLineage(
+            inputs=[input_dataset(report) for report in self._inputs],
+            outputs=[output_dataset(report, self._inputs, is_replaced=True) for report in self._outputs],
+        )

@@ -1,0 +1,145 @@
+"""The shape of the policy file."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+from airflow_governance.masks import MASKS, Keep, Mask
+from airflow_governance.model.errors import UsageError, did_you_mean
+from airflow_governance.policy.yaml_file import YamlFile
+
+
+def _as_list(value: Any) -> Any:
+    return [str(item) if type(item) is int else item for item in (value if isinstance(value, list) else [value])]
+
+
+def _as_mask(value: Any) -> Mask:
+    if not isinstance(value, str) and not (isinstance(value, dict) and len(value) == 1):
+        raise ValueError("a mask is a name, or one name with its parameters, as in {redact: {keep_last: 4}}")
+    name, parameters = (value, None) if isinstance(value, str) else next(iter(value.items()))
+    if name not in MASKS:
+        raise ValueError(f"there is no mask {name!r}.{did_you_mean(name, MASKS)} The masks are {', '.join(MASKS)}")
+    return MASKS[name].model_validate(parameters or {})
+
+
+Names = Annotated[tuple[str, ...], BeforeValidator(_as_list), Field(min_length=1)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _may_be_left_empty(cls, value: Any) -> Any:
+        return {} if value is None else value
+
+
+class Classification(Section):
+    description: str = ""
+    parent: str | None = "Sensitive"
+    attributes: dict[str, Literal["text", "number", "date"]] = {}
+
+
+class Term(Section):
+    description: str = ""
+    classification: str | None = None
+
+
+class DataClassEntry(Section):
+    description: str = ""
+    classification: str | None = None
+    terms: Names = ()
+    pattern: str | None = None
+    names: Names = ()
+    values: Names = ()
+
+
+class Audience(Section):
+    description: str = ""
+    unlisted: Literal["keep", "drop", "fail"] = "keep"
+
+
+class DatasetEntry(Section):
+    tags: dict[str, Names] = {}
+
+
+class When(Section):
+    """Every condition that is given has to hold. Within one, any of its names will do."""
+
+    dataset: Names = ()
+    audience: Names = ()
+    column: Names = ()
+    data_class: Names = ()
+    term: Names = ()
+    classification: Names = ()
+
+    @property
+    def names_a_tag(self) -> bool:
+        return bool(self.data_class or self.term or self.classification)
+
+
+class Rule(Section):
+    description: str = ""
+    when: When
+    mask: Annotated[Mask | None, BeforeValidator(_as_mask)] = None
+    deny: bool = Field(False, strict=True)
+
+    @property
+    def keeps(self) -> bool:
+        return isinstance(self.mask, Keep)
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        if self.deny == (self.mask is not None):
+            raise ValueError("a rule has either `mask` or `deny: true`")
+        if self.mask and not (self.when.column or self.when.names_a_tag):
+            raise ValueError("a rule with a mask needs a column, data_class, term or classification in `when`")
+        if self.keeps and self.when.column and not self.when.dataset:
+            raise ValueError("`keep` by column needs a `dataset`, or it would expose that name in every dataset")
+        return self
+
+
+class RuleSet(Section):
+    description: str = ""
+    rules: tuple[Rule, ...] = ()
+
+
+class Document(Section):
+    classifications: dict[str, Classification] = {}
+    terms: dict[str, Term] = {}
+    data_classes: dict[str, DataClassEntry] = {}
+    audiences: dict[str, Audience] = {}
+    datasets: dict[str, DatasetEntry] = {}
+    policies: dict[str, RuleSet] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _sections_may_be_left_empty(cls, value: Any) -> Any:
+        return {key: {} if each is None else each for key, each in value.items()} if isinstance(value, dict) else value
+
+
+def parse_document(file: YamlFile) -> Document:
+    try:
+        return Document.model_validate(file.content)
+    except ValidationError as error:
+        # A misspelt key is also a missing one, and the spelling is the cause.
+        first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
+    raise _explained(file, first)
+
+
+def _explained(file: YamlFile, problem: Any) -> UsageError:
+    address = problem["loc"]
+    key = next((part for part in reversed(address) if isinstance(part, str)), "the policy")
+    if problem["type"] == "extra_forbidden":
+        known = {name for model in (*Section.__subclasses__(), *MASKS.values()) for name in model.model_fields}
+        return file.error(address, f"the key {key!r} is not known here.{did_you_mean(key, known - {key})}")
+    if problem["type"] == "value_error":
+        return file.error(address, f"{problem['ctx']['error']}.")
+    expected = {
+        "missing": "is missing",
+        "too_short": "is empty",
+        "tuple_type": "should be a list",
+        "dict_type": "should hold keys and values",
+        "model_type": "should hold keys and values",
+    }.get(problem["type"], problem["msg"].removeprefix("Input ").removeprefix("String "))
+    return file.error(address, f"{key!r} {expected}.")

@@ -1,0 +1,102 @@
+"""A checked policy, and the part of it that concerns one dataset."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from airflow_governance.model.errors import UsageError, did_you_mean
+from airflow_governance.model.names import ALL_COLUMNS, DatasetName, fold
+from airflow_governance.model.tags import Status, Tag
+from airflow_governance.policy.document import Audience, Document, Rule, parse_document
+from airflow_governance.policy.vocabulary import Vocabulary
+from airflow_governance.policy.yaml_file import Address, YamlFile
+
+
+@dataclass(frozen=True)
+class PlacedRule:
+    rule: Rule
+    origin: str
+    """Where it is written, for the reason of a decision."""
+
+
+class Policy:
+    def __init__(self, file: YamlFile | None = None) -> None:
+        """With no file, this is the built-in policy alone."""
+        self._document = parse_document(file) if file else Document.model_construct()
+        self._file = file or YamlFile(Path("built-in"))
+        self.version = hashlib.sha256(repr(file.content).encode()).hexdigest()[:12] if file else "built-in"
+        self.vocabulary = Vocabulary(self._document, self._file)
+        self._rules = list(self._checked_rules())
+        self._tags = list(self._checked_tags())
+
+    def audience(self, name: str | None) -> Audience:
+        audiences = self._document.audiences
+        if name is not None and name not in audiences:
+            raise UsageError(f"The policy declares no audience {name!r}.{did_you_mean(name, audiences)}")
+        return Audience.model_construct() if name is None else audiences[name]
+
+    def rules_for(
+        self, names: Sequence[DatasetName], parts: Sequence[DatasetName], audience: str | None
+    ) -> list[PlacedRule]:
+        """A rule for one of the parts, such as a table that a query reads, applies too unless it keeps."""
+
+        def applies(rule: Rule) -> bool:
+            if rule.when.audience and audience not in rule.when.audience:
+                return False
+            return not rule.when.dataset or matches_any(rule.when.dataset, names if rule.keeps else [*names, *parts])
+
+        return [placed for placed in self._rules if applies(placed.rule)]
+
+    def tags_for(self, names: Sequence[DatasetName]) -> list[Tag]:
+        return [tag for pattern, tag in self._tags if matches_any([pattern], names)]
+
+    def _origin(self, address: Address) -> str:
+        return f"{self._file.path.name} line {self._file.line(address)}"
+
+    def _checked_rules(self) -> Iterator[PlacedRule]:
+        vocabulary = self.vocabulary
+        known: dict[str, Iterable[str]] = {
+            "audience": self._document.audiences,
+            "data_class": vocabulary.data_classes,
+            "term": vocabulary.terms,
+            "classification": vocabulary.classifications,
+        }
+        for name, rule_set in self._document.policies.items():
+            for index, rule in enumerate(rule_set.rules):
+                address = ("policies", name, "rules", index)
+                for kind, names in known.items():
+                    vocabulary.check((*address, "when", kind), kind.replace("_", " "), getattr(rule.when, kind), names)
+                yield PlacedRule(rule, f"policy {name}, {self._origin(address)}")
+
+    def _checked_tags(self) -> Iterator[tuple[str, Tag]]:
+        for pattern, entry in self._document.datasets.items():
+            for column, names in entry.tags.items():
+                address = ("datasets", pattern, "tags", column)
+                try:
+                    labels = [self.vocabulary.label(name) for name in names]
+                except UsageError as error:
+                    raise self._file.error(address, str(error)) from None
+                for label in labels:
+                    reason = f"tagged in {self._origin(address)}"
+                    yield pattern, Tag(ALL_COLUMNS if column == "*" else column, label, Status.CONFIRMED, reason)
+
+
+def load_policy(path: Path | None) -> Policy:
+    return Policy(YamlFile.read(path) if path else None)
+
+
+def matches_any(patterns: Iterable[str], names: Sequence[DatasetName]) -> bool:
+    """A pattern matches a whole name or its last parts, in any case: `staff` and `*.staff` match `hr.public.staff`.
+
+    A file also goes by the names of the folders that it is in.
+    """
+    spellings = [fold(str(name)) for name in names]
+    return any(
+        fnmatchcase(spelling, f"{before}{fold(pattern).rstrip('/')}{after}")
+        for pattern in patterns
+        for spelling in spellings
+        for before in ("", "*[./]")
+        for after in (("", "/*") if "/" in pattern else ("",))
+    )

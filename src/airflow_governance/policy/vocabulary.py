@@ -1,0 +1,163 @@
+"""Classifications, terms and data classes: the built-in ones with those that the policy file adds."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import pyarrow as pa
+
+from airflow_governance.classify import BUILT_IN_CLASSES, BUILT_IN_TERMS, DataClass, Nature, custom_class
+from airflow_governance.datasets.text import is_number
+from airflow_governance.model.errors import UsageError, did_you_mean
+from airflow_governance.model.findings import Finding
+from airflow_governance.model.names import spellings_of
+from airflow_governance.model.tags import Label, Tag
+from airflow_governance.policy.document import Classification, DataClassEntry, Document, Term
+from airflow_governance.policy.yaml_file import Address, YamlFile
+
+SENSITIVE = "Sensitive"
+_EXTENDED = "+"
+"""Ends the name of a detector that adds the user's own patterns or names to a built-in class."""
+
+_BUILT_IN_CLASSIFICATIONS = {
+    SENSITIVE: Classification.model_construct(parent=None),
+    **{name: Classification.model_construct() for name in ("PII", "Financial", "Health", "Credential")},
+}
+
+
+class Vocabulary:
+    def __init__(self, document: Document, file: YamlFile) -> None:
+        self._file = file
+        self.classifications = _BUILT_IN_CLASSIFICATIONS | document.classifications
+        self.terms = {name: Term.model_construct(description=text) for name, text in BUILT_IN_TERMS.items()}
+        self.terms |= document.terms
+        self.data_classes = {each.name: each for each in BUILT_IN_CLASSES}
+        self._extensions: list[DataClass] = []
+        for name in document.classifications:
+            self._check_classification(name)
+        for name, term in document.terms.items():
+            self.check(("terms", name, "classification"), "classification", [term.classification], self.classifications)
+        for name, entry in document.data_classes.items():
+            self._add_data_class(name, entry)
+
+    def check(self, address: Address, kind: str, names: Iterable[str | None], known: Iterable[str]) -> None:
+        for name in names:
+            if name is not None and name not in known:
+                raise self._file.error(address, f"there is no {kind} {name!r}.{did_you_mean(name, known)}")
+
+    @property
+    def detectors(self) -> list[DataClass]:
+        return [*self.data_classes.values(), *self._extensions]
+
+    def label_of(self, finding: Finding) -> Label:
+        return Label(finding.classification or "", finding.data_class.removesuffix(_EXTENDED))
+
+    def label(self, name: str) -> Label:
+        """The label that a person means by a classification, a data class or a term."""
+        labels = {term: Label(entry.classification or "", term=term) for term, entry in self.terms.items()}
+        labels |= {name: Label(each.classification or "", name) for name, each in self.data_classes.items()}
+        labels |= {name: Label(name) for name in self.classifications}
+        spellings = spellings_of(name, labels)
+        if not spellings:
+            raise UsageError(f"There is no classification, data class or term {name!r}.{did_you_mean(name, labels)}")
+        label = labels[spellings[-1]]
+        # A built-in term groups sensitive data classes, so to tag a column with it is to call it sensitive.
+        return (
+            replace(label, classification=SENSITIVE)
+            if label.term in BUILT_IN_TERMS and not label.classification
+            else label
+        )
+
+    def terms_of(self, label: Label) -> set[str]:
+        data_class = self.data_classes.get(label.data_class)
+        return {*(data_class.terms if data_class else ()), label.term} - {""}
+
+    def classifications_of(self, label: Label) -> set[str]:
+        """Its own, those of its terms, and all above them."""
+        of_terms = (self.terms[term].classification for term in self.terms_of(label) if term in self.terms)
+        return {above for name in (label.classification, *of_terms) for above in self._ancestry(name)}
+
+    def is_sensitive(self, label: Label) -> bool:
+        return SENSITIVE in self.classifications_of(label)
+
+    def covers(self, wide: Label, narrow: Label) -> bool:
+        """Whether a column with the narrow label has the wide one too, as an email is PII."""
+        if wide.data_class:
+            return wide.data_class == narrow.data_class
+        return (
+            wide.term in self.terms_of(narrow) if wide.term else wide.classification in self.classifications_of(narrow)
+        )
+
+    def nature(self, label: Label) -> Nature:
+        data_class = self.data_classes.get(label.data_class)
+        return data_class.nature if data_class else Nature.OTHER
+
+    def could_be_in(self, tag: Tag, type_: pa.DataType) -> bool:
+        """Whether a tag that is only assumed is possible in a column of this type."""
+        data_class = self.data_classes.get(tag.label.data_class)
+        if not tag.assumed:
+            return True
+        if pa.types.is_boolean(type_):
+            return False
+        if data_class is None or not data_class.examples:
+            return True
+        if pa.types.is_temporal(type_):
+            return data_class.nature is Nature.DATE
+        return not is_number(type_) or any(not any(map(str.isalpha, example)) for example in data_class.examples)
+
+    def attribute_types(self, label: Label) -> dict[str, str]:
+        declared = (self.classifications.get(name) for name in self.classifications_of(label))
+        return {"expires_on": "date"} | {
+            key: kind for each in declared if each for key, kind in each.attributes.items()
+        }
+
+    def _ancestry(self, name: str | None) -> list[str]:
+        line: list[str] = []
+        while name and name not in line:
+            line.append(name)
+            # The catalog can hold a classification that only another policy file declares. Unknown is never clean.
+            name = self.classifications[name].parent if name in self.classifications else SENSITIVE
+        return line
+
+    def _check_classification(self, name: str) -> None:
+        address = ("classifications", name)
+        self.check((*address, "parent"), "classification", [self.classifications[name].parent], self.classifications)
+        if name in _BUILT_IN_CLASSIFICATIONS and (name == SENSITIVE or SENSITIVE not in self._ancestry(name)):
+            raise self._file.error(
+                address, f"{name!r} is built in, and has to stay sensitive. Use a `keep` rule instead."
+            )
+        last = self.classifications.get(self._ancestry(name)[-1])
+        if last and last.parent:
+            raise self._file.error(address, f"the parents of {name!r} go round in a circle.")
+
+    def _add_data_class(self, name: str, entry: DataClassEntry) -> None:
+        address = ("data_classes", name)
+        self.check((*address, "terms"), "term", entry.terms, self.terms)
+        self.check((*address, "classification"), "classification", [entry.classification], self.classifications)
+        built_in = self.data_classes.get(name)
+        can_be_found = bool(entry.pattern or entry.names or entry.values)
+        if not built_in and not can_be_found:
+            hint = did_you_mean(name, self.data_classes)
+            raise self._file.error(address, f"the data class {name!r} needs a pattern, names or values.{hint}")
+        of_terms = next(filter(None, (self.terms[term].classification for term in entry.terms)), None)
+        classification = entry.classification or (built_in and built_in.classification) or of_terms
+        terms = (*(built_in.terms if built_in else ()), *entry.terms)
+        if built_in:
+            self.data_classes[name] = replace(built_in, classification=classification, terms=terms)
+        if not can_be_found:
+            return
+        try:
+            declared = custom_class(
+                name,
+                classification=classification or (None if built_in else SENSITIVE),
+                terms=terms,
+                description=entry.description,
+                pattern=entry.pattern,
+                names=entry.names,
+                values=entry.values,
+            )
+        except ValueError as error:
+            raise self._file.error((*address, "pattern"), f"{error}.") from None
+        if built_in:
+            self._extensions.append(replace(declared, name=name + _EXTENDED))
+        else:
+            self.data_classes[name] = declared

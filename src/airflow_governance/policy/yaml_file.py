@@ -1,0 +1,80 @@
+"""The one YAML loader: it refuses repeated keys, takes only true and false as booleans, and remembers lines."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import chardet
+import yaml
+
+from airflow_governance.model.errors import UsageError
+from airflow_governance.model.limits import MAX_POLICY_BYTES, MAX_YAML_DEPTH, MAX_YAML_NODES
+
+Address = tuple[str | int, ...]
+
+_WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
+_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,18}")
+
+
+@dataclass
+class YamlFile:
+    path: Path
+    content: Any = None
+    _lines: dict[Address, int] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, path: Path) -> "YamlFile":
+        file = cls(path)
+        try:
+            with path.open("rb") as stream:
+                raw = stream.read(MAX_POLICY_BYTES + 1)
+            if len(raw) > MAX_POLICY_BYTES:
+                raise UsageError(f"{path} is larger than the limit of {MAX_POLICY_BYTES >> 20} MiB.")
+            text = raw.decode(chardet.detect(raw, max_bytes=MAX_POLICY_BYTES)["encoding"] or "utf-8")
+            root = yaml.compose(text, yaml.SafeLoader)
+        except OSError as error:
+            raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
+        except yaml.MarkedYAMLError as error:
+            line = error.problem_mark.line + 1 if error.problem_mark else 1
+            raise UsageError(f"{path}, line {line}: this is not valid YAML: {error.problem}.") from None
+        except (yaml.YAMLError, UnicodeError):
+            raise UsageError(f"{path} is not a text file.") from None
+        except RecursionError:
+            raise UsageError(f"{path} is nested more than {MAX_YAML_DEPTH} deep.") from None
+        file.content = root and file._value(root, ())
+        return file
+
+    def error(self, address: Sequence[str | int], problem: str) -> UsageError:
+        return UsageError(f"{self.path}, line {self.line(address)}: {problem}")
+
+    def line(self, address: Sequence[str | int]) -> int:
+        """The line of the value at this address, or of the nearest one that holds it."""
+        holders = (tuple(address[:length]) for length in range(len(address), 0, -1))
+        return next((self._lines[holder] for holder in holders if holder in self._lines), 1)
+
+    def _value(self, node: yaml.Node, address: Address) -> Any:
+        self._lines.setdefault(address, node.start_mark.line + 1)
+        if len(address) > MAX_YAML_DEPTH or len(self._lines) > MAX_YAML_NODES:
+            raise self.error(address, f"the limits are {MAX_YAML_DEPTH} levels and {MAX_YAML_NODES:,} values.")
+        if isinstance(node, yaml.SequenceNode):
+            return [self._value(item, (*address, index)) for index, item in enumerate(node.value)]
+        if isinstance(node, yaml.MappingNode):
+            return self._mapping(node, address)
+        assert isinstance(node, yaml.ScalarNode)
+        if node.style is None and node.value.lower() in _WORDS:
+            return _WORDS[node.value.lower()]
+        return int(node.value) if node.style is None and _INTEGER.fullmatch(node.value) else node.value
+
+    def _mapping(self, node: yaml.MappingNode, address: Address) -> dict[str, Any]:
+        mapping: dict[str, Any] = {}
+        for key, value in node.value:
+            here = (*address, str(key.value) if isinstance(key, yaml.ScalarNode) else "")
+            self._lines[here] = key.start_mark.line + 1
+            if not isinstance(key, yaml.ScalarNode):
+                raise self.error(here, "a key must be plain text.")
+            if key.value in mapping:
+                raise self.error(here, f"the key {key.value!r} is repeated.")
+            mapping[key.value] = self._value(value, here)
+        return mapping

@@ -1,0 +1,1 @@
+"""Masking: plan first, then stream the rows through the plan."""

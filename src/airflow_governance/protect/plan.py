@@ -1,0 +1,110 @@
+"""What will happen to each column. A plan holds no key and no value, so it can be printed, stored and refused."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from airflow_governance.datasets.survey import SurveyedColumn
+from airflow_governance.masks import Drop, Keep, Mask
+from airflow_governance.model.errors import UsageError
+from airflow_governance.model.names import ALL_COLUMNS, DatasetName, fold
+from airflow_governance.model.tags import Status, Tag
+from airflow_governance.policy import Policy
+from airflow_governance.policy.precedence import Decision, Precedence
+
+
+@dataclass(frozen=True)
+class Step:
+    column: str
+    mask: Mask
+    reason: str
+    read_type: pa.DataType
+    masked_type: pa.DataType
+    """The type in which the mask gets the values."""
+    blanks_are_null: bool
+    scans_for_strays: bool
+    spared_classes: frozenset[str]
+    """Data classes that a person rejected for this column, whose values are therefore no strays."""
+    is_key: bool
+
+    @property
+    def output_type(self) -> pa.DataType:
+        return pa.string() if self.mask.gives_text else self.masked_type
+
+
+@dataclass(frozen=True)
+class MaskPlan:
+    steps: tuple[Step, ...]
+    audience: str | None
+    policy_version: str
+    absent_columns: tuple[str, ...]
+    """Columns that the policy names and the dataset lacks."""
+
+    @property
+    def written(self) -> tuple[Step, ...]:
+        return tuple(step for step in self.steps if not isinstance(step.mask, Drop))
+
+    @property
+    def schema(self) -> pa.Schema:
+        return pa.schema([(step.column, step.output_type) for step in self.written])
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What is known of the dataset that is to be masked."""
+
+    names: Sequence[DatasetName]
+    parts: Sequence[DatasetName]
+    """The files of a folder, or the tables beneath a query or a view."""
+    columns: Sequence[SurveyedColumn]
+    tags: Mapping[str, Sequence[Tag]]
+    keys: Collection[str]
+    made_from: Mapping[str, Sequence[str]]
+
+
+def make_plan(
+    subject: Subject, policy: Policy, audience: str | None, types_text: Callable[[SurveyedColumn], bool]
+) -> MaskPlan:
+    """:param types_text: Whether the target stores a column of untyped text in its best type."""
+    columns, tags, unlisted = subject.columns, subject.tags, policy.audience(audience).unlisted
+    rules = policy.rules_for(subject.names, subject.parts, audience)
+    precedence = Precedence(policy.vocabulary, rules, subject.made_from)
+    decisions = {
+        column.name: precedence.decide(
+            column.name, column.type, [tag for tag in tags[column.name] if tag.status.protects]
+        )
+        for column in columns
+    }
+    not_named = [name for name, decision in decisions.items() if not decision.by_rule]
+    if not_named and unlisted == "fail":
+        raise UsageError(f"The audience {audience!r} needs a rule for every column. None names {', '.join(not_named)}.")
+    if unlisted == "drop":
+        decisions |= dict.fromkeys(not_named, Decision(Drop(), f"no rule names it for {audience}", by_rule=False))
+    steps = tuple(
+        _step(column, decisions[column.name], tags[column.name], column.name in subject.keys, types_text(column))
+        for column in columns
+    )
+    named = [name for placed in rules for name in placed.rule.when.column]
+    named += [tag.column for tag in policy.tags_for(subject.names) if tag.column != ALL_COLUMNS]
+    present = {fold(column.name) for column in columns}
+    absent = tuple(dict.fromkeys(name for name in named if fold(name) not in present))
+    plan = MaskPlan(steps, audience, policy.version, absent)
+    if not plan.written:
+        raise UsageError("The policy drops every column, so there is nothing to write.")
+    return plan
+
+
+def _step(column: SurveyedColumn, decision: Decision, tags: Sequence[Tag], is_key: bool, is_typed: bool) -> Step:
+    mask = decision.mask
+    return Step(
+        column.name,
+        mask,
+        decision.reason,
+        column.read_type,
+        masked_type=column.type if is_typed and not mask.gives_text else column.read_type,
+        blanks_are_null=column.is_untyped and is_typed,
+        scans_for_strays=isinstance(mask, Keep) and not decision.by_rule and not pa.types.is_primitive(column.type),
+        spared_classes=frozenset(tag.label.data_class for tag in tags if tag.status is Status.REJECTED),
+        is_key=is_key,
+    )

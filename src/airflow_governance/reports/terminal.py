@@ -1,0 +1,123 @@
+"""Tables for a terminal and for a task's log."""
+
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from rich import box
+from rich.console import Console, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from airflow_governance.model.results import DiscoverResult, MaskResult, ProfileResult
+from airflow_governance.model.tags import Tag, masked_by
+
+Report = Iterator[RenderableType]
+
+_LOG_WIDTH = 200
+_MOST_ROWS_OF_DISCOVERY = 200
+
+
+def plain(text: object, style: str = "") -> Text:
+    """Users' text stays text: it is not read as markup, and can't send control codes to a terminal."""
+    return Text(re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], str(text)), style)
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[object]], dimmed: Sequence[bool] = ()) -> Table:
+    result = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for header in headers:
+        result.add_column(plain(header), overflow="fold")
+    for number, row in enumerate(rows):
+        cells = (plain("" if cell is None else cell) for cell in row)
+        result.add_row(*cells, style="dim" if dimmed and dimmed[number] else None)
+    return result
+
+
+def as_log_text(report: Report) -> str:
+    console = Console(file=(text := io.StringIO()), width=_LOG_WIDTH, color_system=None, force_terminal=False)
+    for part in report:
+        console.print(part)
+    return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
+
+
+def counted(number: int | None, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def discovery(result: DiscoverResult) -> Report:
+    yield plain(
+        f"Found {counted(len(result.inputs), 'dataset')}, with {counted(len(result.changes), 'change')}.", "bold"
+    )
+    shown = _MOST_ROWS_OF_DISCOVERY
+    if result.inputs:
+        yield table(["Dataset", "Columns"], [(each.name.name, len(each.columns)) for each in result.inputs[:shown]])
+    if result.changes:
+        rows = [(each.change, each.dataset.name, each.column, each.detail) for each in result.changes[:shown]]
+        yield Text()
+        yield table(["Change", "Dataset", "Column", "Detail"], rows)
+    for path in result.unknown_files[:shown]:
+        yield plain(f"Not cataloged, because its format is not known: {path}", "yellow")
+    if max(len(result.inputs), len(result.changes), len(result.unknown_files)) > shown:
+        yield plain(f"Only the first {shown} are listed.")
+
+
+def profile(result: ProfileResult) -> Report:
+    dataset = result.dataset
+    sensitive = sum(column.sensitive for column in dataset.columns)
+    size = f"{counted(dataset.rows, 'row')}, {counted(len(dataset.columns), 'column')}, {sensitive} sensitive"
+    yield plain(f"{dataset.name}: {size}", "bold")
+    rows = [
+        (
+            each.name,
+            each.type,
+            each.nulls,
+            _labels(each.tags or [each.explained_as]),
+            each.main_tag and each.main_tag.why,
+        )
+        for each in dataset.columns
+    ]
+    yield table(["Column", "Type", "Empty", "Holds", "Why"], rows, [not each.sensitive for each in dataset.columns])
+    yield from _blind_spots(result)
+
+
+def plan(result: MaskResult) -> Report:
+    audience = f" for {result.audience}" if result.audience else ""
+    yield plain(f"Plan{audience}: {result.source.dataset.name} -> {result.target_uri}", "bold")
+    rows = [(each.column, each.mask, each.reason) for each in result.plan]
+    yield table(["Column", "Mask", "Why"], rows, [each.mask == "keep" for each in result.plan])
+    if result.absent_columns:
+        yield plain(f"The policy names columns that are not here: {', '.join(result.absent_columns)}", "yellow")
+    yield from _blind_spots(result.source)
+
+
+def outcome(result: MaskResult) -> Report:
+    if result.output is None:
+        if result.preview:
+            columns = [(name, *(row[name] for row in result.preview)) for name in result.preview[0]]
+            yield table(["Column", *(f"Row {number}" for number in range(1, len(result.preview) + 1))], columns)
+        yield plain("This was a dry run. Nothing was written.", "bold")
+        return
+    for column, count in result.strays.items():
+        yield plain(f"{column}: replaced a stray identifier in {counted(count, 'value')}.", "yellow")
+    for column, count in result.unreadable.items():
+        yield plain(f"{column}: {counted(count, 'value')} could not be generalized and became null.", "yellow")
+    masked = sum(each.mask != "keep" for each in result.plan)
+    done = f"Wrote {counted(result.output.rows, 'row')} to {result.target_uri}"
+    yield plain(f"{done}, with {masked} of {counted(len(result.plan), 'column')} protected.", "bold")
+
+
+def column_tags(column: str, tags: Sequence[Tag]) -> Report:
+    yield plain(f"Tags of {column}", "bold")
+    rows = dict.fromkeys((each.label, each.status, each.why) for each in tags)
+    yield table(["Tag", "Status", "Why"], rows, [not status.protects for _, status, _ in rows])
+
+
+def _labels(tags: Sequence[Tag | None]) -> str:
+    present = [tag for tag in tags if tag]
+    mask = masked_by(present)
+    return ", ".join(dict.fromkeys(str(tag.label) for tag in present)) + (f", masked by {mask}" if mask else "")
+
+
+def _blind_spots(result: ProfileResult) -> Report:
+    for blind_spot in result.blind_spots:
+        yield plain(f"Blind spot: {blind_spot}", "yellow")

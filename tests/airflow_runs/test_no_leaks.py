@@ -1,0 +1,99 @@
+"""Marker values go in. None may be in a log, XCom, the catalog, an event or a copy. Every feature joins this test."""
+
+import json
+
+import pytest
+
+from tests.support.samples import validate_events
+
+pytestmark = pytest.mark.slow
+
+MARKERS = {
+    "first_name": "Zqxmarkerita",
+    "email": "zqxmarker@example.org",
+    "ssn": "731-58-7741",
+    "birth_date": "1961-07-23",
+    "salary": "9876543",
+    "alpha": "zqxmarker-alpha",
+}
+HEADER, ROW = ",".join(MARKERS), ",".join(MARKERS.values())
+
+DAG = """
+    import os
+    from airflow.sdk import DAG
+    from airflow_governance import File, Query, Table
+    from airflow_governance.operators import DiscoverOperator, MaskOperator, ProfileOperator
+
+    # Airflow stores a DAG's source, so the literals come from outside it.
+    SSN, EMAIL = os.environ["MARKED_SSN"], os.environ["MARKED_EMAIL"]
+
+    def mask(task_id, source, target=None, **options):
+        return MaskOperator(task_id=task_id, source=source, target=target or f"out/{task_id}.csv", **options)
+
+    with DAG("leaks"):
+        found = DiscoverOperator(task_id="ok_discover", conn_id="db")
+        ProfileOperator.partial(task_id="ok_profile").expand(source=found.output)
+        DiscoverOperator(task_id="ok_folder", path="good")
+        mask("ok_file", "good/people.csv")
+        mask("ok_headless", "good/headless.csv")
+        mask("ok_partitions", "good/by_owner")
+        mask("ok_where", Table("people", "db", where=f"ssn = '{SSN}'"))
+        mask("ok_query", Query(f"select alpha as a, email from people where ssn = '{SSN}' and email = %s", "db", [EMAIL]))
+
+        for name in ("ragged.csv", "quotes.csv", "broken.jsonl", "keyed.jsonl", "fake.parquet", "by_owner"):
+            mask(f"bad_{name}", f"bad/{name}")
+        mask("bad_header", File("good/headless.csv", header=True))
+        mask("bad_cast", Query("select email::int from people", "db"))
+        mask("bad_syntax", Query(f"select '{SSN}' '{EMAIL}' from", "db"))
+        mask("bad_where", Table("people", "db", where=f'ssn = "{SSN}"'))
+        mask("bad_parameter", Query("select 1 where 1 = %s", "db", [EMAIL]))
+        mask("bad_target", "good/people.csv", "good/people.csv/x.csv")
+"""
+
+
+@pytest.fixture
+def marked(site, postgres):
+    site.connect("db", postgres).run(f"create table people ({', '.join(f'{name} text' for name in MARKERS)})")
+    postgres.run("insert into people values (%s, %s, %s, %s, %s, %s)", list(MARKERS.values()))
+    postgres.run(f"comment on column people.email is 'such as {MARKERS['email']}'")
+    postgres.run(f"create view chosen as select alpha from people where ssn = '{MARKERS['ssn']}'")
+    for name, text in {
+        "good/people.csv": f"{HEADER}\n{ROW}\n",
+        "good/headless.csv": f"1,{MARKERS['email']},{MARKERS['ssn']}\n",
+        f"good/by_owner/email={MARKERS['email']}/part-0.csv": "id,plan\n1,pro\n",
+        f"bad/by_owner/email={MARKERS['email']}/part-0.csv": "id,plan\n1,pro\n2,pro,3\n",
+        "bad/ragged.csv": f"{HEADER}\n{ROW}\n{ROW},{ROW}\n",
+        "bad/quotes.csv": f'{HEADER}\n"{ROW}\n',
+        "bad/broken.jsonl": json.dumps(MARKERS)[:-1],
+        "bad/keyed.jsonl": json.dumps({MARKERS["email"]: 1}),
+        "bad/fake.parquet": ROW,
+    }.items():
+        site.write(name, text)
+    site.setenv("MARKED_SSN", MARKERS["ssn"])
+    site.setenv("MARKED_EMAIL", MARKERS["email"])
+    for source in ("good/people.csv", {"name": "people", "conn_id": "db"}):
+        site.hook.tag(source, "alpha", "PII", reason=f"like {MARKERS['ssn']}")
+
+
+def test_no_marker_gets_out(site, airflow, marked, shared):
+    site.setenv("AIRFLOW__LOGGING__LOGGING_LEVEL", "DEBUG")
+    airflow.add_dag(DAG)
+    with airflow.scheduling():
+        airflow.trigger("leaks")
+        airflow.finished_runs(1, seconds=600)
+        states = airflow.states()
+        airflow.wait_for(
+            lambda: sum(len(airflow.events(kind=kind)) for kind in ("COMPLETE", "FAIL")) > len(states), "events"
+        )
+
+    assert states == {task: "success" if task.startswith("ok_") else "failed" for task in states}, airflow.task_logs()
+    assert "Unexpected" not in airflow.task_logs()
+    validate_events(airflow.events(), shared / "data/openlineage")
+    key = (site.home / "governance/keys").read_text().strip().rpartition(".")[2]
+    secrets = [*MARKERS.values(), "zqxmarker", key]
+    inputs = {site.folder / "good", site.folder / "bad", site.home / "governance/keys"}
+    written = [path for path in site.folder.rglob("*") if path.is_file() and inputs.isdisjoint({path, *path.parents})]
+    assert {"catalog.db", "airflow.db", "events.jsonl", "attempt=1.log", "ok_query.csv"} <= {
+        path.name for path in written
+    }
+    assert [(path, each) for path in written for each in secrets if each.encode() in path.read_bytes()] == []

@@ -1,0 +1,57 @@
+import json
+import stat
+
+import pytest
+
+from airflow_governance.hooks import CatalogHook, KeysHook
+from airflow_governance.masks.keys import Keyring
+from airflow_governance.model.errors import GovernanceError, UsageError
+from tests.support.postgres import PostgresDatabase, free_port
+from tests.support.samples import PEOPLE
+from tests.support.site import Site
+
+
+def test_work_neither_creates_a_catalog_nor_invents_a_key(tmp_path, monkeypatch):
+    site = Site(tmp_path, monkeypatch)
+    source = site.write("a.csv", PEOPLE)
+    with pytest.raises(UsageError, match="Run `governance init`"):
+        site.mask(source)
+    assert not site.home.exists()
+    site.hook.init()
+    with pytest.raises(UsageError, match="There is no key"):
+        site.mask(source)
+    assert not (site.folder / "out").exists()
+
+
+def test_the_key_file_is_private(site):
+    keys = site.home / "governance" / "keys"
+    assert stat.S_IMODE(keys.stat().st_mode) == 0o600
+    keys.chmod(0o644)
+    with pytest.raises(UsageError, match="chmod 600"):
+        KeysHook().get_conn()
+
+
+def test_the_configured_key_is_the_one_used(site):
+    source, first, second = site.write("a.csv", PEOPLE), Keyring.generate(), Keyring.generate()
+    site.setenv("AIRFLOW__GOVERNANCE__KEYS_CONN_ID", "keys")
+    tokens = []
+    for keys in (first, second, first):
+        site.setenv("AIRFLOW_CONN_KEYS", json.dumps({"conn_type": "governance_keys", "password": keys.serialize()}))
+        tokens.append(site.mask(source)["ssn"])
+    assert tokens[0] == tokens[2] != tokens[1]
+
+
+@pytest.mark.parametrize("executor", ["CeleryExecutor", "LocalExecutor,k8s:KubernetesExecutor"])
+def test_embedded_defaults_are_refused_where_tasks_spread(site, executor):
+    site.setenv("AIRFLOW__CORE__EXECUTOR", executor)
+    with pytest.raises(UsageError, match=r"Set \[governance\] catalog_conn_id"):
+        CatalogHook().datasets()
+    with pytest.raises(UsageError, match=r"Set \[governance\] keys_conn_id"):
+        KeysHook().get_conn()
+
+
+def test_a_catalog_that_is_down_is_named(site):
+    site.keep_catalog_in(PostgresDatabase(free_port(), "catalog"))
+    with pytest.raises(GovernanceError, match=r"Cannot reach the catalog at postgres://127\.0\.0\.1"):
+        site.profile(site.write("a.csv", PEOPLE))
+    assert site.hook.test_connection()[0] is False
