@@ -38,7 +38,7 @@ DAG = """
         mask("ok_headless", "good/headless.csv")
         mask("ok_partitions", "good/by_owner")
         mask("ok_where", Table("people", "db", where=f"ssn = '{SSN}'"))
-        mask("ok_query", Query(f"select alpha as a, email from people where ssn = '{SSN}' and email = %s", "db", [EMAIL]))
+        mask("ok_query", Query(f"select alpha as a from people where ssn = '{SSN}' and email = %s", "db", [EMAIL]))
 
         for name in ("ragged.csv", "quotes.csv", "broken.jsonl", "keyed.jsonl", "fake.parquet", "by_owner"):
             mask(f"bad_{name}", f"bad/{name}")

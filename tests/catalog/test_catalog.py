@@ -8,7 +8,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from airflow_governance.catalog import tables
-from airflow_governance.hooks import KeysHook
+from airflow_governance.hooks.installation import Installation
 from airflow_governance.model.errors import UsageError
 from airflow_governance.model.tags import Status
 from tests.support.samples import PEOPLE, PEOPLE_MASKS
@@ -20,7 +20,7 @@ def site(any_site):
 
 
 def run_sql(site, sql):
-    with sa.create_engine(site.hook._url(), poolclass=sa.NullPool).begin() as connection:
+    with sa.create_engine(Installation().catalog_url(), poolclass=sa.NullPool).begin() as connection:
         connection.exec_driver_sql(sql)
 
 
@@ -29,7 +29,7 @@ def statuses(site, source, column):
 
 
 def test_the_migration_makes_the_tables_that_the_code_expects(site):
-    with sa.create_engine(site.hook._url(), poolclass=sa.NullPool).connect() as connection:
+    with sa.create_engine(Installation().catalog_url(), poolclass=sa.NullPool).connect() as connection:
         context = MigrationContext.configure(connection, opts={"version_table": tables.VERSION_TABLE})
         assert compare_metadata(context, tables.metadata) == []
         assert context.get_current_revision() == tables.REVISION
@@ -38,14 +38,14 @@ def test_the_migration_makes_the_tables_that_the_code_expects(site):
 def test_init_is_safe_to_repeat(site):
     source = site.write("a.csv", PEOPLE)
     before = site.mask(source)
-    assert (site.hook.init(), KeysHook().init()) == (False, False)
+    assert (Installation().catalog.migrate(), Installation().init_keys()) == (False, False)
     assert site.tagged(source).keys() == PEOPLE_MASKS.keys()
     assert site.mask(source) == before
 
 
 def test_a_catalog_of_a_newer_version_is_refused(site):
     run_sql(site, f"update {tables.VERSION_TABLE} set version_num = '9999'")
-    for use in (site.hook.datasets, site.hook.init):
+    for use in (site.hook.datasets, Installation().catalog.migrate):
         with pytest.raises(UsageError, match="newer version"):
             use()
 
@@ -161,9 +161,10 @@ def test_parallel_writers_lose_nothing(site):
 
 WRITER = """
 from airflow_governance import File
-from airflow_governance.hooks import CatalogHook
+from airflow_governance.hooks.installation import Installation
 from airflow_governance.jobs.profile import profile
+from airflow_governance.jobs.tag import tag
 for _ in range(10):
-    profile(CatalogHook().workspace(), File("a.csv"))
-    CatalogHook().tag("a.csv", "{}", "PII")
+    profile(Installation().workspace(), File("a.csv"))
+    tag(Installation().workspace(), File("a.csv"), "{}", "PII")
 """

@@ -4,6 +4,7 @@ import stat
 import pytest
 
 from airflow_governance.hooks import CatalogHook, KeysHook
+from airflow_governance.hooks.installation import Installation
 from airflow_governance.masks.keys import Keyring
 from airflow_governance.model.errors import GovernanceError, UsageError
 from tests.support.postgres import PostgresDatabase, free_port
@@ -17,7 +18,7 @@ def test_work_neither_creates_a_catalog_nor_invents_a_key(tmp_path, monkeypatch)
     with pytest.raises(UsageError, match="Run `governance init`"):
         site.mask(source)
     assert not site.home.exists()
-    site.hook.init()
+    Installation().catalog.migrate()
     with pytest.raises(UsageError, match="There is no key"):
         site.mask(source)
     assert not (site.folder / "out").exists()
@@ -55,3 +56,21 @@ def test_a_catalog_that_is_down_is_named(site):
     with pytest.raises(GovernanceError, match=r"Cannot reach the catalog at postgres://127\.0\.0\.1"):
         site.profile(site.write("a.csv", PEOPLE))
     assert site.hook.test_connection()[0] is False
+
+
+@pytest.mark.slow
+def test_commands_read_the_configuration_as_airflow_does(site):
+    site.write(site.home / "airflow.cfg", "[governance]\nPolicy = ~/$TEAM/100%.yaml\nkeys_conn_id = from_file\n")
+    site.setenv("TEAM", "data")
+    site.setenv("AIRFLOW__GOVERNANCE__KEYS_CONN_ID", "from_environment")
+    script = """
+import sys
+from airflow_governance.hooks.settings import setting
+read = lambda: [setting(name) for name in ("policy", "keys_conn_id", "catalog_conn_id")]
+assert read()[1:] == ["from_environment", None] and "airflow" not in sys.modules
+without_airflow = read()
+import airflow
+assert read() == without_airflow
+print(without_airflow[0])
+"""
+    assert site.run("python", "-c", script).stdout.strip().endswith("/data/100%.yaml")

@@ -15,6 +15,7 @@ from pathlib import Path
 from tests.support.postgres import free_port
 from tests.support.site import PROGRAMS
 
+_XCOMS = "xcom_v2 join task_instance on task_instance.id = task_instance_id"
 EXAMPLES = Path(__file__).resolve().parents[2] / "dags_examples"
 
 
@@ -54,10 +55,12 @@ class Airflow:
             return connection.execute(sql, parameters).fetchall()
 
     def states(self):
-        return dict(self.query("select task_id || iif(map_index < 0, '', map_index), state from task_instance"))
+        return dict(self.query("select task_id || iif(region_index < 0, '', region_index), state from task_instance"))
 
     def xcom(self, task_id, key="return_value"):
-        rows = self.query("select value from xcom where task_id = ? and key = ? order by map_index", task_id, key)
+        rows = self.query(
+            f"select value from {_XCOMS} where task_id = ? and key = ? order by region_index", task_id, key
+        )
         return [json.loads(value) for (value,) in rows]
 
     def events(self, job=None, kind=None):

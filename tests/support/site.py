@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
+from airflow_governance.hooks.installation import Installation
 from airflow_governance.model.sources import as_source
 
 PROGRAMS = Path(sys.executable).parent
@@ -41,10 +42,8 @@ class Site:
         monkeypatch.chdir(folder)
 
     def init(self):
-        from airflow_governance.hooks import KeysHook
-
-        self.hook.init()
-        KeysHook().init()
+        Installation().catalog.migrate()
+        Installation().init_keys()
         return self
 
     @property

@@ -79,6 +79,7 @@ class Catalog:
 
         logging.getLogger("alembic").setLevel(logging.WARNING)
         if self._file:
+            self._file.parent.mkdir(0o700, parents=True, exist_ok=True)
             self._file.touch(0o600)
         settings = config.Config()
         settings.set_main_option("script_location", "airflow_governance.catalog:migrations")

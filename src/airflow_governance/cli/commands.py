@@ -6,7 +6,7 @@ from argparse import Namespace
 from dataclasses import replace
 
 from airflow_governance.cli.output import Output
-from airflow_governance.hooks import CatalogHook, KeysHook
+from airflow_governance.hooks.installation import KEYS_CONN_TYPE, Installation
 from airflow_governance.jobs import discover as discovering
 from airflow_governance.jobs import mask as masking
 from airflow_governance.jobs import profile as profiling
@@ -20,16 +20,16 @@ from airflow_governance.reports import terminal
 
 
 def init(arguments: Namespace, output: Output) -> None:
-    catalog, keys = CatalogHook(), KeysHook()
-    has_changed, has_new_key = catalog.init(), keys.init()
-    where = catalog.get_conn().where
+    installation = Installation()
+    has_changed, has_new_key = installation.catalog.migrate(), installation.init_keys()
+    where, keys = installation.catalog.where, installation.where_keys_are
     backup = " Back it up: without it, new tokens won't match old ones."
     lines = [
         f"The catalog at {where} is {'ready' if has_changed else 'up to date'}.",
-        f"A first key is in {keys.where}.{backup}" if has_new_key else f"The keys in {keys.where} are unchanged.",
+        f"A first key is in {keys}.{backup}" if has_new_key else f"The keys in {keys} are unchanged.",
     ]
     output.show(map(terminal.plain, lines))
-    output.answer({"catalog": where, "migrated": has_changed, "keys": keys.where, "new_key": has_new_key})
+    output.answer({"catalog": where, "migrated": has_changed, "keys": keys, "new_key": has_new_key})
 
 
 def discover(arguments: Namespace, output: Output) -> None:
@@ -91,16 +91,14 @@ def mask(arguments: Namespace, output: Output) -> None:
 
 
 def key_generate(arguments: Namespace, output: Output) -> None:
-    connection = {"conn_type": KeysHook.conn_type, "password": Keyring.generate().serialize()}
+    connection = {"conn_type": KEYS_CONN_TYPE, "password": Keyring.generate().serialize()}
     output.show([terminal.plain(json.dumps(connection))])
     output.answer(connection)
-    output.note(
-        f"Store this as a connection, such as {KeysHook.default_conn_name}, and name it in [governance] keys_conn_id."
-    )
+    output.note("Store this as an Airflow connection, and name it in [governance] keys_conn_id.")
 
 
 def _workspace(arguments: Namespace, output: Output) -> Workspace:
-    return CatalogHook(policy=arguments.policy).workspace(progress=output.progress)
+    return Installation().workspace(arguments.policy, progress=output.progress)
 
 
 def _source(text: str, arguments: Namespace) -> Source:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import getpass
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
@@ -11,17 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 from airflow.sdk import BaseHook
 
-from airflow_governance.hooks import connections
-from airflow_governance.hooks.keys import KeysHook
-from airflow_governance.hooks.settings import embedded_file, refuse_embedded_if_distributed, setting
-from airflow_governance.model.errors import GovernanceError, UsageError
+from airflow_governance.model.errors import GovernanceError
 from airflow_governance.model.sources import SourceLike, as_source
 
 if TYPE_CHECKING:
-    import sqlalchemy as sa
-
     from airflow_governance.catalog import Catalog, Session
     from airflow_governance.catalog.datasets import StoredDataset
+    from airflow_governance.hooks.installation import Installation
     from airflow_governance.jobs.workspace import Workspace
     from airflow_governance.model.schemas import Column
     from airflow_governance.model.tags import Tag
@@ -44,42 +39,25 @@ class CatalogHook(BaseHook):
         self, catalog_conn_id: str | None = None, *, policy: str | Path | None = None, actor: str | None = None
     ) -> None:
         super().__init__()
-        self.catalog_conn_id = catalog_conn_id or setting("catalog_conn_id")
-        self._policy, self._actor = policy or setting("policy"), actor
+        self.catalog_conn_id = catalog_conn_id
+        self._policy, self._actor = policy, actor
 
     def get_conn(self) -> Catalog:
-        return self._catalog
+        return self._installation.catalog
 
-    def workspace(self, keys_conn_id: str | None = None, **options: Any) -> Workspace:
+    def workspace(self) -> Workspace:
         """What the functions in `airflow_governance.jobs` work in."""
-        from airflow_governance.hooks.running_task import running_task
-        from airflow_governance.jobs.workspace import Workspace
-        from airflow_governance.policy import load_policy
-
-        task = running_task()
-        policy = load_policy(
-            (task.bundle if task else Path()) / Path(self._policy).expanduser() if self._policy else None
-        )
-        actor = self._actor or (task.name if task else getpass.getuser())
-        keys = KeysHook(keys_conn_id).get_conn
-        return Workspace(self._catalog, policy, keys, connections.database, connections.file_system, actor, **options)
-
-    def init(self) -> bool:
-        """Create or migrate the catalog, and say whether there was anything to do. This is not work for a task."""
-        catalog = self._catalog
-        if not self.catalog_conn_id:
-            embedded_file("catalog.db").parent.mkdir(0o700, parents=True, exist_ok=True)
-        return catalog.migrate()
+        return self._installation.workspace(self._policy, self._actor)
 
     def test_connection(self) -> tuple[bool, str]:
         try:
-            self._catalog.check()
+            self.get_conn().check()
         except GovernanceError as error:
             return False, str(error)
         return True, "The catalog is ready."
 
     def datasets(self) -> list[StoredDataset]:
-        with self._catalog.reading() as session:
+        with self.get_conn().reading() as session:
             return session.datasets.all()
 
     def columns(self, source: SourceLike) -> tuple[Column, ...]:
@@ -98,7 +76,7 @@ class CatalogHook(BaseHook):
     def audit(self, source: SourceLike | None = None, limit: int = 1000) -> list[dict[str, Any]]:
         """The audit trail of one dataset or of all, the newest entry first."""
         if source is None:
-            with self._catalog.reading() as session:
+            with self.get_conn().reading() as session:
                 return session.history.trail(None, limit)
         with self._reading(source) as (session, dataset_id):
             return session.history.trail(dataset_id, limit)
@@ -130,28 +108,11 @@ class CatalogHook(BaseHook):
         from airflow_governance.jobs.opening import dataset_id_of
 
         dataset_id = dataset_id_of(self.workspace(), as_source(source))
-        with self._catalog.reading() as session:
+        with self.get_conn().reading() as session:
             yield session, dataset_id
 
     @cached_property
-    def _catalog(self) -> Catalog:
-        from airflow_governance.catalog import Catalog
+    def _installation(self) -> Installation:
+        from airflow_governance.hooks.installation import Installation
 
-        return Catalog(self._url())
-
-    def _url(self) -> sa.URL:
-        import importlib.util
-
-        import sqlalchemy as sa
-
-        if not self.catalog_conn_id:
-            refuse_embedded_if_distributed("a catalog", "catalog_conn_id")
-            return sa.URL.create("sqlite", database=str(embedded_file("catalog.db")))
-        settings = connections.connection(self.catalog_conn_id)
-        if settings.conn_type not in (self.conn_type, "postgres"):
-            raise UsageError(f"The connection {self.catalog_conn_id!r} has to be of type {self.conn_type} or postgres.")
-        if importlib.util.find_spec("psycopg") is None:
-            raise UsageError("A catalog in PostgreSQL needs this package's `postgres` extra.")
-        options = {key: str(value) for key, value in settings.extra_dejson.items()}
-        login, password, host = settings.login or None, settings.password or None, settings.host or None
-        return sa.URL.create("postgresql+psycopg", login, password, host, settings.port, settings.schema, options)
+        return Installation(self.catalog_conn_id)

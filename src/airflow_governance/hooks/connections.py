@@ -1,12 +1,9 @@
-"""Airflow's connections as databases and file systems."""
+"""Airflow's connections as databases and file systems. Airflow is imported only when one is asked for."""
 
 from __future__ import annotations
 
 import os
 from typing import TYPE_CHECKING, Any
-
-from airflow.sdk import BaseHook
-from airflow.sdk.exceptions import AirflowNotFoundException
 
 from airflow_governance.model.errors import GovernanceError, UsageError
 
@@ -20,6 +17,9 @@ _EXTRAS = {"postgres": "postgres", "mysql": "mysql", "s3": "s3"}
 
 
 def connection(conn_id: str) -> Connection:
+    from airflow.sdk import BaseHook
+    from airflow.sdk.exceptions import AirflowNotFoundException
+
     try:
         return BaseHook.get_connection(conn_id)
     except AirflowNotFoundException:

@@ -67,6 +67,7 @@ def read_key_file(path: Path) -> Keyring:
 
 def create_key_file(path: Path) -> bool:
     """Write a first key, unless there is one. Of several callers at once, exactly one does."""
+    path.parent.mkdir(0o700, parents=True, exist_ok=True)
     with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft:
         print(Keyring.generate().serialize(), file=draft, flush=True)
         os.fsync(draft.fileno())

@@ -48,11 +48,11 @@ class GovernanceOperator(BaseOperator):
     def execute(self, context: Context) -> Any:
         from airflow.sdk.exceptions import AirflowFailException
 
-        from airflow_governance.hooks import CatalogHook
+        from airflow_governance.hooks.installation import Installation
 
         try:
-            hook = CatalogHook(self.catalog_conn_id, policy=self.policy, actor=f"{self.dag_id}.{self.task_id}")
-            return self.run_job(hook.workspace(self.keys_conn_id), context)
+            installation = Installation(self.catalog_conn_id, self.keys_conn_id)
+            return self.run_job(installation.workspace(self.policy, f"{self.dag_id}.{self.task_id}"), context)
         except UsageError as error:
             raise AirflowFailException(str(error)) from None
 

@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, islice
 
-import clevercsv
-
 from airflow_governance.datasets.dataset import distinct_names
 from airflow_governance.datasets.files.streams import Malformed
 from airflow_governance.model.findings import FirstRow
@@ -83,13 +81,18 @@ def find_layout(
 
 def _propose_delimiter(head: bytes, usual: str) -> str:
     sample = head[: head.rfind(b"\n", 0, _SNIFFED_BYTES) + 1 or _SNIFFED_BYTES]
+    usual_widths = {len(row.cells) for row in rows_of(sample, usual)}
+    first_line = sample.lstrip().partition(b"\n")[0].decode(errors="replace")
+    if len(usual_widths) == 1 and {*first_line} & {*_DELIMITERS} == {usual}:
+        return usual
+    import clevercsv
+
     dialect = clevercsv.Detector().detect(sample.decode(errors="replace"), delimiters=_DELIMITERS)
     proposed = dialect.delimiter if dialect and dialect.delimiter else usual
     if proposed == usual:
         return usual
     # The proposal has to hold up: a file of one column, or with `|` in some values, is not separated by that.
     widths = [len(row.cells) for row in rows_of(sample, proposed)]
-    usual_widths = {len(row.cells) for row in rows_of(sample, usual)}
     splits_most_rows = 2 * sum(width > 1 for width in widths) > len(widths) or len(set(widths[1:])) == 1 < widths[-1]
     usual_fits_better = len(usual_widths) == 1 and usual_widths != {1} and len(set(widths)) > 1
     return proposed if splits_most_rows and not usual_fits_better else usual

@@ -120,7 +120,8 @@ class Place:
     @contextlib.contextmanager
     def _renaming(self) -> Iterator[IO[bytes]]:
         folder = os.path.dirname(self.path)
-        os.makedirs(folder, exist_ok=True)
+        with contextlib.suppress(FileExistsError):
+            os.makedirs(folder)
         draft = os.path.join(folder, f".governance-{secrets.token_hex(8)}.tmp")
         try:
             with open(draft, "xb") as sink:
@@ -131,7 +132,7 @@ class Place:
                 os.fsync(sink.fileno())
             os.replace(draft, self.path)
         finally:
-            with contextlib.suppress(FileNotFoundError):
+            with contextlib.suppress(FileNotFoundError, NotADirectoryError):
                 os.unlink(draft)
 
     @contextlib.contextmanager
