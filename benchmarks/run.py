@@ -4,13 +4,11 @@ usage: python benchmarks/run.py [ROWS]
 """
 
 import os
-import sqlite3
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import closing
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -19,10 +17,18 @@ PROGRAMS = Path(sys.executable).parent
 ROUNDS = 3
 
 DAG = """
+import pathlib, time
 from airflow.sdk import DAG
 from airflow_governance.operators import MaskOperator
+
+class Timed(MaskOperator):
+    def execute(self, context):
+        start = time.perf_counter()
+        super().execute(context)
+        pathlib.Path(__file__).with_suffix(".seconds").write_text(str(time.perf_counter() - start))
+
 with DAG("bench"):
-    MaskOperator(task_id="mask", source={source!r}, target={target!r})
+    Timed(task_id="mask", source={source!r}, target={target!r})
 """
 
 
@@ -47,12 +53,10 @@ def measure(*command):
     return time.perf_counter() - start, usage.ru_maxrss / 1024
 
 
-def measure_task(home, dag_id):
-    """The seconds that Airflow records for the DAG's last task, and the peak megabytes of Airflow with it."""
-    _, megabytes = measure(PROGRAMS / "airflow", "dags", "test", dag_id)
-    with closing(sqlite3.connect(home / "airflow.db")) as database:
-        (seconds,) = database.execute("select duration from task_instance order by end_date desc").fetchone()
-    return seconds, megabytes
+def measure_task(home):
+    """The seconds that the operator ran, its imports included, and the peak megabytes of Airflow with it."""
+    _, megabytes = measure(PROGRAMS / "airflow", "dags", "test", "bench")
+    return float((home / "dags/bench.seconds").read_text()), megabytes
 
 
 def set_up_airflow(home):
@@ -75,7 +79,7 @@ def main(rows):
         contenders = {
             "pandas script": lambda: measure(python, HERE / "peers/mask_pandas.py", source, target),
             "governance mask": lambda: measure(PROGRAMS / "governance", "mask", source, target),
-            "MaskOperator": lambda: measure_task(home, "bench"),
+            "MaskOperator": lambda: measure_task(home),
         }
         rounds = [{name: run() for name, run in contenders.items()} for _ in range(ROUNDS)]
     seconds = {name: statistics.median(each[name][0] for each in rounds) for name in contenders}

@@ -60,7 +60,7 @@ def test_a_catalog_that_is_down_is_named(site):
 
 @pytest.mark.slow
 def test_commands_read_the_configuration_as_airflow_does(site):
-    site.write(site.home / "airflow.cfg", "[governance]\nPolicy = ~/$TEAM/100%.yaml\nkeys_conn_id = from_file\n")
+    site.write(site.home / "airflow.cfg", "[governance]\npolicy = ~/$TEAM/100%%.yaml\nkeys_conn_id = from_file\n")
     site.setenv("TEAM", "data")
     site.setenv("AIRFLOW__GOVERNANCE__KEYS_CONN_ID", "from_environment")
     script = """

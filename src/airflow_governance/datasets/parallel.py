@@ -14,9 +14,11 @@ R = TypeVar("R")
 _MOST_THREADS = 4
 
 
-def map_in_order(function: Callable[[T], R], items: Iterable[T]) -> Generator[R, None, None]:
+def map_in_order(
+    function: Callable[[T], R], items: Iterable[T], most_threads: int = _MOST_THREADS
+) -> Generator[R, None, None]:
     """Like `map`, with a few items in hand at a time. `items` is read in the caller's thread."""
-    threads = min(pa.cpu_count(), _MOST_THREADS)
+    threads = min(pa.cpu_count(), most_threads)
     pending: deque[Future[R]] = deque()
     with ThreadPoolExecutor(threads) as pool:
         for item in items:

@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from configparser import RawConfigParser
+from configparser import ConfigParser
 from pathlib import Path
 
 from airflow_governance.model.errors import UsageError
@@ -15,7 +15,8 @@ def setting(name: str, section: str = "governance") -> str | None:
 
         return (conf.get(section, name, fallback="") or "").strip() or None
     # Importing Airflow takes longer than most commands do, so they look in the two places where it would.
-    file = RawConfigParser(strict=False)
+    file = ConfigParser(strict=False)
+    file.optionxform = str  # type: ignore[assignment, method-assign]
     file.read(_expanded(os.environ.get("AIRFLOW_CONFIG", str(_home() / "airflow.cfg"))), encoding="utf-8")
     value = os.environ.get(f"AIRFLOW__{section}__{name}".upper(), file.get(section, name, fallback=""))
     return _expanded(value).strip() or None

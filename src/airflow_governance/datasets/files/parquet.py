@@ -1,5 +1,6 @@
 """Parquet."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import IO
@@ -10,6 +11,7 @@ import pyarrow.parquet as pq
 
 from airflow_governance.datasets.dataset import BATCH_BYTES, Batches, distinct_names
 from airflow_governance.datasets.files.storage import Place
+from airflow_governance.datasets.parallel import map_in_order
 from airflow_governance.datasets.text import JSON
 from airflow_governance.model.errors import GovernanceError
 
@@ -59,9 +61,9 @@ def write_parquet(sink: IO[bytes], schema: pa.Schema, batches: Iterable[pa.Recor
     # Building a dictionary takes much of the time, and is wasted on tokens, ids and prose.
     repetitive = [name for name in schema.names if _repeats(first[name][:_ROWS_THAT_SHOW_REPEATS])]
     with pq.ParquetWriter(sink, schema, use_dictionary=repetitive) as writer:
-        for group in chain([first], groups):
-            if group.num_rows:
-                writer.write_table(group)
+        # One thread writes while this one goes on reading.
+        filled = (group for group in chain([first], groups) if group.num_rows)
+        deque(map_in_order(writer.write_table, filled, most_threads=1), maxlen=0)
 
 
 def _row_groups(schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
