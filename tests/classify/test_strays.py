@@ -10,6 +10,8 @@ from airflow_governance.classify import scrub_strays
 
 STRAYS = {
     "ask kim.o'hara@example.co.uk.": "ask <EMAIL>.",
+    "/u?to=jc%2Bnews%40example.com&a=1": "/u?to=<EMAIL>&a=1",
+    "next=%2Fu%3Fto%3Djc%2540example.com": "next=%2Fu%3Fto%3D<EMAIL>",
     "é 312-58-7741, é": "é <SSN>, é",
     "SSN 312587741": "SSN <SSN>",
     "pay DE89 3704 0044 0532 0130 00 BY FRIDAY": "pay <IBAN> BY FRIDAY",
@@ -39,6 +41,11 @@ HARMLESS = [
     "312-58-7741-2",
     "DE00370400440532013000",
     "logo@2x.png",
+    "/img/logo%402x.png",
+    "https://example.org/%40kim.lee",
+    '{"name": "Lamp", "capacity": "3 l", "email_verified": "2024-05-01", "clicks_email": 3}',
+    '{"phone": null, "email": "", "ssn": "N/A", "zip": true, "password": {"policy": "strict"}}',
+    '{"columns": ["dob", "password"], "password": "<PASSWORD>"}',
     "react@18.2.0",
     "https://example.org:8080/@kim",
 ]
@@ -73,11 +80,35 @@ def test_type_order_and_nulls_are_kept(type_):
         (r'{"a":  "x\nkim@example.org", "b": 1.50}', r'{"a":  "x\n<EMAIL>", "b": 1.50}'),
         ('{"user_ssn": 312587741, "order": 312587741}', '{"user_ssn": "<SSN>", "order": 312587741}'),
         (r'["kim\u0040example.org"]', '["<EMAIL>"]'),
+        ('{"firstName":"Maria","page":"home"}', '{"firstName":"<FIRST_NAME>","page":"home"}'),
+        ('[{"DOB": "1971-07-20", "db_password": "x y"}]', '[{"DOB": "<BIRTH_DATE>", "db_password": "<PASSWORD>"}]'),
+        (
+            '{"salary": {"amount": 5, "currency": "USD"}, "n": 5}',
+            '{"salary": {"amount": "<SALARY>", "currency": "USD"}, "n": 5}',
+        ),
+        (
+            '{"last-names": ["Li", "Wu"], "tags": ["a"]}',
+            '{"last-names": ["<LAST_NAME>", "<LAST_NAME>"], "tags": ["a"]}',
+        ),
+        (r'{"body": "{\"pwd\": \"abc\"}"}', r'{"body": "{\"pwd\": \"<PASSWORD>\"}"}'),
         ('{"kim@example.org": true}', '{"<EMAIL>": true}'),
     ],
 )
 def test_json_is_changed_only_where_it_must_be(document, expected):
     assert scrubbed(document) == expected
+
+
+def test_the_key_of_a_spared_class_keeps_its_value():
+    result, _ = scrub_strays(pa.array(['{"city": "Lyon", "dob": "1971-07-20"}', None]), {"city"})
+    assert result.to_pylist() == ['{"city": "Lyon", "dob": "<BIRTH_DATE>"}', None]
+
+
+def test_a_rare_key_is_found_among_common_look_alikes():
+    common = '{"clicks_email": 3, "web_address": "x.org", "city": "Lyon"}'
+    rare = ['{"city": "Lyon", "dob": "1971-07-20"}', '{"clicks_email": "kim at home"}']
+    result, count = scrub_strays(pa.array([*[common] * 1000, *rare]), {"city"})
+    assert result[-2:].to_pylist() == ['{"city": "Lyon", "dob": "<BIRTH_DATE>"}', '{"clicks_email": "<EMAIL>"}']
+    assert count == 2
 
 
 PIECES = st.lists(st.sampled_from([*STRAYS, *HARMLESS, "\n", '"', "\\", " "]) | st.text(max_size=3)).map("".join)

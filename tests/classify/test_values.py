@@ -98,12 +98,12 @@ def test_prose_is_sensitive_when_it_is_often_about_people(sensitive, fake, aside
 @pytest.mark.parametrize(
     ("document", "expected"),
     [
-        ({"owner": {"ssn": "odd"}}, ["nested_data"]),
-        ({"customer": {"name": "Zyx"}}, ["nested_data"]),
-        ({"items": [{"to": "kim@example.org"}]}, ["nested_data"]),
-        ({"kim@example.org": 3}, ["nested_data"]),
-        ([{"key": "dob", "value": "2020-01-01"}], ["nested_data"]),
-        (["kim@example.org"], ["nested_data"]),
+        ({"owner": {"ssn": "odd"}}, ["nested_data", "ssn"]),
+        ({"customer": {"name": "Zyx"}}, ["nested_data", "person_name"]),
+        ({"items": [{"to": "kim@example.org"}]}, ["nested_data", "email"]),
+        ({"kim@example.org": 3}, ["nested_data", "email"]),
+        ([{"key": "dob", "value": "2020-01-01"}], ["nested_data", "birth_date"]),
+        (["kim@example.org"], ["nested_data", "email"]),
         ({"product": {"name": "Lamp", "price": 3}, "email_opt_in": True}, []),
         ({"id": 7, "tier": "gold"}, []),
     ],
@@ -121,8 +121,16 @@ def test_nested_columns_are_judged_by_their_leaves(sensitive, written, document,
     ],
 )
 def test_the_reason_for_a_nested_column_names_only_classes(values):
-    ((finding,),) = classify([ColumnSample("extra", values, values.type)])
-    assert finding.reason in ("its fields hold email", "its fields hold phone")
+    ((whole, leaf),) = classify([ColumnSample("extra", values, values.type)])
+    assert whole.reason == f"its fields hold {leaf.data_class}"
+    assert leaf.reason == "one of its fields holds it"
+
+
+def test_a_nested_column_has_one_finding_for_the_whole_and_one_for_each_class():
+    values = pa.array([{"ssn": "312-58-7741", "salary": "high", "home": {"ssn": "172-32-1176"}}])
+    (findings,) = classify([ColumnSample("extra", values, values.type)])
+    found = [(finding.data_class, finding.classification) for finding in findings]
+    assert found == [("nested_data", "PII"), ("ssn", "PII"), ("salary", "Financial")]
 
 
 @pytest.mark.parametrize(

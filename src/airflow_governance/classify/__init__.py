@@ -1,12 +1,14 @@
 """Finds what the columns of a table hold, from their names, types, values and neighbours."""
 
+from airflow_governance.classify.absence import rules_out
 from airflow_governance.classify.classes import BUILT_IN_CLASSES
 from airflow_governance.classify.classifier import classify
 from airflow_governance.classify.column import ColumnSample
 from airflow_governance.classify.custom import custom_class
 from airflow_governance.classify.data_class import BUILT_IN_TERMS, DataClass, Nature
 from airflow_governance.classify.first_row import judge_first_row
-from airflow_governance.classify.strays import scrub_strays
+from airflow_governance.classify.stray_fields import labels_for_entries
+from airflow_governance.classify.stray_search import scrub_strays
 
 __all__ = [
     "BUILT_IN_CLASSES",
@@ -17,5 +19,7 @@ __all__ = [
     "classify",
     "custom_class",
     "judge_first_row",
+    "labels_for_entries",
+    "rules_out",
     "scrub_strays",
 ]

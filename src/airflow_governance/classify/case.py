@@ -6,7 +6,8 @@ from airflow_governance.classify.classes.ordinary import KEY
 from airflow_governance.classify.column import Column
 from airflow_governance.classify.data_class import DataClass, Sign
 from airflow_governance.classify.evidence import SignIndex, Surroundings, by_name, by_sign
-from airflow_governance.classify.naming import NameReader
+from airflow_governance.classify.field_names import FieldNames
+from airflow_governance.classify.misplaced_names import by_buried_header
 from airflow_governance.classify.nested import SEPARATOR
 from airflow_governance.model.findings import Finding
 
@@ -27,7 +28,7 @@ def _is_circumstantial(sign: Sign) -> bool:
 class Case:
     """One column, and what has been found in it so far."""
 
-    def __init__(self, column: Column, classes: Mapping[str, DataClass], names: NameReader, signs: SignIndex) -> None:
+    def __init__(self, column: Column, classes: Mapping[str, DataClass], names: FieldNames, signs: SignIndex) -> None:
         self.column = column
         self._classes = classes
         sample = column.sample
@@ -39,7 +40,7 @@ class Case:
             self._labels.append(("comment", names.read(sample.comment)))
         self._signs = signs.worth_trying(column.probe)
         self._considered: Surroundings | None = None
-        self.found = self._by_plain_evidence()
+        self.found = self._by_plain_evidence() or _choose(by_buried_header(column, names))
 
     def _by_plain_evidence(self) -> Findings:
         """What needs no neighbours: a clear name, or values that nothing else could be."""
@@ -62,14 +63,14 @@ class Case:
 
     def conclude(self) -> Findings:
         around = self._considered or Surroundings()
-        custom = _one_for_each_class(self._findings(around, lambda each: each.is_custom))
+        custom = one_for_each_class(self._findings(around, lambda each: each.is_custom))
         found = self.found or _choose(self._signed(around, lambda sign: sign.inside))[:1]
         return (*custom, *found) or self._explanation(around)
 
     def _explanation(self, around: Surroundings) -> Findings:
         if self.column.sample.is_key and KEY.name in self._classes:
             return (Finding(KEY.name, None, 0.99, None, "declared as a key"),)
-        return tuple(best_first(self._findings(around, lambda each: each.only_explains))[:1])
+        return tuple(_best_first(self._findings(around, lambda each: each.only_explains))[:1])
 
     def _findings(self, around: Surroundings, wanted: Callable[[DataClass], bool]) -> list[Finding]:
         return [*self._named(around, wanted), *self._signed(around, lambda sign: True, wanted)]
@@ -94,13 +95,13 @@ class Case:
         ]
 
 
-def best_first(findings: Iterable[Finding]) -> list[Finding]:
+def _best_first(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda finding: -finding.confidence)
 
 
-def _one_for_each_class(findings: Iterable[Finding]) -> list[Finding]:
+def one_for_each_class(findings: Iterable[Finding]) -> list[Finding]:
     best: dict[str, Finding] = {}
-    for finding in best_first(findings):
+    for finding in _best_first(findings):
         best.setdefault(finding.data_class, finding)
     return list(best.values())
 
@@ -109,7 +110,7 @@ def _choose(findings: Iterable[Finding]) -> Findings:
     """The best finding, and others only as far as there are values left for them to be about."""
     chosen: list[Finding] = []
     covered = 0.0
-    for finding in _one_for_each_class(findings):
+    for finding in one_for_each_class(findings):
         rate = finding.match_rate or 0
         if chosen and (covered >= _EXPLAINED or covered + rate > 1.05 or not (rate or covered)):
             continue

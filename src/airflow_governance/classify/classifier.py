@@ -1,23 +1,28 @@
 """Weighs the evidence about each column of a table, first alone and then beside its neighbours."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import TypeVar
 
-from airflow_governance.classify.case import Case, Findings, best_first
+from airflow_governance.classify import profiles
+from airflow_governance.classify.case import Case, Findings, one_for_each_class
 from airflow_governance.classify.classes import BUILT_IN_CLASSES
 from airflow_governance.classify.classes.free_form import NESTED_DATA
 from airflow_governance.classify.column import Column, ColumnSample, columns_of
 from airflow_governance.classify.data_class import (
     DEMOGRAPHICS,
     DIRECT_IDENTIFIER,
+    FREE_FORM,
     GOVERNMENT_ID,
     PAY,
     DataClass,
 )
 from airflow_governance.classify.evidence import SignIndex, Surroundings
+from airflow_governance.classify.field_names import FieldNames
+from airflow_governance.classify.misplaced_names import by_attribute_names
 from airflow_governance.classify.naming import Name, NameReader
-from airflow_governance.classify.nested import leaves_of, nested_share
+from airflow_governance.classify.nested import leaves_of, loosely_structured_share, nested_share
 from airflow_governance.model.findings import Finding
 
 T = TypeVar("T")
@@ -26,6 +31,14 @@ _NEIGHBOURS = 3
 _ROUNDS = 3
 """A street reveals the city beside it, and the city the postal code."""
 _ONLY_PEOPLE_HAVE = frozenset({DEMOGRAPHICS, GOVERNMENT_ID, PAY})
+_DEEPEST = 2
+"""Text is read within text this many times, as a list within a URL within JSON."""
+_SOMETIMES_NESTED = 0.01
+"""Rarer documents are left to the search for strays, which spares the rest of their column."""
+_OFTEN_STRUCTURED = 0.2
+_RARE_FIELD = 0.05
+_ALSO_SETTINGS = frozenset({"username", "ip_address", "mac_address", "city", "postal_code", "gender"})
+"""With only a few different values, these configure a program or filter a page: `user=app`, `?gender=female`."""
 
 
 def classify(
@@ -39,28 +52,56 @@ class Classifier:
     def __init__(self, data_classes: Sequence[DataClass]) -> None:
         self.classes = {each.name: each for each in data_classes}
         self.names = NameReader(data_classes)
+        self.fields = FieldNames(data_classes, self.names)
         self.signs = SignIndex(data_classes)
 
     def classify(self, samples: Sequence[ColumnSample], table: str) -> list[Findings]:
-        columns = columns_of(samples)
+        return self._classify(columns_of(samples), table, depth=0)
+
+    def _classify(self, columns: list[Column], table: str, depth: int) -> list[Findings]:
         found = self._classify_flat(columns, table)
-        return [self._look_inside(column, findings, table) for column, findings in zip(columns, found, strict=True)]
+        if depth <= _DEEPEST:
+            found = [self._look_inside(*pair, table, depth) for pair in zip(columns, found, strict=True)]
+        if depth == 0:
+            found = [self._add_attributes(*pair, columns) for pair in zip(columns, found, strict=True)]
+        return found
 
     def _classify_flat(self, columns: list[Column], table: str) -> list[Findings]:
-        cases = [Case(column, self.classes, self.names, self.signs) for column in columns]
+        cases = [Case(column, self.classes, self.fields, self.signs) for column in columns]
         table_name = self.names.read(table)
         for _ in range(_ROUNDS):
             if not self._weigh_together(cases, table_name):
                 break
         return [case.conclude() for case in cases]
 
-    def _look_inside(self, column: Column, findings: Findings, table: str) -> Findings:
+    def _look_inside(self, column: Column, findings: Findings, table: str, depth: int) -> Findings:
         """A nested column is reported as a whole, since no mask for a single kind of value fits it."""
-        nested = nested_share(column)
-        if not nested or (nested < 0.5 and any(finding.classification for finding in findings)):
+        sensitive = tuple(finding for finding in findings if finding.classification)
+        is_of_one_kind = bool(sensitive) and FREE_FORM not in self._terms(sensitive)
+        nested = nested_share(column) if depth == 0 else 0
+        if nested >= 0.5 or (nested >= _SOMETIMES_NESTED and not sensitive):
+            leaves = self._classify(columns_of(leaves_of(column)), table, depth + 1)
+            return _summarise(leaves) or _summarise([findings]) or findings
+        if is_of_one_kind or loosely_structured_share(column) < _OFTEN_STRUCTURED:
             return findings
-        leaves = self._classify_flat(columns_of(leaves_of(column)), table)
-        return _summarise(leaves) or _summarise([findings]) or findings
+        fields = columns_of(leaves_of(column, loosely=True))
+        leaves = [
+            tuple(finding for finding in found if self._is_more_than_chance(finding, field, len(column)))
+            for field, found in zip(fields, self._classify(fields, table, depth + 1), strict=True)
+        ]
+        return _summarise(leaves) or findings
+
+    def _is_more_than_chance(self, finding: Finding, field: Column, rows: int) -> bool:
+        """URLs and settings have many fields, so some resemble personal data."""
+        if len(field) < _RARE_FIELD * rows and finding.data_class not in self.fields.read(field.sample.name).suggests:
+            return False
+        return profiles.varied(field) or not (finding.data_class in _ALSO_SETTINGS or finding.match_rate == 0)
+
+    def _add_attributes(self, column: Column, findings: Findings, table: list[Column]) -> Findings:
+        """The values of an attribute and value table are fields too, only one to a row."""
+        named = tuple(by_attribute_names(column, table, self.fields))
+        is_known = {finding.data_class for finding in named} <= {finding.data_class for finding in findings}
+        return findings if is_known else _summarise([findings, named])
 
     def _weigh_together(self, cases: list[Case], table: Name) -> bool:
         """Look again at the columns with no finding, in the light of the others. True if that found more."""
@@ -92,18 +133,15 @@ def _around(items: list[T], place: int, reach: int = _NEIGHBOURS) -> list[T]:
 
 
 def _summarise(leaves: list[Findings]) -> Findings:
-    """One finding for each classification among the leaves. Fields go unnamed, because a JSON key can be data."""
-    groups: dict[str, list[Finding]] = {}
-    for finding in best_first(finding for findings in leaves for finding in findings):
-        if finding.classification:
-            groups.setdefault(finding.classification, []).append(finding)
-    return tuple(
-        Finding(
-            NESTED_DATA.name,
-            classification,
-            group[0].confidence,
-            None,
-            "its fields hold " + ", ".join(sorted({finding.data_class for finding in group})),
-        )
-        for classification, group in groups.items()
+    """One finding for the whole, then one for each class in it. Fields go unnamed, because a JSON key can be data."""
+    inside = one_for_each_class(
+        finding
+        for findings in leaves
+        for finding in findings
+        if finding.classification and finding.data_class != NESTED_DATA.name
     )
+    if not inside:
+        return ()
+    reason = "its fields hold " + ", ".join(sorted(finding.data_class for finding in inside))
+    whole = Finding(NESTED_DATA.name, inside[0].classification, inside[0].confidence, None, reason)
+    return (whole, *(replace(finding, match_rate=None, reason="one of its fields holds it") for finding in inside))

@@ -12,11 +12,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from airflow_governance.classify import patterns
-from airflow_governance.classify.arrays import text_array
+from airflow_governance.classify.arrays import as_text, is_binary, text_array
 from airflow_governance.classify.data_class import Kind
 
 PLACEHOLDER = r"(?i:|-+|\?+|\.|n/?a|n\.a\.|nan|null|none|nil|unknown|missing|tbd|\\N|#N/A|not (?:available|provided))"
 _PROBE_SIZE = 64
+_KEPT_AS_TEXT = r"""="(.*)"|'([-+(]?\d[^']*)"""
+"""How a spreadsheet is told not to read digits as a number."""
 WRITTEN_KINDS = {Kind.FLAG: patterns.FLAG, Kind.DATE: patterns.DATE, Kind.NUMBER: patterns.NUMBER}
 
 
@@ -44,9 +46,11 @@ class Column:
 
     def __init__(self, sample: ColumnSample) -> None:
         self.sample = sample
-        texts = _as_text(sample.values)
+        texts = as_text(sample.values)
         self._is_opaque = texts is None
         texts = pc.utf8_trim_whitespace(text_array([]) if texts is None else texts)
+        if _matching(texts, _KEPT_AS_TEXT).true_count:
+            texts = pc.replace_substring_regex(texts, f"^(?:{_KEPT_AS_TEXT})$", r"\1\2")
         self.texts = texts.filter(pc.invert(_matching(texts, PLACEHOLDER)))
         self.before: Column | None = None
         self.after: Column | None = None
@@ -68,7 +72,7 @@ class Column:
     def kind(self) -> Kind | None:
         """None where neither the values nor the type tell."""
         declared = self.sample.type
-        if self._is_opaque or _is_binary(declared):
+        if self._is_opaque or is_binary(declared):
             return Kind.BINARY
         if pa.types.is_boolean(declared):
             return Kind.FLAG
@@ -120,24 +124,5 @@ def _matching(texts: pa.Array, pattern: str) -> pa.Array:
     return pc.match_substring_regex(texts, f"^(?:{pattern})$")
 
 
-def _is_binary(type_: pa.DataType) -> bool:
-    return type_ in (pa.binary(), pa.large_binary(), pa.binary_view()) or pa.types.is_fixed_size_binary(type_)
-
-
 def _is_numeric(type_: pa.DataType) -> bool:
     return bool(pa.types.is_integer(type_) or pa.types.is_floating(type_) or pa.types.is_decimal(type_))
-
-
-def _as_text(values: pa.Array) -> pa.Array | None:
-    """None for bytes that are not text."""
-    if isinstance(values, pa.ExtensionArray):
-        values = values.storage
-    if pa.types.is_floating(values.type):
-        # Arrow would write a phone number that was stored as a float with an exponent.
-        numbers = values.drop_null().to_pylist()
-        return text_array(str(int(number)) if number.is_integer() else repr(number) for number in numbers)
-    try:
-        texts = values.cast(pa.large_string()).drop_null()
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
-        return None
-    return pc.replace_substring_regex(texts, r"\.0+$", "") if pa.types.is_decimal(values.type) else texts

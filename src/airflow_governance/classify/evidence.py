@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import pyarrow as pa
 import re2
 
 from airflow_governance.classify.column import Column
@@ -80,6 +81,8 @@ def by_name(data_class: DataClass, column: Column, name: Name, around: Surroundi
 
 def by_sign(data_class: DataClass, sign: Sign, column: Column, name: Name, around: Surroundings) -> Finding | None:
     """The finding that the values support, if the name doesn't explain them away."""
+    if pa.types.is_temporal(column.sample.type) and Kind.DATE not in data_class.kinds:
+        return None
     is_suggested = data_class.name in name.suggests
     if not is_suggested:
         is_explained = name.says_otherwise or column.sample.is_key

@@ -1,48 +1,53 @@
-"""The leaves of struct, list, map and JSON columns, as columns of their own."""
+"""The leaves of struct, list and map columns, and of structured text, as columns of their own."""
 
-import json
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from typing import Any
 
 import pyarrow as pa
 
-from airflow_governance.classify.arrays import text_array
-from airflow_governance.classify.column import Column, ColumnSample
+from airflow_governance.classify.arrays import as_python, plain_type, text_array
+from airflow_governance.classify.column import Column, ColumnSample, spread
+from airflow_governance.classify.structured import Row, maybe_structured, read_document, read_loosely
 
 _FIELD_NAME = re.compile(r"[^\W\d][^\d@]{0,60}\d{0,2}|[$@_]\w+")
 _NAMING_KEYS = ("key", "name", "field", "type", "system")
+_WIDEST_ROW = 32
 SEPARATOR = "\x1f"
 """Between the name of a parent and that of its field."""
 
 
 def nested_share(column: Column) -> float:
-    """How much of the column is nested, by its type or as JSON in text."""
-    if pa.types.is_nested(column.sample.type) or isinstance(column.sample.type, pa.JsonType):
+    """How much of the column is nested, by its type or as documents in text."""
+    if pa.types.is_nested(plain_type(column.sample.type)) or isinstance(column.sample.type, pa.JsonType):
         return 1.0
-    documents = [text for text in column.probe if text[0] in "{[" and isinstance(_parse(text), dict | list)]
-    return len(documents) / max(len(column.probe), 1)
+    return _share(column, read_document)
 
 
-def leaves_of(column: Column) -> list[ColumnSample]:
+def loosely_structured_share(column: Column) -> float:
+    return _share(column, read_loosely)
+
+
+def leaves_of(column: Column, *, loosely: bool = False) -> list[ColumnSample]:
     """One sample for each field, named after it and its parent."""
     sample = column.sample
-    documents = (sample.values if pa.types.is_nested(sample.values.type) else column.texts).to_pylist()
-    fields = _gather(documents, sample.name)
-    declared = _declared_leaves(sample.type, "", sample.name) if pa.types.is_nested(sample.type) else {}
+    is_nested = pa.types.is_nested(plain_type(sample.values.type))
+    documents = as_python(sample.values) if is_nested else column.texts.to_pylist()
+    fields = _gather([*map(read_loosely, documents)] if loosely else documents, sample.name)
+    declared = _declared_leaves(sample.type, "", sample.name) if pa.types.is_nested(plain_type(sample.type)) else {}
     return [
         ColumnSample(name, text_array(fields.get(name, ())), declared.get(name, pa.string()))
         for name in {**fields, **declared}
     ]
 
 
-def _parse(text: str) -> Any:
-    if not text.startswith(("{", "[", '"')):
-        return text
-    try:
-        return json.loads(text, parse_int=str, parse_float=str)
-    except (ValueError, RecursionError):
-        return text
+def _share(column: Column, read: Callable[[str], Any]) -> float:
+    texts = maybe_structured(column.texts)
+    if not len(texts):
+        return 0.0
+    tried = spread(texts)
+    return len(texts) / len(column) * sum(isinstance(read(text), dict | list) for text in tried) / len(tried)
 
 
 def _gather(documents: list[Any], name: str) -> dict[str, list[str]]:
@@ -50,9 +55,11 @@ def _gather(documents: list[Any], name: str) -> dict[str, list[str]]:
     pending = [("", name, document) for document in reversed(documents)]
     while pending:
         parent, field, value = pending.pop()
-        value = _parse(value) if isinstance(value, str) else value
+        value = read_document(value) if isinstance(value, str) else value
         if isinstance(value, list):
-            pending += [(parent, field, item) for item in reversed(value)]
+            is_row = _is_row(value)
+            items = [(parent, f"{field} {place}" if is_row else field, item) for place, item in enumerate(value, 1)]
+            pending += reversed(items)
         elif isinstance(value, dict | tuple):
             for key, item in reversed(_entries(value)):
                 if _FIELD_NAME.fullmatch(key):
@@ -62,8 +69,15 @@ def _gather(documents: list[Any], name: str) -> dict[str, list[str]]:
                     fields[""].append(key)
                     pending.append((parent, field, item))
         elif value is not None:
-            fields[_joined(parent, field)].append(_written(value))
+            fields[_joined(parent, field)].append(str(value))
     return fields
+
+
+def _is_row(items: list[Any]) -> bool:
+    """A list that mixes numbers and words is a row too."""
+    if len(items) > _WIDEST_ROW or not all(item is None or isinstance(item, str | bool) for item in items):
+        return False
+    return isinstance(items, Row) or len({item[0].isdigit() for item in items if item and item is not True}) > 1
 
 
 def _entries(value: dict[str, Any] | tuple[Any, ...]) -> list[tuple[str, Any]]:
@@ -71,26 +85,26 @@ def _entries(value: dict[str, Any] | tuple[Any, ...]) -> list[tuple[str, Any]]:
     if isinstance(value, tuple):
         return [(str(value[0]), value[-1])]
     label = next((value[key] for key in _NAMING_KEYS if isinstance(value.get(key), str)), None)
-    labelled = [(label, value["value"])] if label and "value" in value else []
-    return [*value.items(), *labelled]
+    if not label or "value" not in value:
+        return list(value.items())
+    # Reading an object under both names would double the work at each level.
+    fields = [(key, item) for key, item in value.items() if key != "value" or isinstance(item, str)]
+    return [*fields, (label, value["value"])]
 
 
 def _declared_leaves(type_: pa.DataType, parent: str, field: str) -> dict[str, pa.DataType]:
     """The fields that the type promises, which the sample may have no values of."""
+    type_ = plain_type(type_)
     if pa.types.is_struct(type_):
         return {name: leaf for each in type_ for name, leaf in _declared_leaves(each.type, field, each.name).items()}
     if pa.types.is_map(type_):
         return _declared_leaves(type_.item_type, parent, field) if pa.types.is_nested(type_.item_type) else {}
-    if pa.types.is_nested(type_) and type_.num_fields == 1:
-        return _declared_leaves(type_.field(0).type, parent, field)
+    if pa.types.is_union(type_):
+        return {}
+    if pa.types.is_nested(type_):
+        return _declared_leaves(type_.value_type, parent, field)
     return {_joined(parent, field): type_}
 
 
 def _joined(parent: str, field: str) -> str:
     return f"{parent}{SEPARATOR}{field}" if parent else field
-
-
-def _written(value: Any) -> str:
-    if isinstance(value, bytes):
-        return value.decode(errors="replace")
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)

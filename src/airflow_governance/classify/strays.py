@@ -2,16 +2,15 @@
 
 import json
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
-
-import pyarrow as pa
-import pyarrow.compute as pc
+from urllib.parse import unquote
 
 from airflow_governance.classify import patterns
-from airflow_governance.classify.arrays import text_array
 from airflow_governance.classify.checksums import is_card, is_international_phone, is_not_file_name, valid_as
+from airflow_governance.classify.data_class import DataClass
 from airflow_governance.classify.patterns import EXTENSION
+from airflow_governance.classify.stray_fields import classes_under, label_for
 
 Span = tuple[int, int, str]
 
@@ -53,6 +52,8 @@ def _cue(words: str) -> str:
 _CODE_BEFORE = re.compile(rb"(?:\w|\w-|\d\.)\Z")
 _CODE_AFTER = re.compile(rb"\w|-\w|[.:]\d")
 _GROUPED_CARD = r"(?:[3-6]\d|2[2-7])\d\d[ -](?:\d{4}[ -]\d{4}[ -]\d{4}(?:[ -]\d{3})?|\d{6}[ -]\d{4,5})"
+_ENCODED_AT = r"%(?:25)?40"
+_ENCODED_EMAIL = rf"\w(?:[\w.+-]|%(?:25)?2[BbEe])*{_ENCODED_AT}(?:[A-Za-z\d-]+(?:\.|%2[Ee]))+[A-Za-z]{{2,}}"
 
 _DATA_CLASSES = {"JWT": "api_token", "PASSWORD": "connection_string"}
 """The class of a stray, where that is not its label in lower case."""
@@ -63,6 +64,7 @@ _STRAYS = (
     _Stray("JWT", patterns.JWT, stands_alone=False),
     _Stray("API_TOKEN", patterns.API_TOKEN),
     _Stray("EMAIL", patterns.EMAIL, is_not_file_name, stands_alone=False),
+    _Stray("EMAIL", _ENCODED_EMAIL, lambda text: is_not_file_name(unquote(text)), r"(?:%\w\w)?", stands_alone=False),
     _Stray("IBAN", patterns.IBAN, valid_as("iban")),
     _Stray("CREDIT_CARD", _GROUPED_CARD, is_card),
     _Stray("CREDIT_CARD", r"\d{13,19}", is_card, before=_cue("(?:credit_?)?card|cc|visa|mastercard|amex")),
@@ -76,32 +78,13 @@ _STRAYS = (
 )
 
 # In raw JSON an escape can hide the start of a word, or stand for the @ or the +.
-_CANDIDATE = "|".join(
+CANDIDATE = "|".join(
     [rf"{stray.before}(?:{stray.pattern}){stray.after}" for stray in _STRAYS if stray.label not in {"EMAIL", "IBAN"}]
-    + [rf"\b{patterns.IBAN}", r"[^\s@]@[^\s@]+\.[^\s\d]", r"\\u00(?:40|2[bB])"]
+    + [rf"\b{patterns.IBAN}", r"[^\s@]@[^\s@]+\.[^\s\d]", rf"\w{_ENCODED_AT}\w", r"\\u00(?:40|2[bB])"]
 ).replace(r"\b", r"(?:^|\W|\\[nrt])")
 
 _JSON_STRING = r'"(?:[^"\\]|\\.)*+"'
-_JSON_SCALAR = re.compile(rf"(?P<token>{_JSON_STRING}|-?\d[\d.eE+-]*+)(?P<colon>\s*+:)?")
-
-
-def scrub_strays(values: pa.Array, spared: Collection[str] = ()) -> tuple[pa.Array, int]:
-    """The strings with each self-evident identifier replaced by its kind, and how many of them changed.
-
-    The same array comes back when none did. A value that is JSON stays valid JSON.
-
-    :param spared: Data classes whose values are left alone.
-    """
-    texts = values if values.type in (pa.string(), pa.large_string()) else values.cast(pa.large_string())
-    suspect = pc.match_substring_regex(texts, _CANDIDATE)
-    if not suspect.true_count:
-        return values, 0
-    before = texts.filter(suspect).to_pylist()
-    after = [scrub(text, spared) for text in before]
-    changed = sum(old != new for old, new in zip(before, after, strict=True))
-    if not changed:
-        return values, 0
-    return pc.replace_with_mask(texts, suspect, text_array(after).cast(texts.type)).cast(values.type), changed
+_JSON_TOKEN = re.compile(rf"(?P<scalar>{_JSON_STRING}|-?\d[\d.eE+-]*+)(?P<colon>\s*+:)?|[][{{}}]")
 
 
 def scrub(text: str, spared: Collection[str] = ()) -> str:
@@ -122,22 +105,43 @@ def _is_json(text: str) -> bool:
 
 def _scrub_json(document: str, spared: Collection[str]) -> str:
     """Strings and numbers are scrubbed one by one, each with its key as a possible cue. The rest stays as typed."""
-    key = ""
+    key: str | None = None
+    enclosing: list[Sequence[DataClass]] = [()]
 
     def replace(match: re.Match[str]) -> str:
         nonlocal key
-        token, colon = match["token"], match["colon"] or ""
-        text = json.loads(token, strict=False) if token.startswith('"') else token
-        cue, key = ("", f"{text[-40:]}: ") if colon else (key, "")
-        scrubbed = scrub(text, spared) if _is_json(text) else _scrub_text(text, cue, spared)
+        token, colon = match["scalar"], match["colon"] or ""
+        own_key, key = None if colon else key, None
+        classes = enclosing[-1] if own_key is None else classes_under(own_key, enclosing[-1])
+        if token is None:
+            if match[0] in "[{":
+                enclosing.append(classes)
+            elif len(enclosing) > 1:
+                enclosing.pop()
+            return match[0]
+        text = _unquoted(token)
+        if colon:
+            key, classes = text, ()
+        scrubbed = label_for(text, classes, spared)
+        if scrubbed is None:
+            cue = "" if own_key is None else f"{own_key[-40:]}: "
+            scrubbed = scrub(text, spared) if _is_json(text) else _scrub_text(text, cue, spared)
         return match[0] if scrubbed == text else json.dumps(scrubbed, ensure_ascii=token.isascii()) + colon
 
-    return _JSON_SCALAR.sub(replace, document)
+    return _JSON_TOKEN.sub(replace, document)
+
+
+def _unquoted(token: str) -> str:
+    try:
+        return str(json.loads(token, strict=False)) if token.startswith('"') else token
+    except ValueError:
+        # A document too deep to be checked may not be JSON after all.
+        return token[1:-1]
 
 
 def _scrub_text(text: str, cue: str, spared: Collection[str]) -> str:
     whole = (cue + text).encode(errors="replace")
-    if not patterns.compiled(_CANDIDATE).search(whole):
+    if not patterns.compiled(CANDIDATE).search(whole):
         return text
     pieces, done = [], len(cue.encode(errors="replace"))
     sought = (stray for stray in _STRAYS if _DATA_CLASSES.get(stray.label, stray.label.lower()) not in spared)

@@ -81,3 +81,7 @@ VAGUE = _words("""
     descripcion descrizione descricao omschrijving bemerkung commentaire wert valor valeur
 """)
 """A column that is called by one of these could hold anything."""
+
+FIELD_WORDS = _words("attribute attr key field fieldname property prop parameter param variable question name type")
+VALUE_WORDS = _words("value val answer response wert valor valeur valore waarde")
+"""What the two columns of an attribute and value table are called."""
