@@ -1,10 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode
+PRODUCT := .venv/.product
 INSTALLED := .venv/.installed
 
-.PHONY: demo test quick lint format bench docs constraints
+.PHONY: demo test quick lint format bench docs constraints dbt
 
-demo: $(INSTALLED)  ## Mask made-up patients, or FILE=..., in a real Airflow
+demo: $(PRODUCT)  ## Mask made-up patients, or FILE=..., in a real Airflow
 	@$(BIN)/python dags_examples/demo/run.py .demo $(if $(FILE),"$(FILE)")
 
 test: $(INSTALLED)  ## All tests
@@ -33,8 +35,16 @@ constraints: $(INSTALLED)  ## Pin the newest releases
 	$(BIN)/uv pip compile --quiet --upgrade --universal --python-version 3.11 --no-header --no-annotate \
 		--extra dev --output-file constraints.txt pyproject.toml
 
-$(INSTALLED): pyproject.toml constraints.txt
+dbt: $(PRODUCT)  ## dbt, for the tests that run it. It can't share an environment with Airflow
+	$(PYTHON) -m venv .venv/dbt
+	$(INSTALL) --python .venv/dbt/bin/python dbt-core==1.11.17 dbt-postgres==1.11.0
+
+$(INSTALLED): $(PRODUCT)
+	$(INSTALL) --python $(BIN)/python --constraint constraints.txt --editable ".[dev]"
+	touch $@
+
+$(PRODUCT): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt uv
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --constraint constraints.txt --editable ".[dev]"
+	$(INSTALL) --python $(BIN)/python --constraint constraints.txt --editable .
 	touch $@

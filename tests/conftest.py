@@ -16,7 +16,8 @@ for name in [name for name in os.environ if name.startswith(("AIRFLOW", "OPENLIN
     del os.environ[name]
 os.environ["AIRFLOW_HOME"] = tempfile.mkdtemp(prefix="governance-tests-")
 os.environ["AIRFLOW__CORE__LOAD_EXAMPLES"] = "False"
-os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+os.environ.update(AWS_EC2_METADATA_DISABLED="true", DO_NOT_TRACK="1", DBT_SEND_ANONYMOUS_USAGE_STATS="false")
+os.environ["AIRFLOW__COSMOS__ENABLE_TELEMETRY"] = "False"
 atexit.register(shutil.rmtree, os.environ["AIRFLOW_HOME"], ignore_errors=True)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)

@@ -39,7 +39,7 @@ def get_provider_info() -> dict[str, Any]:
         ],
         "config": {
             "governance": {
-                "description": "Where the catalog, the keys and the policy are.",
+                "description": "Where the catalog, the keys and the policy are, and which tasks are followed.",
                 "options": {
                     "catalog_conn_id": _option(
                         "The connection to the PostgreSQL database that holds the catalog. "
@@ -49,6 +49,11 @@ def get_provider_info() -> dict[str, Any]:
                     "keys_conn_id": _option(
                         "The connection that holds the keys. If empty, they are in ``$AIRFLOW_HOME/governance/keys``.",
                         "governance_keys",
+                    ),
+                    "capture": _option(
+                        "Whether the lineage of other tasks is recorded: True, False, or patterns of DAG ids apart by "
+                        "commas, with ``!`` before those to leave out. If empty, it is recorded for all.",
+                        "!legacy_*, !sandbox",
                     ),
                     "policy": _option(
                         "The policy file. In a task, a relative path starts at the DAG's bundle. "

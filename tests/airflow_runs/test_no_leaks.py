@@ -20,7 +20,8 @@ HEADER, ROW = ",".join(MARKERS), ",".join(MARKERS.values())
 
 DAG = """
     import os
-    from airflow.sdk import DAG
+    from airflow.providers.postgres.hooks.postgres import PostgresHook
+    from airflow.sdk import DAG, task
     from airflow_governance import File, Query, Table
     from airflow_governance.operators import DiscoverOperator, MaskOperator, ProfileOperator
 
@@ -39,6 +40,16 @@ DAG = """
         mask("ok_partitions", "good/by_owner")
         mask("ok_where", Table("people", "db", where=f"ssn = '{SSN}'"))
         mask("ok_query", Query(f"select alpha as a from people where ssn = '{SSN}' and email = %s", "db", [EMAIL]))
+
+        @task
+        def ok_hooks():
+            hook = PostgresHook("db", log_sql=False)
+            hook.log.setLevel("WARNING")
+            hook.run(f"create table kept as select alpha, '{SSN}' ssn from people where email = %s", False, [EMAIL])
+            hook.run(f"do $$ begin perform 1 from kept where ssn = '{SSN}'; end $$")
+            hook.insert_rows("kept", hook.get_records("select alpha, ssn from people"))
+
+        ok_hooks() >> mask("ok_captured", Table("kept", "db"))
 
         for name in ("ragged.csv", "quotes.csv", "broken.jsonl", "keyed.jsonl", "fake.parquet", "by_owner"):
             mask(f"bad_{name}", f"bad/{name}")
@@ -77,6 +88,10 @@ def marked(site, postgres):
 
 def test_no_marker_gets_out(site, airflow, marked, shared):
     site.setenv("AIRFLOW__LOGGING__LOGGING_LEVEL", "DEBUG")
+    # The OpenLineage provider's own events for a hook quote its SQL.
+    site.setenv(
+        "AIRFLOW__OPENLINEAGE__EMISSION_POLICY", json.dumps([{"scope": {}, "controls": {"hook_lineage": False}}])
+    )
     airflow.add_dag(DAG)
     with airflow.scheduling():
         airflow.trigger("leaks")

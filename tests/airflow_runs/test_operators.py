@@ -13,11 +13,17 @@ def test_templates_policies_and_retries(site, airflow):
     )
     site.write(airflow.dags / "rules/policy.yaml", "policies: {a: {rules: [{when: {column: plan}, mask: drop}]}}")
     site.write(airflow.dags / "misspelt.yaml", "polices: {}")
+    site.write(airflow.dags / "team/day.sql", "select id from t where day = '{{ ds }}'")
     dag = """
-        from airflow.sdk import DAG, task
-        from airflow_governance import File, Table
+        import os
+        from pathlib import Path
+        from airflow.sdk import DAG, ObjectStoragePath, task
+        from airflow_governance import File, Query, Table
         from airflow_governance.hooks import CatalogHook
         from airflow_governance.operators import MaskOperator
+
+        def uri(path):
+            return ObjectStoragePath("file://" + os.path.abspath(path))
 
         with DAG("conventions", default_args={"retries": 1, "retry_delay": 0}):
             today = File("in/people_{{ ds }}.csv")
@@ -27,8 +33,19 @@ def test_templates_policies_and_retries(site, airflow):
                 CatalogHook().tag("in/people_2027-01-01.csv", "amount", "Financial")
                 return "in/people_2027-01-01.csv"
 
+            @task
+            def stored():
+                return uri("in/people_2027-01-01.csv")
+
+            @task
+            def sources():
+                return [File("in/people_2027-01-01.csv"), Table("t", "db")]
+
             MaskOperator(task_id="dated", source=today, target="out/{{ ds }}.csv", policy="rules/policy.yaml")
             MaskOperator(task_id="chosen", source=File(choose()), target=File("out/{table}.csv"))
+            MaskOperator(task_id="sql", source=Query("day.sql", "db"), target=Path("out/sql_{{ ds }}.csv"))
+            MaskOperator(task_id="object", source=File(stored()), target=uri("out/o.csv"))
+            MaskOperator.partial(task_id="each", target="out/each_{table}.csv").expand(source=sources())
             MaskOperator(task_id="where", source=Table("t", "db", where="day = '{{ ds }}'"), target="out/t.csv")
             MaskOperator(task_id="misspelt", source=today, target="out/never.csv", policy="misspelt.yaml")
             MaskOperator(task_id="missing", source="in/late.csv", target="out/never.csv")
@@ -39,6 +56,8 @@ def test_templates_policies_and_retries(site, airflow):
     assert "plan" not in read_columns(site.folder / "out/2027-01-01.csv")
     assert read_columns(site.folder / "out/people.csv")["amount"] == [""] * 3
     assert read_columns(site.folder / "out/t.csv")["id"] == ["1"]
+    assert read_columns(site.folder / "out/sql_2027-01-01.csv") == {"id": ["1"]}
+    assert all(read_columns(site.folder / f"out/{name}.csv") for name in ("o", "each_people", "each_t"))
     assert "conventions.choose" in [each["actor"] for each in site.hook.audit()]
     failures = dict(airflow.query("select task_id, try_number from task_instance where state = 'failed'"))
     assert failures == {"misspelt": 1, "missing": 2}

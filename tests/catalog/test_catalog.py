@@ -168,3 +168,15 @@ for _ in range(10):
     profile(Installation().workspace(), File("a.csv"))
     tag(Installation().workspace(), File("a.csv"), "{}", "PII")
 """
+
+
+def test_a_finding_is_not_retired_while_its_values_are_there_or_were_not_looked_for(site):
+    rows = "id,memo,badge\n1,Maria Rodriguez,E123456\n2,John Smith,E234567\n3,Anna Jones,E345678\n"
+    site.policy("data_classes: {staff_number: {pattern: 'E[0-9]{6}'}}")
+    found = site.profile(site.write("a.csv", rows))
+    site.policy_file = None
+    assert (
+        site.profile(site.write("a.csv", rows + "4,walk-in,none\n" * 20))
+        == found
+        == {"memo": "person_name", "badge": "staff_number"}
+    )

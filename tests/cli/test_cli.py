@@ -13,8 +13,6 @@ from tests.support.site import PROGRAMS, Site
 
 @pytest.fixture
 def governance(site, capfd):
-    site.setenv("_AIRFLOW_PROCESS_CONTEXT", "client")
-
     def run(*words, status=0):
         capfd.readouterr()
         assert main(list(map(str, words))) == status

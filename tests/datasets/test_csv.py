@@ -38,6 +38,8 @@ SAME_AS_CLEAN = {
     "empty_rows.csv": ACCENTED.replace("\n", "\n,,,,,,,\n"),
     "title.csv": "Members\nExported in January\n\n" + ACCENTED,
     "padded_title.csv": "Members,,,,,,,\n,,,,,,,\n" + ACCENTED,
+    "two_titles.csv": "Report:,Members\n,As of January,\n" + ACCENTED,
+    "groups.csv": "Member,,,,,,Billing,\n" + ACCENTED,
     "bom.csv": ACCENTED.encode("utf-8-sig"),
     "windows.csv": ACCENTED.encode("cp1252"),
     "utf16.csv": ACCENTED.encode("utf-16"),
@@ -110,7 +112,7 @@ def test_blank_and_repeated_names_are_numbered(site):
     assert list(site.mask(site.write("a.csv", ",size,size,size_2\n1,2,3,4\n"))) == [
         "column_1",
         "size",
-        "size_3",
+        "size__2",
         "size_2",
     ]
 
@@ -123,10 +125,11 @@ def test_blank_and_repeated_names_are_numbered(site):
         ('a,b\n1,2\n3,"secret\n4,5\n', "line 3: a quoted field is not closed"),
         ('a,b\n1,"secret\n2,x\n3,"y\n', "line 2: a quoted field is not closed"),
         (b"a,b\n" + b"1,plain\n" * 40_000 + b"2,secret \xe9\n", "line 40002: the text is not valid UTF-8"),
+        ("Q1,Q2,Q3\nid,salary,password\n1,48805,secret\n", "line 2: this row looks like column names"),
         ("", "is empty"),
         (bytes(range(256)) * 20, "not a text file"),
     ],
-    ids=["ragged", "short", "unclosed", "stray quotes", "encoding", "empty", "binary"],
+    ids=["ragged", "short", "unclosed", "stray quotes", "encoding", "two headers", "empty", "binary"],
 )
 def test_a_bad_file_is_refused_by_its_cause_and_the_earlier_copy_stays(site, content, message):
     earlier = site.write("out/copy.parquet", "earlier")

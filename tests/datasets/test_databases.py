@@ -104,14 +104,17 @@ def test_a_database_that_is_not_there_is_named(site):
         site.profile(Table("t", "gone"))
 
 
-def test_postgres_values_come_out_as_they_went_in(site, postgres):
+@pytest.mark.parametrize("source", [Table("t", "db"), Query("select * from t", "db")])
+def test_postgres_values_come_out_as_they_went_in(site, postgres, source):
     site.connect("db", postgres).run(
         """create table t as select 1.50::numeric(6, 2) as a, 12345678901234567890.123456789::numeric as b,
         '2020-01-02 03:04:05+02'::timestamptz as c, '1 mon'::interval as d, '{"n": 1.10}'::jsonb as e, array[1, 2] as f,
         '\\x00ff'::bytea as g, true as h, null::date as i, 'NaN'::numeric as j, '03:04+02'::timetz as k,
-        '00000000-0000-0000-0000-000000000007'::uuid as l, int4range(1, 3) as m"""
+        '00000000-0000-0000-0000-000000000007'::uuid as l,
+        int4range(1, null) as m,
+        'infinity'::date as n"""
     )
-    assert [value for (value,) in site.mask(Table("t", "db")).values()] == [
+    assert [value for (value,) in site.mask(source).values()] == [
         Decimal("1.50"),
         Decimal("12345678901234567890.123456789"),
         dt.datetime(2020, 1, 2, 1, 4, 5, tzinfo=dt.UTC),
@@ -122,9 +125,10 @@ def test_postgres_values_come_out_as_they_went_in(site, postgres):
         True,
         None,
         "NaN",
-        "03:04:00+02:00",
+        "03:04:00+02",
         "00000000-0000-0000-0000-000000000007",
-        "[1, 3)",
+        "[1,)",
+        "infinity",
     ]
 
 
@@ -151,3 +155,30 @@ def test_sqlite_columns_of_mixed_types_lose_nothing(site):
         (1.0, 0.5),
         (None, dt.datetime(2020, 1, 2, 3, 4, 5)),
     ]
+
+
+def test_a_rule_holds_through_any_number_of_views(site, people):
+    people.run("create view one as select id, plan as p from people; create view two as select id, p as q from one")
+    site.rules("{when: {dataset: people, column: plan}, mask: nullify}")
+    assert site.masks(Table("two", "db")) == site.masks(Query("select * from two", "db")) == {"q": "nullify"}
+
+
+def test_a_literal_does_not_become_a_column_name(site, people):
+    assert "Featherstone" not in str(
+        site.mask(Query("select case when plan = 'Featherstone' then 1 end from people", "db"))
+    )
+
+
+def test_partitions_functions_and_generated_columns_inherit(site, postgres):
+    site.connect("db", postgres).run(
+        """create table ev (id int, memo text, loud text generated always as (upper(memo)) stored)
+            partition by list (id);
+        create table ev_1 partition of ev default; insert into ev values (1, 'x');
+        create function rows_of_ev() returns setof ev language sql as 'select * from ev'"""
+    )
+    site.hook.tag(Table("ev", "db"), "memo", "PII")
+    assert site.masks(Table("ev_1", "db")) == {"memo": "redact", "loud": "redact"}
+    assert "memo" in site.masks(Query("select * from rows_of_ev()", "db"))
+    site.rules("{when: {dataset: ev}, deny: true}")
+    with pytest.raises(GovernanceError, match="denied"):
+        site.mask(Table("ev_1", "db"))

@@ -74,7 +74,7 @@ def test_a_folder_gives_one_source_for_each_dataset(site):
         site.write(f"in/{name}", "id,plan\n1,pro\n")
     site.write("in/sub/b_other.csv", "id,plan\n1,pro\n")
     result = discover_folder(site.hook.workspace(), File("in"), Selection(exclude=["b_other.csv"]))
-    assert result.unknown_files == (str(site.folder / "in/x.docx"),)
+    assert result.problems == (f"{site.folder}/in/x.docx is left out: its format is not known.",)
     rows = [len(site.mask(source.to_json(), "out/{table}.csv")["id"]) for source in result.sources]
     assert rows == [1, 2, 2]
     assert sorted(path.name for path in (site.folder / "out").iterdir()) == ["a.csv", "b.csv", "t.csv"]
@@ -83,3 +83,25 @@ def test_a_folder_gives_one_source_for_each_dataset(site):
     site.write("in/sub/b_2027-01-03.csv", "id,plan,email\n")
     again = discover_folder(site.hook.workspace(), File("in"), Selection(exclude=["b_other.csv"]))
     assert [(each.change, each.column) for each in again.changes] == [("added", "email"), ("removed", None)]
+
+
+def test_one_bad_file_spoils_only_its_own_task(site):
+    files = {
+        "good.csv": "id\n1\n",
+        "empty.csv": "",
+        "bad.parquet": "no",
+        "2027/01/02/a.csv": "id,x\n1,2\n",
+        "2027/01/03/a.csv": "ID,X\n3,4\n",
+    }
+    for name, text in files.items():
+        site.write(f"in/{name}", text)
+    result = discover_folder(site.hook.workspace(), File("in"), Selection(include=["*.csv", "bad", "custmer"]))
+    assert [each.path.removeprefix(f"{site.folder}/in/") for each in result.sources] == [
+        "{date}/a.csv",
+        "bad.parquet",
+        "good.csv",
+    ]
+    assert [cause in " ".join(result.problems) for cause in ("is empty", "not a Parquet file", "'custmer'")] == [
+        True
+    ] * 3
+    assert site.mask(result.sources[0]) == {"id": [1, 3], "x": [2, 4]}

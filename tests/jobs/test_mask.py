@@ -116,3 +116,35 @@ def test_a_tables_name_stays_inside_the_target_folder(site):
     site.sqlite().run('create table "../up" (id integer)')
     site.mask(Table('"../up"', "db"), "out/{table}.csv")
     assert [path.name for path in (site.folder / "out").iterdir()] == ["%2E.%2Fup.csv"]
+
+
+def test_a_tag_covers_other_spellings_and_repeats_of_its_column(site):
+    site.hook.tag(site.write("a.csv", "id,memo\n1,x\n"), "memo", "PII")
+    assert site.masks(site.write("a.csv", "id,memo,Memo ,memo\n1,x,y,z\n")).keys() == {"memo", "Memo ", "memo__2"}
+
+
+def test_a_tag_on_a_link_holds_when_it_is_pointed_elsewhere(site):
+    link = site.folder / "latest.csv"
+    link.symlink_to(site.write("v1.csv", "id,memo\n1,x\n"))
+    site.hook.tag(link, "memo", "PII")
+    link.unlink()
+    link.symlink_to(site.write("v2.csv", "id,memo\n2,y\n"))
+    assert site.masks(link) == site.masks("v1.csv") == {"memo": "redact"}
+
+
+def test_nan_is_missing_and_gets_no_token(site):
+    pq.write_table(pa.table({"ssn": [312587741.0, float("nan")]}), "a.parquet")
+    assert site.mask("a.parquet")["ssn"][1] is None
+
+
+def test_the_plan_says_who_lifted_a_finding(site):
+    site.hook.untag(site.write("a.csv", PEOPLE), "email", "PII", reason="ours")
+    site.mask("a.csv")
+    assert "email (PII): rejected by steward: ours" in [step.reason for step in site.result.plan]
+
+
+def test_a_row_of_nulls_and_odd_times_survive_a_text_copy(site):
+    times = {"at": pa.array([[1], None], pa.list_(pa.timestamp("ns"))), "took": pa.array([1, None], pa.duration("ns"))}
+    pq.write_table(pa.table(times), "a.parquet")
+    site.mask("a.parquet", "b.csv")
+    assert site.mask("b.csv") == {"at": ['["1970-01-01 00:00:00.000000001"]', None], "took": ["1 ns", None]}

@@ -8,7 +8,7 @@ from airflow_governance.model.partitions import dataset_path, may_share_files
     [
         ("/in/people.csv", "/in/people.csv"),
         ("/in/people_2027-01-02.csv", "/in/people_{date}.csv"),
-        ("/in/people_20270102.csv.gz", "/in/people_{date}.csv.gz"),
+        ("/in/people_20270102.csv.gz", "/in/people_{date}.csv"),
         ("/in/people_20270102T031500.csv", "/in/people_{date}.csv"),
         ("/in/people_02.01.2027.csv", "/in/people_{date}.csv"),
         ("/in/2027/01/02/people.csv", "/in/{date}/people.csv"),
@@ -20,6 +20,17 @@ from airflow_governance.model.partitions import dataset_path, may_share_files
         ("/in/a_0b4374e8-838d-4289-b491-f44d51360790.csv", "/in/a_{run}.csv"),
         ("/lake/t/dt=2027-01-02/region=eu/part-0001.snappy.parquet", "/lake/t"),
         ("/lake/region=eu/orders.csv", "/lake/region={value}/orders.csv"),
+        *(
+            (f"/in/s_{day}.csv", "/in/s_{date}.csv")
+            for day in ("1798848000", "2027-1-2", "02Jan2027", "01032027", "2027-W02")
+        ),
+        *(
+            (f"/in/s_2027{time}.csv", "/in/s_{date}.csv")
+            for time in ("0102120000456", "-01-02_11_31_07", "-01-02 11.31.07")
+        ),
+        (f"/lake/t/yr=2020/{'0a' * 16}-0.parquet", "/lake/t"),
+        ("/lake/t/dt=2/0002_part_00.csv", "/lake/t"),
+        ("/in/market2027.csv", "/in/market2027.csv"),
         ("/in/order_12345678.csv", "/in/order_12345678.csv"),
         ("/in/partners.csv", "/in/partners.csv"),
     ],

@@ -145,3 +145,27 @@ def test_a_mask_that_cannot_serve_a_column_is_refused(site, people):
     site.rules("{when: {column: plan}, mask: generalize}")
     with pytest.raises(UsageError, match="line 4 can't mask 'plan': say how"):
         site.mask(people)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "path"),
+    [
+        ("staff", "in/staff.csv"),
+        ("staff", "in/staff/a.csv"),
+        ("./in/staff.csv", "in/staff.csv"),
+        ("in/staff_2027-01-01.csv", "in/staff_2027-01-02.csv"),
+        ("staff.csv", "in/staff_2027-01-02.csv"),
+    ],
+)
+def test_a_protective_rule_matches_a_file_however_it_is_named(site, pattern, path):
+    site.rules(f"{{when: {{dataset: {pattern}}}, deny: true}}")
+    with pytest.raises(UsageError, match="denied"):
+        site.mask(site.write(path, PEOPLE))
+    assert site.mask(site.write("in/staffing.csv", PEOPLE))
+
+
+def test_to_keep_one_class_does_not_keep_strays_of_another(site):
+    site.rules("{when: {data_class: email}, mask: keep}")
+    values = [f"user{number}@example.org" for number in range(60)]
+    copy = site.mask(site.write("a.csv", "\n".join(["email", *values, "312-58-7741"])))
+    assert copy["email"] == [*values, "<SSN>"]

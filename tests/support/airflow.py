@@ -71,7 +71,7 @@ class Airflow:
         return "".join(path.read_text() for path in (self.site.home / "logs").glob("dag_id=*/**/*.log"))
 
     @contextmanager
-    def scheduling(self):
+    def scheduling(self, triggerer=False):
         port = free_port()
         for option, value in {
             "API__HOST": "127.0.0.1",
@@ -87,6 +87,8 @@ class Airflow:
             stack.enter_context(self._running("api-server", "--apps", "execution"))
             self.wait_for(lambda: _is_listening(port), "the API server")
             stack.enter_context(self._running("scheduler", "--skip-serve-logs"))
+            if triggerer:
+                stack.enter_context(self._running("triggerer", "--skip-serve-logs"))
             yield
 
     def trigger(self, dag_id, **conf):

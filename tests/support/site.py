@@ -39,6 +39,7 @@ class Site:
         self.folder, self.home, self.setenv = folder.resolve(), folder.resolve() / "home", monkeypatch.setenv
         self.policy_file = None
         self.setenv("AIRFLOW_HOME", str(self.home))
+        self.setenv("_AIRFLOW_PROCESS_CONTEXT", "client")
         monkeypatch.chdir(folder)
 
     def init(self):
@@ -112,7 +113,8 @@ class Site:
 
     @property
     def environment(self):
-        return os.environ | {"PATH": f"{PROGRAMS}{os.pathsep}{os.environ['PATH']}"}
+        inherited = {name: value for name, value in os.environ.items() if name != "_AIRFLOW_PROCESS_CONTEXT"}
+        return inherited | {"PATH": f"{PROGRAMS}{os.pathsep}{os.environ['PATH']}"}
 
 
 def read_columns(path):

@@ -8,13 +8,16 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from airflow_governance.catalog.datasets import Datasets
+from airflow_governance.catalog.graph import Graph
 from airflow_governance.catalog.history import History
 from airflow_governance.catalog.lineage import Lineage
 from airflow_governance.catalog.propagation import Propagation
+from airflow_governance.catalog.runs import Runs
+from airflow_governance.catalog.servers import Servers
 from airflow_governance.catalog.tables import REVISION, VERSION_TABLE
 from airflow_governance.catalog.tags import Tags
 from airflow_governance.datasets.databases.database import connection_failure, statement_failure
-from airflow_governance.model.errors import GovernanceError, UsageError
+from airflow_governance.model.errors import GovernanceError, NotSetUpError, UsageError
 
 _WAIT_SECONDS = 300
 _POSTGRES_LOCK = int.from_bytes(b"governce")
@@ -35,10 +38,13 @@ class Session:
 
     def __init__(self, connection: sa.Connection, actor: str) -> None:
         self.history = History(connection, actor)
-        self.datasets = Datasets(connection, self.history)
+        self.servers = Servers(connection)
+        self.runs = Runs(connection)
+        self.datasets = Datasets(connection, self.servers, self.history)
         propagation = Propagation(connection, self.datasets)
         self.tags = Tags(connection, self.datasets, propagation, self.history)
-        self.lineage = Lineage(connection, self.datasets, propagation, self.history)
+        self.lineage = Lineage(connection, self.datasets, self.servers, propagation)
+        self.graph = Graph(connection, self.datasets, propagation, self.history)
 
 
 class Catalog:
@@ -113,14 +119,16 @@ class Catalog:
         if self._is_checked:
             return
         revision = _revision(connection)
-        if revision is None or revision < REVISION:
+        if revision is None:
             raise self._not_set_up()
+        if revision < REVISION:
+            raise UsageError(f"The catalog at {self.where} was written by an older version. Run `governance init`.")
         if revision > REVISION:
             raise self._too_new()
         self._is_checked = True
 
     def _not_set_up(self) -> UsageError:
-        return UsageError(f"The catalog at {self.where} is not set up for this version. Run `governance init`.")
+        return NotSetUpError(f"The catalog at {self.where} is not set up. Run `governance init`.")
 
     def _too_new(self) -> UsageError:
         return UsageError(f"The catalog at {self.where} was written by a newer version. Upgrade this package.")

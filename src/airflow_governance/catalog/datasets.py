@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from airflow_governance.catalog import tables
 from airflow_governance.catalog.history import History
+from airflow_governance.catalog.servers import Servers
 from airflow_governance.model.lineage import now
 from airflow_governance.model.names import DatasetName
 from airflow_governance.model.partitions import fixed_part, is_file_namespace, may_share_files
@@ -34,16 +35,14 @@ class StoredDataset:
 
 
 class Datasets:
-    def __init__(self, connection: sa.Connection, history: History) -> None:
-        self._connection, self._history = connection, history
+    def __init__(self, connection: sa.Connection, servers: Servers, history: History) -> None:
+        self._connection, self._servers, self._history = connection, servers, history
         self._ids: dict[DatasetName, int] = {}
 
     def find(self, name: DatasetName) -> int | None:
+        name = self._servers.canonical(name)
         if name not in self._ids:
-            query = sa.select(_datasets.c.id).where(
-                _datasets.c.namespace == name.namespace, _datasets.c.name == name.name
-            )
-            if (found := self._connection.scalar(query)) is None:
+            if (found := self._connection.scalar(_by_name(name))) is None:
                 return None
             self._ids[name] = found
         return self._ids[name]
@@ -52,6 +51,7 @@ class Datasets:
         """The dataset's id. It is added if it is new."""
         if (found := self.find(name)) is not None:
             return found
+        name = self._servers.canonical(name)
         root = fixed_part(name.name) if is_file_namespace(name.namespace) else None
         row = {"namespace": name.namespace, "name": name.name, "root": root}
         added: int = self._connection.execute(_datasets.insert().returning(_datasets.c.id), row).scalar_one()
@@ -94,6 +94,7 @@ class Datasets:
         self, namespace: str, found: Sequence[Description], was_sought: Callable[[StoredDataset], bool]
     ) -> list[Change]:
         """Store what a discovery found, and say how it differs from what earlier ones found where it looked."""
+        namespace = self._servers.canonical(DatasetName(namespace, "")).namespace
         query = sa.select(_datasets).where(_datasets.c.namespace == namespace, _datasets.c.discovered.is_not(None))
         earlier = {row.id: row for row in self._connection.execute(query)}
         changes = []
@@ -116,11 +117,24 @@ class Datasets:
             self._connection.scalars(sa.select(_overlaps.c.other_id).where(_overlaps.c.dataset_id == dataset_id))
         )
 
-    def add_overlaps(self, dataset_id: int, others: Iterable[int]) -> None:
+    def add_overlaps(self, dataset_id: int, others: Iterable[int]) -> bool:
         new = set(others) - {dataset_id, *self.overlapping(dataset_id)}
         pairs = [pair for other in new for pair in ((dataset_id, other), (other, dataset_id))]
         if pairs:
             self._connection.execute(_overlaps.insert(), [{"dataset_id": one, "other_id": two} for one, two in pairs])
+        return bool(pairs)
+
+    def move(self, namespace: str, into: str) -> list[tuple[int, int]]:
+        """Move a namespace's datasets to another. Gives the pairs of ids for the names that are in both, which stay."""
+        twins = []
+        for row in self._connection.execute(sa.select(_datasets).where(_datasets.c.namespace == namespace)).all():
+            twin = self._connection.scalar(_by_name(DatasetName(into, row.name)))
+            if twin is None:
+                self.update(row.id, namespace=into)
+            else:
+                twins.append((row.id, twin))
+        self._ids.clear()
+        return twins
 
     def _sharing_files(self, name: DatasetName, root: str) -> list[int]:
         parts = root.split("/")
@@ -134,6 +148,10 @@ class Datasets:
         named = sa.select(_datasets.c.id, _datasets.c.namespace, _datasets.c.name)
         rows = self._connection.execute(sa.union_all(named.where(above), named.where(below)))
         return [row.id for row in rows if row.namespace == name.namespace and may_share_files(name.name, row.name)]
+
+
+def _by_name(name: DatasetName) -> sa.Select[int]:
+    return sa.select(_datasets.c.id).where(_datasets.c.namespace == name.namespace, _datasets.c.name == name.name)
 
 
 def _stored(row: sa.Row[Any]) -> StoredDataset:

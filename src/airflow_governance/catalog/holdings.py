@@ -10,8 +10,18 @@ import sqlalchemy as sa
 
 from airflow_governance.catalog import tables
 from airflow_governance.catalog.datasets import Datasets
-from airflow_governance.model.names import ALL_COLUMNS, ColumnRef, DatasetName, fold
-from airflow_governance.model.tags import Hop, Label, Status, Tag
+from airflow_governance.model.names import (
+    ALL_COLUMNS,
+    ColumnRef,
+    DatasetName,
+    column_key,
+    fold,
+    is_wildcard,
+    unrepeated,
+    wildcard_covers,
+)
+from airflow_governance.model.partitions import is_file_namespace
+from airflow_governance.model.tags import SAME_ROWS, Hop, Label, Status, Tag
 
 _tags, _inherited = tables.tags, tables.inherited
 
@@ -40,6 +50,7 @@ class Holdings:
         self._connection, self._datasets, self._lookback = connection, datasets, lookback
         self.name = datasets.get(dataset_id).name
         self.columns = [column.name for column in datasets.columns(dataset_id)]
+        self._names = set(self.columns)
         self._twins = {name for name, count in Counter(map(fold, self.columns)).items() if count > 1}
         self._held: dict[str, list[Held]] = defaultdict(list)
         self._rejected: set[tuple[int, str, Label]] = set()
@@ -49,18 +60,26 @@ class Holdings:
         self._load([dataset_id, *datasets.overlapping(dataset_id)])
 
     def key(self, column: str) -> str:
-        """What a column is matched by: its name in any case, unless the dataset has two that differ only in that."""
+        """What a decision is matched by: its name in any case, unless the dataset has two that differ only in that."""
         return column if fold(column) in self._twins else fold(column)
 
     def on(self, column: str) -> list[Held]:
         """The tags on the column and on the whole dataset. For ALL_COLUMNS, the tags on any column."""
-        keys = self._held if column == ALL_COLUMNS else (self.key(column), ALL_COLUMNS)
-        return [
-            held
-            for key in keys
-            for held in self._held.get(key, ())
-            if not self._is_rejected(self._id, held.tag.column if column == ALL_COLUMNS else column, held.tag.label)
-        ]
+        if column == ALL_COLUMNS:
+            return [held for group in self._held.values() for held in group if self._counts_on(held.tag.column, held)]
+        keys = dict.fromkeys([fold(column), fold(unrepeated(column)), ALL_COLUMNS])
+        return [held for key in keys for held in self._held.get(key, ()) if self._counts_on(column, held)]
+
+    def _counts_on(self, column: str, held: Held) -> bool:
+        if self._is_rejected(self._id, column, held.tag.label):
+            return False
+        if is_wildcard(held.tag.column):
+            return is_wildcard(column) or wildcard_covers(held.tag.column, column)
+        if held.tag.column == column or held.tag.column not in self._names:
+            return True
+        # It is on a namesake. A person's decision may mean this column too, and in files it is often the same one.
+        is_decided_here = held.tag.status is Status.CONFIRMED and not held.tag.path
+        return is_file_namespace(self.name.namespace) and (is_decided_here or fold(held.tag.column) == fold(column))
 
     def _is_rejected(self, dataset_id: int, column: str, label: Label) -> bool:
         return (dataset_id, self.key(column), label.identity) in self._rejected
@@ -81,9 +100,9 @@ class Holdings:
                 continue
             if holder_id != self._id:
                 holder = names.get(holder_id) or names.setdefault(holder_id, self._datasets.get(holder_id).name)
-                hop = Hop(ColumnRef(holder, held.tag.column), job="the same files")
+                hop = Hop(ColumnRef(holder, held.tag.column), job=SAME_ROWS)
                 held = replace(held, tag=replace(held.tag, path=(*held.tag.path, hop)))
-            self._held[self.key(held.tag.column)].append(held)
+            self._held[column_key(held.tag.column)].append(held)
 
     def _own(self, rows: Iterable[sa.Row[Any]]) -> Iterator[tuple[int, Held]]:
         for row in rows:
@@ -128,7 +147,16 @@ def tag_of(row: sa.Row[Any]) -> Tag:
 
 def hop_to_json(hop: Hop) -> list[Any]:
     dataset = hop.source.dataset
-    return [dataset.namespace, dataset.name, hop.source.column, hop.job, hop.transformed, hop.mask, hop.note]
+    return [
+        dataset.namespace,
+        dataset.name,
+        hop.source.column,
+        hop.job,
+        hop.transformed,
+        hop.mask,
+        hop.unresolved,
+        hop.via,
+    ]
 
 
 def _hop_from_json(stored: list[Any]) -> Hop:

@@ -1,37 +1,55 @@
 """The graph of column edges, and how a run changes it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 
 import sqlalchemy as sa
 
 from airflow_governance.catalog import tables
 from airflow_governance.catalog.datasets import Datasets
-from airflow_governance.catalog.history import History
 from airflow_governance.catalog.holdings import Lookback
 from airflow_governance.catalog.propagation import Propagation, StoredEdge
+from airflow_governance.catalog.servers import Servers
+from airflow_governance.model.databases import ServerIdentity
 from airflow_governance.model.lineage import Flow, Write, WriteMode
-from airflow_governance.model.names import ALL_COLUMNS, ColumnRef, fold
+from airflow_governance.model.names import ALL_COLUMNS, ColumnRef, DatasetName, column_key, fold, spellings_of
 from airflow_governance.model.schemas import Column
+from airflow_governance.model.tags import Label
 
 _edges = tables.edges
 
 
 class Lineage:
     def __init__(
-        self, connection: sa.Connection, datasets: Datasets, propagation: Propagation, history: History
+        self, connection: sa.Connection, datasets: Datasets, servers: Servers, propagation: Propagation
     ) -> None:
-        self._connection, self._datasets, self._propagation, self._history = connection, datasets, propagation, history
+        self._connection, self._datasets, self._servers, self._propagation = connection, datasets, servers, propagation
+
+    def meet(self, database: DatasetName, conn_id: str, identity: ServerIdentity | None) -> None:
+        """Note a connection's server. If the catalog knows it by another name too, the two become one."""
+        if merged := self._servers.meet(database, conn_id, identity):
+            for one, other in self._datasets.move(*merged):
+                self.link(one, other)
+
+    def link(self, one: int, other: int) -> None:
+        """Two datasets that hold the same rows have each other's tags."""
+        if self._datasets.add_overlaps(one, [other]):
+            self._propagation.spread(one)
+            self._propagation.spread(other)
 
     def record(self, flow: Flow) -> None:
-        for name, source in flow.sources.items():
-            dataset = self._datasets.get(self._datasets.register(name))
-            if dataset.source is None:
-                self._datasets.update(dataset.id, source=source.to_json())
-        written = [
-            self._datasets.get(self._datasets.register(name)) for name in {write.dataset for write in flow.writes}
-        ]
+        self._note_datasets(flow)
+        if not flow.is_provisional:
+            self._take_back_assumptions(flow)
+        written = (
+            []
+            if flow.is_definition
+            else [
+                self._datasets.get(self._datasets.register(name)) for name in {write.dataset for write in flow.writes}
+            ]
+        )
         # Where another run has written since this one began, either's rows may be there. A late event is such a run.
         overlapped = {
             dataset.id
@@ -46,15 +64,25 @@ class Lineage:
             latest = max(flow.ended_at, dataset.written_at or flow.ended_at)
             self._datasets.update(dataset.id, written_at=latest, written_by=writer)
 
-    def upstream(self, dataset_id: int) -> list[int]:
-        """Every dataset whose values can reach this one, the nearest first."""
-        found, latest = {dataset_id: None}, [dataset_id]
-        while latest:
-            targets = {each for target in latest for each in (target, *self._datasets.overlapping(target))}
-            query = sa.select(_edges.c.source_id).where(_edges.c.target_id.in_(targets)).distinct()
-            latest = sorted(set(self._connection.scalars(query)) - found.keys())
-            found |= dict.fromkeys(latest)
-        return list(found)[1:]
+    def _note_datasets(self, flow: Flow) -> None:
+        for name, source in flow.sources.items():
+            dataset = self._datasets.get(self._datasets.register(name))
+            if dataset.source is None:
+                self._datasets.update(dataset.id, source=source.to_json())
+        for name, columns in flow.shapes.items():
+            self._note_columns(self._datasets.register(name), columns, are_all=False)
+        for pair in flow.aliases:
+            self.link(*map(self._datasets.register, pair))
+        for database, description in flow.blind_spots:
+            self._servers.add_blind_spot(database, description, flow.job)
+
+    def _take_back_assumptions(self, flow: Flow) -> None:
+        targets = {self._datasets.register(write.dataset) for write in flow.writes}
+        were_assumed = _edges.c.target_id.in_(targets) & (_edges.c.provisional_run == flow.run_id)
+        if sources := {edge.source_id for edge in self._propagation.edges(were_assumed).values()}:
+            self._connection.execute(_edges.delete().where(were_assumed))
+            for source_id in sources:
+                self._propagation.reconsider(source_id, ALL_COLUMNS)
 
     def _apply(self, flow: Flow, write: Write, target_id: int, is_certain: bool) -> None:
         if write.mode is WriteMode.DROP:
@@ -73,6 +101,7 @@ class Lineage:
                 edge.unresolved,
                 flow.job,
                 live=write.mode is WriteMode.VIEW,
+                provisional_run=flow.run_id if flow.is_provisional and edge.unresolved else None,
             )
             for edge in write.edges
         ]
@@ -81,15 +110,23 @@ class Lineage:
         if replaces:
             edges = self._forget_inputs(target_id, edges)
         self._add_edges(target_id, edges)
-        self._note_columns(target_id, write, replaces)
+        self._datasets.update(target_id, removed_at=None)
+        self._note_columns(target_id, write.columns, are_all=replaces and bool(write.columns))
         if self._propagation.store(target_id, arrivals, replacing=flow if replaces else None):
             self._propagation.spread(target_id)
 
-    def _note_columns(self, target_id: int, write: Write, replaces: bool) -> None:
-        self._datasets.update(target_id, removed_at=None)
-        known = {column.name: column for column in self._datasets.columns(target_id)}
-        names = [*write.columns] if replaces and write.columns else [*known, *write.columns]
-        self._datasets.set_columns(target_id, [known.get(name, Column(name)) for name in dict.fromkeys(names)])
+    def _note_columns(self, dataset_id: int, columns: Sequence[str], are_all: bool) -> None:
+        known = {column.name: column for column in self._datasets.columns(dataset_id)}
+        # Another producer may spell a known column in another case.
+        spelt = (
+            [name for column in columns for name in spellings_of(column, known)[:1] or [column]]
+            if not are_all
+            else columns
+        )
+        names = dict.fromkeys(spelt if are_all else [*known, *spelt])
+        self._datasets.set_columns(dataset_id, [known.get(name, Column(name)) for name in names])
+        if not names.keys() <= known.keys():
+            self._datasets.update(dataset_id, profiled_at=None)
 
     def _forget_inputs(self, target_id: int, new_edges: list[StoredEdge]) -> list[StoredEdge]:
         """Remove a replaced dataset's edges, and give those that it has from now on.
@@ -120,10 +157,16 @@ class Lineage:
         name = self._datasets.get(dataset_id).name
         into: dict[str, list[StoredEdge]] = defaultdict(list)
         for edge in _through_self(dataset_id, incoming):
-            into[fold(edge.target_column)].append(edge)
+            into[column_key(edge.target_column)].append(edge)
+        blocks = cache(self._propagation.blocks)
         for second in outgoing:
             for column in into if second.source_column == ALL_COLUMNS else {fold(second.source_column), ALL_COLUMNS}:
                 for first in into.get(column, ()):
+                    if Label() in (
+                        *blocks(dataset_id).get(first.ends, ()),
+                        *blocks(second.target_id).get(second.ends, ()),
+                    ):
+                        continue
                     via = str(ColumnRef(name, second.source_column))
                     yield replace(
                         _joined(first, second), via=via, detached=first.detached or first.source_id == dataset_id
@@ -139,12 +182,21 @@ class Lineage:
             edge_id, before = by_identity.get(identity, (None, None))
             if before is None:
                 added.append(vars(edge))
-            elif (
-                merged := replace(edge, detached=edge.detached and before.detached, live=edge.live or before.live)
-            ) != before:
+            elif (merged := _merged(before, edge)) != before:
                 self._connection.execute(_edges.update().where(_edges.c.id == edge_id), vars(merged))
         if added:
             self._connection.execute(_edges.insert(), added)
+
+
+def _merged(before: StoredEdge, again: StoredEdge) -> StoredEdge:
+    """An edge that is recorded again carries whatever either record would."""
+    is_provisional = before.provisional_run == again.provisional_run
+    return replace(
+        again,
+        detached=before.detached and again.detached,
+        live=before.live or again.live,
+        provisional_run=again.provisional_run if is_provisional else None,
+    )
 
 
 def _joined(first: StoredEdge, second: StoredEdge) -> StoredEdge:
@@ -157,6 +209,7 @@ def _joined(first: StoredEdge, second: StoredEdge) -> StoredEdge:
         unresolved=second.unresolved or first.unresolved,
         detached=first.detached,
         live=False,
+        provisional_run=None,
     )
 
 
@@ -168,7 +221,7 @@ def _through_self(dataset_id: int, incoming: Iterable[StoredEdge]) -> list[Store
     while waiting and inner:
         first = waiting.pop()
         for second in inner:
-            ends = {fold(first.target_column), fold(second.source_column)}
+            ends = {column_key(first.target_column), fold(second.source_column)}
             if len(ends) == 1 or ALL_COLUMNS in ends:
                 edge = _joined(first, second)
                 if edges.setdefault((edge.identity, edge.detached), edge) is edge:

@@ -16,7 +16,7 @@ from airflow_governance.catalog import tables
 from airflow_governance.catalog.datasets import Datasets
 from airflow_governance.catalog.holdings import Held, Holdings, Lookback, hop_to_json, label_of
 from airflow_governance.model.lineage import Flow
-from airflow_governance.model.names import ALL_COLUMNS, ColumnRef, fold
+from airflow_governance.model.names import ALL_COLUMNS, ColumnRef, column_key, fold
 from airflow_governance.model.tags import Hop, Label
 
 _edges, _inherited, _blocks = tables.edges, tables.inherited, tables.blocks
@@ -35,12 +35,16 @@ class StoredEdge:
     job: str
     live: bool = False
     detached: bool = False
+    provisional_run: str | None = None
     via: str | None = None
 
     @property
+    def ends(self) -> tuple[int, str, str]:
+        return self.source_id, self.source_column, self.target_column
+
+    @property
     def identity(self) -> tuple[Any, ...]:
-        ends = (self.source_id, self.source_column, self.target_id, self.target_column)
-        return (*ends, self.mask, self.transformed, bool(self.unresolved), bool(self.via))
+        return (*self.ends, self.target_id, self.mask, self.transformed, bool(self.unresolved), bool(self.via))
 
 
 class Arrival(NamedTuple):
@@ -112,8 +116,12 @@ class Propagation:
         """Take a tag from every column that inherited it."""
         self._connection.execute(_inherited.delete().where(_inherited.c.tag_id == tag_id))
 
-    def reconsider(self, source_id: int, column: str, tag_ids: Iterable[int]) -> None:
-        """After a person cut a path at this column: take back what came through it, unless another path brings it."""
+    def reconsider(self, source_id: int, column: str) -> None:
+        """After a path was cut at this column: take back what came through it, unless another path brings it."""
+        sources = [source_id, *self._datasets.overlapping(source_id)]
+        tag_ids = self._connection.scalars(
+            sa.select(_inherited.c.tag_id).where(_inherited.c.from_id.in_(sources)).distinct()
+        )
         taken: dict[int, set[Arrival]] = defaultdict(set)
         waiting = deque([(source_id, {(fold(column), tag_id) for tag_id in tag_ids})])
         while waiting:
@@ -121,7 +129,7 @@ class Propagation:
             for dataset_id, rows in _grouped(self._came_through(holder_id, cuts), "dataset_id").items():
                 self._connection.execute(_inherited.delete().where(_inherited.c.id.in_([row.id for row in rows])))
                 taken[dataset_id].update(map(_arrival, rows))
-                waiting.append((dataset_id, {(fold(row.column), row.tag_id) for row in rows}))
+                waiting.append((dataset_id, {(column_key(row.column), row.tag_id) for row in rows}))
         # The other path may start at a finding that was retired, or lead through a table that was rebuilt.
         ever = Lookback(datetime(1970, 1, 1, tzinfo=UTC), run_id="")
         has_progressed = True
@@ -137,17 +145,22 @@ class Propagation:
         tag_ids = {tag_id for _, tag_id in cuts}
         for row in self._connection.execute(query).all():
             is_any_column = row.from_column == ALL_COLUMNS and row.tag_id in tag_ids
-            if is_any_column or {(fold(row.from_column), row.tag_id), (ALL_COLUMNS, row.tag_id)} & cuts:
+            if is_any_column or any((each, row.tag_id) in cuts for each in (fold(row.from_column), ALL_COLUMNS)):
                 yield row
 
-    def _carried(self, target_id: int, sources: Sequence[tuple[Holdings, Sequence[StoredEdge]]]) -> Arrivals:
+    def blocks(self, target_id: int) -> dict[tuple[int, str, str], list[Label]]:
+        """The labels that are stopped on edges into a dataset, by their ends. An empty label stands for all."""
         blocked = defaultdict(list)
         for row in self._connection.execute(sa.select(_blocks).where(_blocks.c.target_id == target_id)):
             blocked[row.source_id, row.source_column, row.target_column].append(label_of(row).identity)
+        return blocked
+
+    def _carried(self, target_id: int, sources: Sequence[tuple[Holdings, Sequence[StoredEdge]]]) -> Arrivals:
+        blocked = self.blocks(target_id)
         arrivals: Arrivals = {}
         for holdings, edges in sources:
             for edge in edges:
-                stops = blocked.get((edge.source_id, edge.source_column, edge.target_column), ())
+                stops = blocked.get(edge.ends, ())
                 for held in holdings.on(edge.source_column):
                     tag = held.tag
                     if (
@@ -165,14 +178,13 @@ class Propagation:
 
 def _path(holdings: Holdings, held: Held, edge: StoredEdge) -> tuple[Hop, ...]:
     source = ColumnRef(holdings.name, edge.source_column or held.tag.column)
-    note = edge.unresolved or (edge.via and f"by way of {edge.via}")
     # A table that is rebuilt from itself every day would otherwise lengthen the path each time.
     loop_start = next((index for index, hop in enumerate(held.tag.path) if hop.source == source), None)
     earlier = held.tag.path[:loop_start]
     transformed = edge.transformed or any(hop.transformed for hop in held.tag.path)
     if len(earlier) >= _LONGEST_PATH:
         earlier = (earlier[0], *earlier[2:])
-    return (*earlier, Hop(source, edge.job, transformed, edge.mask, note))
+    return (*earlier, Hop(source, edge.job, transformed, edge.mask, edge.unresolved, edge.via))
 
 
 def _arrival(row: sa.Row[Any]) -> Arrival:

@@ -110,6 +110,7 @@ edges = _table(
     _required("job"),
     _required("live", sa.Boolean),  # The target is a view.
     _required("detached", sa.Boolean),  # The source was rebuilt from other inputs after the copy was made.
+    _optional("provisional_run"),  # The run that assumed this edge, and may yet take it back.
     _optional("via"),  # The rebuilt column that this edge leads around.
 )
 
@@ -137,6 +138,31 @@ blocks = _table(
     _required("data_class"),
     _required("term"),
 )
+
+# The spellings of database servers. `canonical` is the namespace that their datasets are stored under.
+servers = _table(
+    "servers",
+    _required("namespace"),
+    _required("canonical"),
+    _optional("identity", _JSON),
+    _required("conn_ids", _JSON),  # By database.
+    sa.UniqueConstraint("namespace"),
+)
+
+blind_spots = _table(
+    "blind_spots",
+    _required("namespace"),
+    _required("database"),
+    _required("description"),
+    _required("job"),
+    sa.UniqueConstraint("namespace", "database", "description", "job"),
+)
+
+# What the events of an outside run have said so far, since a later one need not repeat it.
+runs = _table("runs", _required("run_id"), _required("summary", _JSON), sa.UniqueConstraint("run_id"))
+
+# The SQL, without its literals, of tasks that have started and not yet recorded their lineage.
+pending = _table("pending", _required("run_id", index=True), _required("task", _JSON))
 
 profiles = _table(
     "profiles",

@@ -36,8 +36,8 @@ class Tags:
                 tags[columns[holdings.key(row.column)]].append(tag_of(row))
         return tags
 
-    def record_scan(self, dataset_id: int, findings: Sequence[Tag], fully_scanned: Collection[str]) -> None:
-        """Suggest the findings. A suggestion on a fully scanned column that is not among them is retired."""
+    def record_scan(self, dataset_id: int, findings: Sequence[Tag], absent: Collection[Tag]) -> None:
+        """Suggest the findings, and retire the earlier suggestions that a scan of all rows has shown to be absent."""
         holdings = self._propagation.holdings(dataset_id)
         stored = _by_identity(holdings)
         has_gained = False
@@ -45,9 +45,9 @@ class Tags:
             row = stored.pop((holdings.key(finding.column), finding.label.identity), None)
             if row is None or row.status in (Status.SUGGESTED, Status.RETIRED):
                 has_gained |= self._put(dataset_id, row, finding)
-        scanned = set(map(holdings.key, fully_scanned))
-        for (column, _), row in stored.items():
-            if row.status == Status.SUGGESTED and column in scanned:
+        for tag in absent:
+            row = stored.get((holdings.key(tag.column), tag.label.identity))
+            if row and row.status == Status.SUGGESTED:
                 reason = "a scan of all rows no longer found it"
                 self._put(dataset_id, row, Tag(row.column, label_of(row), Status.RETIRED, reason))
         if has_gained:
@@ -84,7 +84,7 @@ class Tags:
             self._put(dataset_id, row, Tag(column, label, Status.REJECTED, reason), overrules_lineage=not is_taken_back)
             if row:
                 self._propagation.erase(row.id)
-        self._propagation.reconsider(dataset_id, column, [held.tag_id for held in meant])
+        self._propagation.reconsider(dataset_id, column)
         return list(labels.values())
 
     def _put(self, dataset_id: int, row: sa.Row[Any] | None, tag: Tag, overrules_lineage: bool = False) -> bool:

@@ -8,10 +8,13 @@ from dataclasses import replace
 from airflow_governance.cli.output import Output
 from airflow_governance.hooks.installation import KEYS_CONN_TYPE, Installation
 from airflow_governance.jobs import discover as discovering
+from airflow_governance.jobs import lineage as tracing
 from airflow_governance.jobs import mask as masking
 from airflow_governance.jobs import profile as profiling
 from airflow_governance.jobs import tag as tagging
+from airflow_governance.jobs.events import ingest
 from airflow_governance.jobs.workspace import Workspace
+from airflow_governance.lineage.event_files import read_json_items
 from airflow_governance.masks.keys import Keyring
 from airflow_governance.model.errors import UsageError
 from airflow_governance.model.sources import File, Source, parse_source
@@ -90,6 +93,47 @@ def mask(arguments: Namespace, output: Output) -> None:
     output.answer(result.to_json())
 
 
+def explain(arguments: Namespace, output: Output) -> None:
+    result = tracing.explain(_workspace(arguments, output), _source(arguments.source, arguments), arguments.column)
+    output.show(terminal.explanation(result))
+    output.answer(result.to_json())
+
+
+def lineage(arguments: Namespace, output: Output) -> None:
+    workspace = _workspace(arguments, output)
+    if (arguments.source == "ingest") != bool(arguments.file):
+        raise UsageError("Write `governance lineage SOURCE` or `governance lineage ingest FILE...`.")
+    if arguments.file:
+        ingested = ingest(
+            workspace, (item for path in arguments.file for item in read_json_items(path)), arguments.conn_id
+        )
+        events, datasets = (
+            terminal.counted(ingested.events, "event"),
+            terminal.counted(len(ingested.datasets), "dataset"),
+        )
+        output.show(
+            [terminal.plain(f"Read {events}, {ingested.repeated} of them known already, with writes to {datasets}.")]
+        )
+        output.answer(ingested.to_json())
+        return
+    result = tracing.lineage(workspace, _source(arguments.source, arguments))
+    output.show(terminal.lineage(result))
+    output.answer(result.to_json())
+
+
+def block(arguments: Namespace, output: Output) -> None:
+    labels = tracing.block(_workspace(arguments, output), *_edge(arguments), arguments.classification, arguments.reason)
+    names = [str(label) or "all tags" for label in labels]
+    output.show([terminal.plain(f"Blocked from {arguments.column} to {arguments.target_column}: {', '.join(names)}.")])
+    output.answer({"blocked": names})
+
+
+def unblock(arguments: Namespace, output: Output) -> None:
+    tracing.unblock(_workspace(arguments, output), *_edge(arguments), arguments.reason)
+    output.show([terminal.plain(f"Tags pass from {arguments.column} to {arguments.target_column} again.")])
+    output.answer({"blocked": []})
+
+
 def key_generate(arguments: Namespace, output: Output) -> None:
     connection = {"conn_type": KEYS_CONN_TYPE, "password": Keyring.generate().serialize()}
     output.show([terminal.plain(json.dumps(connection))])
@@ -104,6 +148,13 @@ def _workspace(arguments: Namespace, output: Output) -> Workspace:
 def _source(text: str, arguments: Namespace) -> Source:
     source = parse_source(text)
     return _with_file_options(source, arguments) if isinstance(source, File) else source
+
+
+def _edge(arguments: Namespace) -> tuple[tuple[Source, str], tuple[Source, str]]:
+    return (_source(arguments.source, arguments), arguments.column), (
+        parse_source(arguments.target),
+        arguments.target_column,
+    )
 
 
 def _with_file_options(file: File, arguments: Namespace) -> File:

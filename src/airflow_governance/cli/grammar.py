@@ -29,6 +29,8 @@ def _command(name: str, text: str, *arguments: Argument) -> Command:
 
 _SOURCE_FORMS = "a path, a URI or CONN_ID:schema.table"
 _SOURCE = _argument("source", _SOURCE_FORMS)
+_COLUMN = _argument("column", "a column, or * for the whole dataset")
+_REASON = _argument("--reason", "why, for the audit trail")
 _POLICY = _argument("--policy", "the policy file (default: [governance] policy)", metavar="FILE")
 _FILE_OPTIONS = (
     _argument("--format", "csv, tsv, jsonl or parquet, where the source's extension doesn't say"),
@@ -39,9 +41,18 @@ _FILE_OPTIONS = (
 )
 _DECISION = (
     _SOURCE,
-    _argument("column", "a column, or * for the whole dataset"),
+    _COLUMN,
     _argument("classification", "a classification such as PII, a data class such as email, or a term"),
-    _argument("--reason", "why, for the audit trail"),
+    _REASON,
+    _POLICY,
+    *_FILE_OPTIONS,
+)
+_EDGE = (
+    _SOURCE,
+    _COLUMN,
+    _argument("target", "the dataset that the edge leads to"),
+    _argument("target_column", "the column that it leads to"),
+    _REASON,
     _POLICY,
     *_FILE_OPTIONS,
 )
@@ -92,6 +103,27 @@ COMMANDS = (
         _POLICY,
         *_FILE_OPTIONS,
     ),
+    _command(
+        "explain", "Show the path that each of a column's tags came by", _SOURCE, _COLUMN, _POLICY, *_FILE_OPTIONS
+    ),
+    _command(
+        "lineage",
+        "Show what is upstream and downstream of SOURCE, or with `ingest FILE...` record lineage from outside",
+        _argument("source", f"{_SOURCE_FORMS}; or the word ingest"),
+        _argument(
+            "file", "OpenLineage events as JSON or JSON Lines, or dbt's manifest.json; - is standard input", nargs="*"
+        ),
+        _argument("--conn-id", "the database that ingested SQL ran on; a dbt manifest needs it"),
+        _POLICY,
+        *_FILE_OPTIONS,
+    ),
+    _command(
+        "block",
+        "Stop tags on the edge between two columns",
+        *_EDGE,
+        _argument("classification", "the tags to stop (default: all)", nargs="?"),
+    ),
+    _command("unblock", "Let tags through an edge again", *_EDGE),
     Command(
         "key",
         "Work with keys",

@@ -5,7 +5,7 @@ import json
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout, suppress
 from typing import IO, NoReturn
 
 from airflow_governance import __version__
@@ -32,9 +32,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def run(path: Sequence[str], arguments: argparse.Namespace) -> int:
-    # This is how Airflow's own commands get to see the connections in its database, if there is one.
-    os.environ.setdefault("_AIRFLOW_PROCESS_CONTEXT", "server")
-    with _own_standard_output() as stream:
+    # A reader such as `head` may stop early.
+    with suppress(BrokenPipeError), _own_standard_output() as stream:
         from airflow_governance.cli import commands
         from airflow_governance.cli.output import Output
 

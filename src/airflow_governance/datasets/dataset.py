@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from airflow_governance.model.errors import GovernanceError
 from airflow_governance.model.limits import MAX_COLUMNS
-from airflow_governance.model.names import DatasetName
+from airflow_governance.model.names import DatasetName, repeat_name
 from airflow_governance.model.schemas import Description
 
 BATCH_BYTES = 8 * 2**20
@@ -36,7 +36,7 @@ class Dataset(ABC):
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:
-    """Column names with the blank ones numbered (`column_3`) and the repeated ones too (`id`, `id_2`)."""
+    """Column names with the blank ones numbered (`column_3`) and the repeated ones too (`id`, `id__2`)."""
     given = list(names)
     refuse_too_many_columns(len(given))
     taken, result = set(given), dict[str, None]()
@@ -45,7 +45,7 @@ def distinct_names(names: Iterable[str]) -> list[str]:
         number = 1
         while candidate in result or (candidate != name and candidate in taken):
             number = max(number + 1, given[:position].count(name))
-            candidate = f"{stem}_{number}"
+            candidate = repeat_name(stem, number)
         result[candidate] = None
     return list(result)
 

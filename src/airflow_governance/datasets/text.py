@@ -53,7 +53,9 @@ def as_text(values: pa.Array) -> pa.Array:
         return as_json(values).storage
     if is_binary(type_):
         return _convert_each(values, lambda value: "\\x" + value.hex())
-    if isinstance(type_, pa.BaseExtensionType) or pa.types.is_duration(type_) or pa.types.is_interval(type_):
+    if pa.types.is_duration(type_):
+        return joined(values.cast(pa.int64()).cast(pa.string()), f" {type_.unit}")
+    if isinstance(type_, pa.BaseExtensionType) or pa.types.is_interval(type_):
         return _convert_each(values, str)
     texts = values.cast(pa.string())
     if pa.types.is_floating(type_) or pa.types.is_decimal(type_):
@@ -69,7 +71,7 @@ def as_json(values: pa.Array) -> pa.Array:
     if type_ == JSON:
         return values
     if pa.types.is_nested(type_):
-        texts = _convert_each(values, json_text)
+        texts = _convert_each(values.cast(_with_times_as_text(type_)), json_text)
     elif is_number(type_) or pa.types.is_boolean(type_):
         texts = as_text(values)
         if pa.types.is_floating(type_):
@@ -83,6 +85,22 @@ def as_json(values: pa.Array) -> pa.Array:
 
 def json_text(value: object) -> str:
     return _to_json(value).decode()
+
+
+def _with_times_as_text(type_: pa.DataType) -> pa.DataType:
+    """Python's own times have no nanoseconds and no years past 9999."""
+    return map_leaves(type_, lambda leaf: pa.string() if pa.types.is_temporal(leaf) else leaf)
+
+
+def map_leaves(type_: pa.DataType, change: Callable[[pa.DataType], pa.DataType]) -> pa.DataType:
+    """The type with each part that is not nested changed, and each kind of list made the plain kind."""
+    if pa.types.is_struct(type_):
+        return pa.struct([child.with_type(map_leaves(child.type, change)) for child in type_])
+    if pa.types.is_map(type_):
+        return pa.map_(map_leaves(type_.key_type, change), map_leaves(type_.item_type, change))
+    if pa.types.is_list(type_) or pa.types.is_large_list(type_) or pa.types.is_fixed_size_list(type_):
+        return pa.list_(map_leaves(type_.value_type, change))
+    return change(type_)
 
 
 def _convert_each(values: pa.Array, convert: Callable[..., str]) -> pa.Array:

@@ -17,7 +17,9 @@ if TYPE_CHECKING:
     from airflow_governance.catalog import Catalog, Session
     from airflow_governance.catalog.datasets import StoredDataset
     from airflow_governance.hooks.installation import Installation
+    from airflow_governance.jobs.events import Ingested
     from airflow_governance.jobs.workspace import Workspace
+    from airflow_governance.model.results import Explanation, LineageResult
     from airflow_governance.model.schemas import Column
     from airflow_governance.model.tags import Tag
 
@@ -102,6 +104,52 @@ class CatalogHook(BaseHook):
         from airflow_governance.jobs.tag import untag
 
         return untag(self.workspace(), as_source(source), column, classification, reason=reason)
+
+    def explain(self, source: SourceLike, column: str) -> Explanation:
+        """The column's tags, each with the path that it came by."""
+        from airflow_governance.jobs.lineage import explain
+
+        return explain(self.workspace(), as_source(source), column)
+
+    def lineage(self, source: SourceLike) -> LineageResult:
+        from airflow_governance.jobs.lineage import lineage
+
+        return lineage(self.workspace(), as_source(source))
+
+    def ingest(self, events: Any, conn_id: str | None = None) -> Ingested:
+        """Record an OpenLineage RunEvent, a list of them, or a dbt manifest, as parsed JSON or as the client's objects.
+
+        :param conn_id: The database that their SQL ran on. A manifest needs it.
+        """
+        from openlineage.client.serde import Serde
+
+        from airflow_governance.jobs.events import ingest
+
+        items = events if isinstance(events, list | tuple) else [events]
+        return ingest(
+            self.workspace(), [Serde.to_dict(each) if hasattr(each, "eventTime") else each for each in items], conn_id
+        )
+
+    def block(
+        self,
+        source: SourceLike,
+        column: str,
+        target: SourceLike,
+        target_column: str,
+        classification: str | None = None,
+        reason: str | None = None,
+    ) -> None:
+        """Stop the tags under a classification, or all tags, on the edge between two columns."""
+        from airflow_governance.jobs.lineage import block
+
+        block(self.workspace(), (as_source(source), column), (as_source(target), target_column), classification, reason)
+
+    def unblock(
+        self, source: SourceLike, column: str, target: SourceLike, target_column: str, reason: str | None = None
+    ) -> None:
+        from airflow_governance.jobs.lineage import unblock
+
+        unblock(self.workspace(), (as_source(source), column), (as_source(target), target_column), reason)
 
     @contextmanager
     def _reading(self, source: SourceLike) -> Iterator[tuple[Session, int]]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, Any
 
+from airflow_governance.hooks.running_task import running_task
 from airflow_governance.model.errors import GovernanceError, UsageError
 
 if TYPE_CHECKING:
@@ -20,6 +21,9 @@ def connection(conn_id: str) -> Connection:
     from airflow.sdk import BaseHook
     from airflow.sdk.exceptions import AirflowNotFoundException
 
+    if running_task() is None:
+        # This is how Airflow's own commands get to see the connections in its database, if there is one.
+        os.environ.setdefault("_AIRFLOW_PROCESS_CONTEXT", "server")
     try:
         return BaseHook.get_connection(conn_id)
     except AirflowNotFoundException:
@@ -27,8 +31,11 @@ def connection(conn_id: str) -> Connection:
         raise GovernanceError(f"There is no Airflow connection {conn_id!r}.") from None
 
 
-def database(conn_id: str) -> Database:
-    return database_of(_sql_hook(conn_id))
+def database(conn_id: str, database: str | None = None) -> Database:
+    hook = _sql_hook(conn_id)
+    if database and hook.conn_type == "postgres":
+        hook.database = database
+    return database_of(hook)
 
 
 def database_of(hook: Any) -> Database:
@@ -51,10 +58,13 @@ def database_of(hook: Any) -> Database:
         raise UsageError(
             f"The connection {conn_id!r} needs SQLAlchemy's dialect and driver for {settings.conn_type}."
         ) from None
+    if settings.conn_type == "postgres" and not settings.extra_dejson.get("redshift"):
+        # The name that the hook would give, without the wait for the OpenLineage provider to be imported.
+        authority = hook.get_openlineage_authority_part(settings, default_port=5432)
+        return Database(conn_id, engine, f"postgres://{authority}", engine.url.database or engine.url.username)
     if info := hook.get_openlineage_database_info(settings):
         namespace = f"{info.scheme}://{info.authority}" if info.authority else info.scheme
-        name = info.database or (engine.url.username if info.scheme == "postgres" else None)
-        return Database(conn_id, engine, namespace, name)
+        return Database(conn_id, engine, namespace, info.database)
     url = engine.url
     return Database(
         conn_id, engine, f"{engine.name}://{url.host or ''}" + (f":{url.port}" if url.port else ""), url.database

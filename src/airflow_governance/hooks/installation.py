@@ -1,4 +1,4 @@
-"""This installation's catalog, keys and policy. Airflow is imported only if a connection is needed."""
+"""This installation's catalog, keys and policy. Airflow and the engines are imported only when they are needed."""
 
 import getpass
 import importlib.util
@@ -12,11 +12,11 @@ from airflow_governance.catalog import Catalog
 from airflow_governance.hooks import connections
 from airflow_governance.hooks.running_task import running_task
 from airflow_governance.hooks.settings import embedded_file, setting
-from airflow_governance.masks.keys import Keyring, create_key_file, read_key_file
+from airflow_governance.jobs.workspace import Access, Workspace
 from airflow_governance.model.errors import UsageError
 
 if TYPE_CHECKING:
-    from airflow_governance.jobs.workspace import Workspace
+    from airflow_governance.masks.keys import Keyring
 
 CATALOG_CONN_TYPE, KEYS_CONN_TYPE = "governance_catalog", "governance_keys"
 
@@ -48,27 +48,31 @@ class Installation:
     def where_keys_are(self) -> str:
         return f"the connection {self._keys_conn_id!r}" if self._keys_conn_id else str(self._key_file)
 
-    def keys(self) -> Keyring:
+    def keys(self) -> "Keyring":
+        from airflow_governance.masks.keys import Keyring, read_key_file
+
         if self._keys_conn_id:
             return Keyring.parse(connections.connection(self._keys_conn_id).password or "", self.where_keys_are)
         return read_key_file(self._key_file)
 
     def init_keys(self) -> bool:
         """Make a first key where the default file is used and missing, and say whether one was made."""
+        from airflow_governance.masks.keys import create_key_file
+
         is_new = not self._keys_conn_id and create_key_file(self._key_file)
         self.keys()
         return is_new
 
-    def workspace(self, policy: str | Path | None = None, actor: str | None = None, **options: Any) -> "Workspace":
-        from airflow_governance.jobs.workspace import Workspace
+    def access(self, actor: str) -> Access:
+        return Access(self.catalog, connections.database, connections.file_system, actor)
+
+    def workspace(self, policy: str | Path | None = None, actor: str | None = None, **options: Any) -> Workspace:
         from airflow_governance.policy import load_policy
 
         task, policy = running_task(), policy or setting("policy")
         path = (task.bundle if task else Path()) / Path(policy).expanduser() if policy else None
         actor = actor or (task.name if task else getpass.getuser())
-        return Workspace(
-            self.catalog, load_policy(path), self.keys, connections.database, connections.file_system, actor, **options
-        )
+        return Workspace(**vars(self.access(actor)), policy=load_policy(path), keys=self.keys, **options)
 
     @property
     def _key_file(self) -> Path:

@@ -31,6 +31,10 @@ def embedded_file(name: str, option: str) -> Path:
             f"{remote[0]} spreads tasks over machines, and each would have its own {name}. "
             f"Set [governance] {option} to a connection that all of them share."
         )
+    return default_file(name)
+
+
+def default_file(name: str) -> Path:
     return _home() / "governance" / name
 
 

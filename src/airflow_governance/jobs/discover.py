@@ -1,19 +1,24 @@
 """List the datasets in a database or a folder, and say what has changed."""
 
+import posixpath
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from airflow_governance.catalog.datasets import StoredDataset
 from airflow_governance.datasets.files.dataset import datasets_in
-from airflow_governance.jobs.opening import open_file, reflecting, storable, view_definition
+from airflow_governance.datasets.files.formats import split_name
+from airflow_governance.jobs.definitions import Definitions
+from airflow_governance.jobs.events import record_flows
+from airflow_governance.jobs.opening import open_file, storable
 from airflow_governance.jobs.reporting import report_of
+from airflow_governance.jobs.servers import reflecting
 from airflow_governance.jobs.workspace import Workspace
-from airflow_governance.model.errors import quotes_no_data
+from airflow_governance.model.errors import EmptyError, GovernanceError, quotes_no_data
 from airflow_governance.model.lineage import Flow
 from airflow_governance.model.names import DatasetName
-from airflow_governance.model.partitions import may_share_files
+from airflow_governance.model.partitions import is_file_namespace, may_share_files
 from airflow_governance.model.results import DiscoverResult
-from airflow_governance.model.schemas import Description
+from airflow_governance.model.schemas import Description, Kind
 from airflow_governance.model.sources import File, Source
 from airflow_governance.policy.policy import matches_any
 
@@ -26,15 +31,26 @@ class Selection:
     exclude: Sequence[str] = ()
 
     def admits(self, name: DatasetName) -> bool:
-        return (not self.include or matches_any(self.include, [name])) and not matches_any(self.exclude, [name])
+        names = [name, *(DatasetName(name.namespace, stem) for stem in [_stem(name)] if stem)]
+        is_included = not self.include or matches_any(self.include, names, exactly=True)
+        return is_included and not matches_any(self.exclude, names, exactly=True)
+
+    def unmatched(self, names: Sequence[DatasetName]) -> list[str]:
+        unused = (each for each in self.include if not any(map(Selection([each]).admits, names)))
+        return [f"Nothing is named like {pattern!r}." for pattern in unused]
+
+
+def _stem(name: DatasetName) -> str | None:
+    return f"{posixpath.dirname(name.name)}/{split_name(name.name)[0]}" if is_file_namespace(name.namespace) else None
 
 
 @quotes_no_data
 def discover_database(
     workspace: Workspace, conn_id: str, schemas: Sequence[str] | None, selection: Selection
 ) -> DiscoverResult:
-    with reflecting(workspace, conn_id) as reflection:
+    with reflecting(workspace, workspace.databases(conn_id)) as reflection:
         database, searched = reflection.database, reflection.schemas(schemas)
+        everything = [database.dataset_name(schema, name) for schema in searched for name in reflection.kinds(schema)]
         tables = [
             table
             for schema in searched
@@ -45,7 +61,10 @@ def discover_database(
                 ),
             )
         ]
-        views = [flow for table in tables if (flow := view_definition(table, reflection))]
+        views = [table for table in tables if table.description.kind is not Kind.TABLE]
+        for view in views:
+            reflection.sql_context.find_table(view.schema, view.name)
+        definitions = Definitions(reflection).flows_into(view.description.name for view in views)
     # With no schemas named, a schema that was dropped is looked for too.
     scopes = [database.dataset_name(schema, "").name for schema in searched] if schemas else [database.name or ""]
     prefixes = tuple(scope and f"{scope}." for scope in scopes)
@@ -53,8 +72,9 @@ def discover_database(
     def was_sought(dataset: StoredDataset) -> bool:
         return dataset.name.name.startswith(prefixes) and selection.admits(dataset.name)
 
-    found = [(table.description, table.description.source) for table in tables if table.description.source]
-    return _record(workspace, database.namespace, found, views, was_sought)
+    found = [(storable(table.description), table.description.source) for table in tables if table.description.source]
+    result = _record(workspace, database.namespace, found, definitions, was_sought)
+    return replace(result, problems=tuple(selection.unmatched(everything)))
 
 
 @quotes_no_data
@@ -62,31 +82,51 @@ def discover_folder(workspace: Workspace, path: File, selection: Selection) -> D
     folder = open_file(workspace, path)
     files, unknown = datasets_in(folder)
     datasets = [open_file(workspace, file) for file in files]
-    found = [(dataset.describe(), dataset.file) for dataset in datasets if selection.admits(dataset.name)]
+    problems = [
+        f"{path} is left out: its format is not known."
+        for path in unknown
+        if selection.admits(DatasetName("file", path))
+    ]
+    problems += selection.unmatched([dataset.name for dataset in datasets])
+    found, unreadable = [], set()
+    for dataset in (dataset for dataset in datasets if selection.admits(dataset.name)):
+        try:
+            found.append((storable(dataset.describe()), dataset.file))
+        except GovernanceError as error:
+            if dataset.file == path:
+                raise
+            problems.append(str(error))
+            unreadable.add(dataset.name)
+            # It stays among the sources, so that the task that reads it fails, and those for the others don't.
+            if not isinstance(error, EmptyError):
+                found.append((Description(dataset.name, Kind.FILE, dataset.reopening_source, ()), dataset.file))
 
     def was_sought(dataset: StoredDataset) -> bool:
-        is_within = dataset.name.name.count("/") >= folder.location.name.count("/") or folder.location.name == "/"
-        is_inside = is_within and may_share_files(folder.location.name.rstrip("/") or "**", dataset.name.name)
-        return is_inside and selection.admits(dataset.name)
+        is_within = dataset.name.name.count("/") >= folder.place.name.name.count("/") or folder.place.name.name == "/"
+        is_inside = is_within and may_share_files(folder.place.name.name.rstrip("/") or "**", dataset.name.name)
+        return is_inside and selection.admits(dataset.name) and dataset.name not in unreadable
 
-    unreadable = tuple(path for path in unknown if selection.admits(DatasetName("file", path)))
-    return replace(_record(workspace, folder.name.namespace, found, [], was_sought), unknown_files=unreadable)
+    return replace(_record(workspace, folder.name.namespace, found, [], was_sought), problems=tuple(problems))
 
 
 def _record(
     workspace: Workspace,
     namespace: str,
     found: Sequence[tuple[Description, Source]],
-    views: Sequence[Flow],
+    definitions: Sequence[Flow],
     was_sought: Callable[[StoredDataset], bool],
 ) -> DiscoverResult:
-    descriptions = [storable(description) for description, _ in found]
+    descriptions = [description for description, _ in found]
     with workspace.writing() as session:
-        changes = session.datasets.record_discovery(namespace, descriptions, was_sought)
+        changes = session.datasets.record_discovery(
+            namespace, [each for each in descriptions if each.columns], was_sought
+        )
         ids = [session.datasets.register(description.name) for description in descriptions]
-        for view in views:
-            session.lineage.record(view)
+        record_flows(session, definitions)
         for dataset_id, description in zip(ids, descriptions, strict=True):
             session.tags.confirm(dataset_id, workspace.policy.tags_for([description.name]))
-        reports = tuple(report_of(session, workspace.policy.vocabulary, dataset_id) for dataset_id in ids)
+        reports = tuple(
+            replace(report_of(session, workspace.policy.vocabulary, dataset_id), name=each.name, location=each.name)
+            for dataset_id, each in zip(ids, descriptions, strict=True)
+        )
     return DiscoverResult(tuple(source for _, source in found), reports, tuple(changes))

@@ -1,7 +1,6 @@
 """Write a protected copy."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -101,13 +100,13 @@ def _one_part(name: str) -> str:
 
 
 def _subject(dataset: Dataset, examined: Examination) -> Subject:
-    edges = examined.result.dataset.edges
-    made_from = defaultdict(list)
-    for edge in edges:
-        made_from[edge.column].append(edge.source.column)
-    parts = dataset.member_names() if isinstance(dataset, FileDataset) else [edge.source.dataset for edge in edges]
+    defined, columns = examined.scan.defined, examined.scan.survey.columns
+    origins = defined.origins(ColumnRef(dataset.name, column.name) for column in columns)
+    made_from = {column: [source.column for source in sources] for column, sources in origins.items()}
+    parts = dataset.member_names() if isinstance(dataset, FileDataset) else defined.relatives
+    parts += (source.dataset for sources in origins.values() for source in sources)
     keys = {column.name for column in examined.scan.description.columns if column.is_key}
-    return Subject(names_of(dataset), sorted(set(parts)), examined.scan.survey.columns, examined.tags, keys, made_from)
+    return Subject(names_of(dataset), sorted(set(parts)), columns, examined.tags, keys, made_from)
 
 
 def _first_rows(dataset: Dataset, masker: Masker) -> tuple[Mapping[str, str | None], ...]:
@@ -133,8 +132,7 @@ def _write(plan: MaskPlan, dataset: Dataset, copy: FileDataset) -> Write:
 
 
 def _claim(session: Session, mapped: MappedTask, dataset: Dataset, copy: FileDataset) -> None:
-    is_selection = not dataset.is_whole and not isinstance(dataset, FileDataset)
-    claimant = f"{dataset.location}, item {mapped.index}" if is_selection else str(dataset.location)
+    claimant = str(dataset.name) if dataset.is_whole else f"{dataset.name}, item {mapped.index}"
     if session.history.claim(copy.place.uri, mapped.run, claimant) != claimant:
         raise UsageError(
             f"Another item of this mapped task writes {copy.place} too. "
@@ -149,12 +147,14 @@ def _record_copy(
     with workspace.writing() as session:
         session.lineage.record(flow)
         copy_id = session.datasets.describe(Description(copy.name, Kind.FILE, copy.reopening_source, columns))
-        session.datasets.add_overlaps(copy_id, [session.datasets.register(copy.name_by_path)])
+        session.lineage.link(copy_id, session.datasets.register(copy.name_by_path))
         output = report_of(session, workspace.policy.vocabulary, copy_id)
         source, edges = result.source.dataset, flow.writes[0].edges
         # To others, the columns of a query come from its tables.
         edges = edges if source in result.source.inputs else through(source.edges, edges)
-        result = replace(result, output=replace(output, location=copy.location, rows=rows, edges=edges))
+        result = replace(
+            result, output=replace(output, location=copy.location, rows=rows, edges=edges, is_replaced=True)
+        )
         record = {key: value for key, value in result.to_json().items() if key not in ("preview", "masked", "written")}
         session.history.audit("masked", copy_id, **record)
     return result

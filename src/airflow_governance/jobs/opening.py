@@ -1,33 +1,31 @@
 """From a source to an open dataset, and to the lineage that its own SQL gives it."""
 
 import hashlib
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import pyarrow as pa
 
 from airflow_governance.classify import judge_first_row, scrub_strays
-from airflow_governance.datasets.databases.dataset import QueryDataset, TableDataset
-from airflow_governance.datasets.databases.reflection import ReflectedTable, Reflection
+from airflow_governance.datasets.databases.dataset import DatabaseDataset, QueryDataset, TableDataset
+from airflow_governance.datasets.databases.reflection import Reflection
 from airflow_governance.datasets.dataset import Dataset
 from airflow_governance.datasets.files.dataset import FileDataset
-from airflow_governance.jobs.workspace import Workspace
-from airflow_governance.model.errors import UsageError, quotes_no_data
-from airflow_governance.model.lineage import Flow, Write, WriteMode, now
-from airflow_governance.model.schemas import Description, Kind
+from airflow_governance.jobs.definitions import Definitions
+from airflow_governance.jobs.servers import reflecting
+from airflow_governance.jobs.workspace import Access, Workspace
+from airflow_governance.lineage.sql import without_literals
+from airflow_governance.model.errors import MissingError, UnknownDatasetError, UsageError, quotes_no_data
+from airflow_governance.model.lineage import Edge, Flow, Write, WriteMode, now
+from airflow_governance.model.names import ALL_COLUMNS, ColumnRef, DatasetName
+from airflow_governance.model.schemas import Description
 from airflow_governance.model.sources import File, Query, Source, Table
 
 
-def open_file(workspace: Workspace, file: File) -> FileDataset:
-    return FileDataset(file, workspace.file_systems, judge_first_row)
-
-
-@contextmanager
-def reflecting(workspace: Workspace, conn_id: str) -> Iterator[Reflection]:
-    database = workspace.databases(conn_id)
-    with database.snapshot() as connection, database.errors("read the schema"):
-        yield Reflection(database, connection)
+def open_file(access: Access, file: File) -> FileDataset:
+    return FileDataset(file, access.file_systems, judge_first_row)
 
 
 @contextmanager
@@ -35,7 +33,7 @@ def opened(workspace: Workspace, source: Source) -> Iterator[Dataset]:
     if isinstance(source, File):
         yield open_file(workspace, source)
         return
-    with reflecting(workspace, source.conn_id) as reflection:
+    with reflecting(workspace, workspace.databases(source.conn_id)) as reflection:
         if isinstance(source, Table):
             yield TableDataset(source, reflection)
         else:
@@ -44,16 +42,27 @@ def opened(workspace: Workspace, source: Source) -> Iterator[Dataset]:
 
 @quotes_no_data
 def dataset_id_of(workspace: Workspace, source: Source) -> int:
-    with opened(workspace, source) as dataset, workspace.catalog.reading() as session:
-        dataset_id = session.datasets.find(dataset.name)
+    """The catalog's id for a source. A table that has been dropped is still known, since its copies may live on."""
+    try:
+        with opened(workspace, source) as dataset:
+            names, missing = [dataset.name], None
+    except MissingError as error:
+        names, missing = _possible_names(workspace, source), error
+    with workspace.catalog.reading() as session:
+        dataset_id = next(filter(None, map(session.datasets.find, names)), None)
     if dataset_id is None:
-        raise UsageError(f"The catalog doesn't know {dataset.name}. Discover or profile it first.")
+        raise missing or UnknownDatasetError(f"The catalog doesn't know {names[0]}. Discover or profile it first.")
     return dataset_id
 
 
-def _query_name(query: Query, reflection: Reflection) -> str:
-    from airflow_governance.lineage.sql import without_literals
+def _possible_names(workspace: Workspace, source: Source) -> list[DatasetName]:
+    if not isinstance(source, Table):
+        return []
+    with reflecting(workspace, workspace.databases(source.conn_id)) as reflection:
+        return reflection.possible_names(source.name)
 
+
+def _query_name(query: Query, reflection: Reflection) -> str:
     # A digest of the SQL with its literals would let a short one be guessed.
     outline = without_literals(query.sql, reflection.sql_context.dialect)
     if outline is None:
@@ -81,30 +90,52 @@ def without_identifiers(text: str | None) -> str | None:
     return text and str(scrub_strays(pa.array([text]))[0][0].as_py())
 
 
-def definition_of(dataset: Dataset) -> Flow | None:
-    """Where the columns of a query or a view come from."""
+@dataclass(frozen=True)
+class Defined:
+    """What a dataset's own SQL and its database say of where its values come from."""
+
+    flows: Sequence[Flow] = ()
+    edges: tuple[Edge, ...] = ()
+    """Those into a query or a view."""
+    blind_spots: tuple[str, ...] = ()
+
+    @property
+    def relatives(self) -> list[DatasetName]:
+        """The partitions and parents of the tables."""
+        return [other for flow in self.flows for _, other in flow.aliases]
+
+    def origins(self, columns: Iterable[ColumnRef]) -> dict[str, list[ColumnRef]]:
+        """For each column, those that it is made from, through any number of views."""
+        sources = defaultdict(list)
+        for write in (write for flow in self.flows for write in flow.writes):
+            for edge in write.edges:
+                sources[ColumnRef(write.dataset, edge.column)].append(edge.source)
+        shapes = {name: shape for flow in self.flows for name, shape in flow.shapes.items()}
+        origins = {}
+        for column in columns:
+            reached = [column]
+            for each in reached:
+                further = [*sources.get(each, ()), *sources.get(ColumnRef(each.dataset, ALL_COLUMNS), ())]
+                if each.column == ALL_COLUMNS:
+                    further += (ColumnRef(each.dataset, name) for name in shapes.get(each.dataset, ()))
+                reached += set(further) - set(reached)
+            origins[column.column] = reached[1:]
+        return origins
+
+
+def definitions_of(dataset: Dataset) -> Defined:
+    if not isinstance(dataset, DatabaseDataset):
+        return Defined()
+    definitions = Definitions(dataset.reflection)
     if isinstance(dataset, QueryDataset):
-        return _defined_by(dataset.query.sql, dataset.describe(), dataset.reflection)
-    return view_definition(dataset.reflected, dataset.reflection) if isinstance(dataset, TableDataset) else None
-
-
-def view_definition(table: ReflectedTable, reflection: Reflection) -> Flow | None:
-    if table.description.kind is Kind.TABLE:
-        return None
-    return _defined_by(reflection.view_definition(table), table.description, reflection)
-
-
-def _defined_by(sql: str, description: Description, reflection: Reflection) -> Flow:
-    from airflow_governance.lineage.sql import resolve_query
-
-    started_at, columns = now(), tuple(column.name for column in description.columns)
-    edges = resolve_query(sql, reflection.sql_context, columns)
-    return Flow(
-        job=f"the {description.kind}'s SQL",
-        run_id="definition",
-        started_at=started_at,
-        writes=(Write(description.name, WriteMode.VIEW, edges, columns),),
-        # A materialized view holds the rows of its last refresh, whatever its sources hold now.
-        succeeded=description.kind is not Kind.MATERIALIZED_VIEW,
-        sources=reflection.sources({edge.source.dataset for edge in edges}),
-    )
+        columns = tuple(column.name for column in dataset.describe().columns)
+        write = Write(dataset.name, WriteMode.VIEW, definitions.query_edges(dataset.query.sql, columns), columns)
+        own = definitions.located(Flow("the query's SQL", "definition", now(), (write,), is_definition=True))
+        flows = [*definitions.flows_into(own.inputs), own]
+    else:
+        dataset.reflection.sql_context.find_table(dataset.schema, dataset.table)
+        flows = definitions.flows_into([dataset.name])
+    views = (write for flow in flows for write in flow.writes if write.mode is WriteMode.VIEW)
+    edges = next((view.edges for view in views if view.dataset == dataset.name), ())
+    triggers = (f"trigger {each.name} on {'.'.join(each.table)}" for each in definitions.triggers)
+    return Defined(flows, edges, tuple(dict.fromkeys(triggers)))

@@ -1,7 +1,7 @@
 """Find what a dataset holds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from airflow_governance.datasets.dataset import Dataset
 from airflow_governance.datasets.survey import SAMPLE_SIZE
@@ -40,9 +40,9 @@ def examine(
 ) -> Examination:
     """Scan the dataset, make sure of what is upstream, and put the profile in the catalog."""
     scanned = scan(workspace, dataset, sample_size=sample_size, may_retire=may_retire)
-    blind_spots = examine_upstream(workspace, scanned.dataset_id)
+    blind_spots = [*examine_upstream(workspace, scanned.dataset_id), *scanned.defined.blind_spots]
     vocabulary, rows = workspace.policy.vocabulary, scanned.survey.rows
-    edges = scanned.definition.writes[0].edges if scanned.definition else ()
+    edges = scanned.defined.edges
     comments = {column.name: column.comment for column in scanned.description.columns}
     with workspace.writing() as session:
         stored = session.tags.by_column(scanned.dataset_id, [column.name for column in scanned.survey.columns])
@@ -65,7 +65,10 @@ def examine(
         inputs: tuple[DatasetReport, ...] = (whole,)
         if scanned.description.kind is Kind.QUERY:
             tables = sorted({edge.source.dataset for edge in edges})
-            inputs = tuple(report_of(session, vocabulary, session.datasets.register(table)) for table in tables)
+            inputs = tuple(
+                replace(report_of(session, vocabulary, session.datasets.register(table)), name=table, location=table)
+                for table in tables
+            )
         session.history.add_profile(scanned.dataset_id, rows, [column.to_json() for column in columns])
         session.history.audit("profiled", scanned.dataset_id, rows=rows)
     return Examination(scanned, tags, ProfileResult(whole, inputs, tuple(blind_spots)))

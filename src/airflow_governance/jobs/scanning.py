@@ -7,14 +7,15 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from airflow_governance.catalog import Session
-from airflow_governance.classify import ColumnSample, classify
+from airflow_governance.classify import ColumnSample, classify, rules_out
 from airflow_governance.datasets.dataset import Dataset
 from airflow_governance.datasets.files.dataset import FileDataset
 from airflow_governance.datasets.survey import SAMPLE_SIZE, Survey, SurveyedColumn, survey
-from airflow_governance.jobs.opening import definition_of, storable
+from airflow_governance.jobs.events import record_flows
+from airflow_governance.jobs.opening import Defined, definitions_of, storable
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.masks import MASKS
-from airflow_governance.model.lineage import Flow, now
+from airflow_governance.model.lineage import now
 from airflow_governance.model.names import DatasetName
 from airflow_governance.model.schemas import Description
 from airflow_governance.model.tags import Status, Tag
@@ -27,7 +28,7 @@ class Scan:
     survey: Survey
     findings: Mapping[str, Sequence[Tag]]
     """By column, the best first, with those that only explain it."""
-    definition: Flow | None
+    defined: Defined
 
 
 def scan(
@@ -50,17 +51,19 @@ def scan(
         for each in surveyed.columns
     ]
     findings = find(workspace, samples, dataset.table)
-    # An empty column shows nothing, and a sample or a part of the rows can't show that something is absent.
+    # A sample or a part of the rows can't show that something is absent.
+    is_complete = may_retire and dataset.is_whole
     fully_scanned = [
-        column.name
-        for column in surveyed.columns
-        if may_retire and dataset.is_whole and 0 < column.filled <= sample_size
+        sample
+        for sample, column in zip(samples, surveyed.columns, strict=True)
+        if is_complete and column.filled <= sample_size
     ]
-    definition = definition_of(dataset)
+    defined = definitions_of(dataset)
     with workspace.writing() as session:
         dataset_id = register(workspace, session, dataset, description)
-        if definition:
-            session.lineage.record(definition)
+        record_flows(session, defined.flows)
+        for relative in defined.relatives:
+            session.tags.confirm(session.datasets.register(relative), workspace.policy.tags_for([relative]))
         known = session.tags.by_column(dataset_id)
         new = [
             finding
@@ -68,9 +71,9 @@ def scan(
             for finding in findings[column.name]
             if finding.label.classification and not _is_known_as_masked(finding, column, known[column.name])
         ]
-        session.tags.record_scan(dataset_id, new, fully_scanned)
+        session.tags.record_scan(dataset_id, new, _absent(workspace, fully_scanned, known))
         session.datasets.update(dataset_id, profiled_at=now())
-    return Scan(dataset_id, description, surveyed, findings, definition)
+    return Scan(dataset_id, description, surveyed, findings, defined)
 
 
 def find(workspace: Workspace, samples: Sequence[ColumnSample], table: str) -> dict[str, list[Tag]]:
@@ -90,7 +93,7 @@ def register(workspace: Workspace, session: Session, dataset: Dataset, descripti
     dataset_id = session.datasets.describe(description)
     names = names_of(dataset)
     if isinstance(dataset, FileDataset):
-        session.datasets.add_overlaps(dataset_id, [session.datasets.register(dataset.name_by_path)])
+        session.lineage.link(dataset_id, session.datasets.register(dataset.name_by_path))
         names += dataset.member_names()
     session.tags.confirm(dataset_id, workspace.policy.tags_for(names))
     return dataset_id
@@ -100,6 +103,18 @@ def names_of(dataset: Dataset) -> list[DatasetName]:
     """What a policy may call it."""
     by_path = [dataset.name_by_path] if isinstance(dataset, FileDataset) else []
     return list(dict.fromkeys([dataset.name, dataset.location, *by_path]))
+
+
+def _absent(workspace: Workspace, samples: Sequence[ColumnSample], known: Mapping[str, Sequence[Tag]]) -> list[Tag]:
+    """The suggestions of which not one value is left. A class that this run's policy lacks was not looked for."""
+    detectors = workspace.policy.vocabulary.detectors_of
+    return [
+        tag
+        for sample in samples
+        for tag in known[sample.name]
+        if tag.status is Status.SUGGESTED and not tag.path and (sought := detectors(tag.label))
+        if all(rules_out(sample, each) for each in sought)
+    ]
 
 
 def _is_known_as_masked(finding: Tag, column: SurveyedColumn, tags: Sequence[Tag]) -> bool:

@@ -2,14 +2,15 @@
 
 import datetime as dt
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 
-from airflow_governance.datasets.dataset import Dataset
-from airflow_governance.jobs.opening import opened, storable, without_identifiers
-from airflow_governance.jobs.scanning import names_of, register
+from airflow_governance.catalog.datasets import StoredDataset
+from airflow_governance.jobs.opening import dataset_id_of, opened, storable, without_identifiers
+from airflow_governance.jobs.scanning import register
 from airflow_governance.jobs.upstream import look_at
 from airflow_governance.jobs.workspace import Workspace
-from airflow_governance.model.errors import UsageError, did_you_mean, quotes_no_data
+from airflow_governance.model.errors import MissingError, UnknownDatasetError, UsageError, did_you_mean, quotes_no_data
 from airflow_governance.model.names import ALL_COLUMNS, fold, spellings_of
 from airflow_governance.model.sources import Source
 from airflow_governance.model.tags import Label, Status, Tag
@@ -31,24 +32,23 @@ def tag(
     """Confirm a classification, a data class or a term on a column, or with `*` on all. Gives the column's tags."""
     label = workspace.policy.vocabulary.label(name)
     _check_attributes(workspace, label, attributes or {})
-    with opened(workspace, source) as dataset:
-        dataset_id, column = locate(workspace, dataset, column)
+    dataset, column = locate(workspace, source, column)
     decision = Tag(
-        column, label, Status.CONFIRMED, _reason("tagged", workspace, reason), None, attributes or {}, propagate
+        column, label, Status.CONFIRMED, decision_reason("tagged", workspace, reason), None, attributes or {}, propagate
     )
     with workspace.writing() as session:
         # To call an email column PII confirms that finding, which says more than the bare classification does.
         found = [
             each.label
-            for each in session.tags.by_column(dataset_id, [column])[column]
+            for each in session.tags.by_column(dataset.id, [column])[column]
             if label == Label(each.label.classification)
             and each.status.protects
             and not each.path
             and each.column != ALL_COLUMNS
         ]
         labels = found if found and column != ALL_COLUMNS else [label]
-        session.tags.confirm(dataset_id, [replace(decision, label=each) for each in labels])
-        return session.tags.by_column(dataset_id, [column])[column]
+        session.tags.confirm(dataset.id, [replace(decision, label=each) for each in labels])
+        return session.tags.by_column(dataset.id, [column])[column]
 
 
 @quotes_no_data
@@ -56,21 +56,16 @@ def untag(workspace: Workspace, source: Source, column: str, name: str, *, reaso
     """Reject the column's tags that fall under a classification, a data class or a term. Gives the column's tags."""
     vocabulary = workspace.policy.vocabulary
     label = vocabulary.label(name)
-    with opened(workspace, source) as dataset:
-        dataset_id, column = locate(workspace, dataset, column)
-        for fixed in workspace.policy.tags_for(names_of(dataset)):
-            if fold(fixed.column) in (fold(column), ALL_COLUMNS) and vocabulary.covers(label, fixed.label):
-                raise UsageError(
-                    f"{column or '*'!r} is {fixed.reason}, which would tag it again. Remove it there first."
-                )
-    with workspace.catalog.reading() as session:
-        stored = session.datasets.get(dataset_id)
+    dataset, column = locate(workspace, source, column)
+    for fixed in workspace.policy.tags_for([dataset.name]):
+        if fold(fixed.column) in (fold(column), ALL_COLUMNS) and vocabulary.covers(label, fixed.label):
+            raise UsageError(f"{column or '*'!r} is {fixed.reason}, which would tag it again. Remove it there first.")
     # What the first scan would suggest has to be there to be rejected.
-    look_at(workspace, stored)
+    look_at(workspace, dataset)
     with workspace.writing() as session:
-        why = _reason("rejected", workspace, reason)
-        rejected = session.tags.reject(dataset_id, column, lambda each: vocabulary.covers(label, each), why)
-        tags = session.tags.by_column(dataset_id, [column])[column]
+        why = decision_reason("rejected", workspace, reason)
+        rejected = session.tags.reject(dataset.id, column, lambda each: vocabulary.covers(label, each), why)
+        tags = session.tags.by_column(dataset.id, [column])[column]
     if not rejected and not any(
         each.status is Status.REJECTED and vocabulary.covers(label, each.label) for each in tags
     ):
@@ -79,23 +74,37 @@ def untag(workspace: Workspace, source: Source, column: str, name: str, *, reaso
     return tags
 
 
-def locate(workspace: Workspace, dataset: Dataset, column: str) -> tuple[int, str]:
-    """The dataset's id and the column's own spelling. The dataset is read only if the catalog lacks that column."""
-    with workspace.catalog.reading() as session:
-        dataset_id = session.datasets.find(dataset.name)
-        names = [each.name for each in session.datasets.columns(dataset_id)] if dataset_id else []
-    if dataset_id is None or not (column == "*" or column in names):
-        description = storable(dataset.describe())
-        names = [each.name for each in description.columns]
-        with workspace.writing() as session:
-            dataset_id = register(workspace, session, dataset, description)
+def locate(workspace: Workspace, source: Source, column: str) -> tuple[StoredDataset, str]:
+    """The dataset and the column's own spelling. The source is read only if the catalog lacks that column."""
+    try:
+        dataset_id = dataset_id_of(workspace, source)
+    except UnknownDatasetError:
+        dataset_id = _describe(workspace, source)
+    if column != "*" and column not in _column_names(workspace, dataset_id):
+        with suppress(MissingError):
+            _describe(workspace, source)
+    names = _column_names(workspace, dataset_id)
     spellings = [ALL_COLUMNS] if column == "*" else spellings_of(column, names)
+    with workspace.catalog.reading() as session:
+        dataset = session.datasets.get(dataset_id)
     if len(spellings) != 1:
         raise UsageError(f"{dataset.name} has no column {column!r}.{did_you_mean(column, names)}")
-    return dataset_id, spellings[0]
+    return dataset, spellings[0]
 
 
-def _reason(done: str, workspace: Workspace, given: str | None) -> str:
+def _describe(workspace: Workspace, source: Source) -> int:
+    with opened(workspace, source) as dataset:
+        description = storable(dataset.describe())
+    with workspace.writing() as session:
+        return register(workspace, session, dataset, description)
+
+
+def _column_names(workspace: Workspace, dataset_id: int) -> list[str]:
+    with workspace.catalog.reading() as session:
+        return [each.name for each in session.datasets.columns(dataset_id)]
+
+
+def decision_reason(done: str, workspace: Workspace, given: str | None) -> str:
     return f"{done} by {workspace.actor}" + (f": {without_identifiers(given)}" if given else "")
 
 

@@ -16,8 +16,10 @@ from openlineage.client.facet_v2 import (
     tags_dataset,
 )
 
+from airflow_governance.lineage.events import OUR_MASK
 from airflow_governance.model.lineage import Edge
-from airflow_governance.model.names import ALL_COLUMNS, DatasetName
+from airflow_governance.model.names import DatasetName, is_wildcard, wildcard_covers
+from airflow_governance.model.partitions import without_partition_values
 from airflow_governance.model.results import ColumnReport, DatasetReport
 from airflow_governance.model.tags import masked_by
 
@@ -31,19 +33,23 @@ def input_dataset(report: DatasetReport) -> InputDataset:
         columns = {each.name: quality.ColumnMetrics(nullCount=each.nulls, quantiles=None) for each in report.columns}
         metrics["dataQualityMetrics"] = quality.DataQualityMetricsInputDatasetFacet(columns, rowCount=report.rows)
         metrics["inputStatistics"] = input_statistics_input_dataset.InputStatisticsInputDatasetFacet(report.rows)
-    return InputDataset(report.location.namespace, report.location.name, facets=_facets(report), inputFacets=metrics)
+    return InputDataset(*_name(report.location), facets=_facets(report), inputFacets=metrics)
 
 
-def output_dataset(report: DatasetReport, inputs: Sequence[DatasetReport], is_replaced: bool) -> OutputDataset:
+def output_dataset(report: DatasetReport, inputs: Sequence[DatasetReport]) -> OutputDataset:
     facets = _facets(report)
     facets["columnLineage"] = _column_lineage(report, {each.name: each for each in inputs})
-    if is_replaced:
+    if report.is_replaced:
         change = lifecycle_state_change_dataset
         facets["lifecycleStateChange"] = change.LifecycleStateChangeDatasetFacet(change.LifecycleStateChange.OVERWRITE)
     metrics: dict[str, Any] = {}
     if report.rows is not None:
         metrics["outputStatistics"] = output_statistics_output_dataset.OutputStatisticsOutputDatasetFacet(report.rows)
-    return OutputDataset(report.location.namespace, report.location.name, facets=facets, outputFacets=metrics)
+    return OutputDataset(*_name(report.location), facets=facets, outputFacets=metrics)
+
+
+def _name(location: DatasetName) -> tuple[str, str]:
+    return location.namespace, without_partition_values(location.name)
 
 
 def _facets(report: DatasetReport) -> dict[str, Any]:
@@ -77,16 +83,20 @@ def _column_lineage(report: DatasetReport, inputs: Mapping[DatasetName, DatasetR
         name = source.location if source else edge.source.dataset
         for column in _columns(edge.column, report):
             for field in _columns(edge.source.column, source):
-                fields[column].append(lineage.InputField(name.namespace, name.name, field, [_transformation(edge)]))
+                fields[column].append(lineage.InputField(*_name(name), field, [_transformation(edge)]))
     return lineage.ColumnLineageDatasetFacet({column: lineage.Fields(sources) for column, sources in fields.items()})
 
 
 def _columns(column: str, report: DatasetReport | None) -> list[str]:
-    return [column] if column != ALL_COLUMNS else [each.name for each in report.columns] if report else []
+    if not is_wildcard(column):
+        return [column]
+    return [each.name for each in report.columns if wildcard_covers(column, each.name)] if report else []
 
 
 def _transformation(edge: Edge) -> Any:
     is_identity = not (edge.transformed or edge.mask or edge.unresolved)
-    description = edge.mask or (edge.unresolved and f"assumed because {edge.unresolved}") or None
+    description = (
+        (edge.mask and OUR_MASK + edge.mask) or (edge.unresolved and f"assumed because {edge.unresolved}") or None
+    )
     subtype = "IDENTITY" if is_identity else "TRANSFORMATION"
     return column_lineage_dataset.Transformation("DIRECT", subtype, description, masking=edge.mask is not None)

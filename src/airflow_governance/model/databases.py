@@ -5,6 +5,13 @@ from dataclasses import dataclass
 
 from airflow_governance.model.names import DatasetName
 
+_DIALECTS = {"postgresql": "postgres", "mariadb": "mysql", "mssql": "tsql", "awsathena": "athena"}
+
+
+def sql_dialect(name: str) -> str:
+    """sqlglot's name for what SQLAlchemy or OpenLineage calls a database."""
+    return _DIALECTS.get(name.lower(), name.lower())
+
 
 @dataclass(frozen=True)
 class TableShape:
@@ -29,3 +36,19 @@ class SqlContext:
     def dataset_name(self, schema: str, table: str, database: str | None = None) -> DatasetName:
         parts = (database or self.database, schema, table)
         return DatasetName(self.namespace, ".".join(part for part in parts if part))
+
+
+@dataclass(frozen=True)
+class ServerIdentity:
+    """What a database server says of itself, whichever host name it was reached by."""
+
+    cluster: str
+    """The same for its replicas, and for servers that were restored from its backups."""
+    started: str
+    address: str | None
+    is_replica: bool
+
+    def is_same_as(self, other: "ServerIdentity") -> bool:
+        """Whether the two hold the same tables. A restored copy goes its own way, and is another server."""
+        is_one_machine = self.started == other.started or (self.address is not None and self.address == other.address)
+        return self.cluster == other.cluster and (is_one_machine or self.is_replica or other.is_replica)

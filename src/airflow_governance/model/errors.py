@@ -15,8 +15,24 @@ class GovernanceError(Exception):
     """The work could not be done. A retry may succeed: a file can arrive, a server can come back."""
 
 
+class MissingError(GovernanceError):
+    """The file or the table is not there."""
+
+
+class EmptyError(GovernanceError):
+    """The file holds nothing, not even a header."""
+
+
 class UsageError(GovernanceError):
     """The arguments, the policy or the set-up are wrong, or forbid the work. A retry would end the same way."""
+
+
+class UnknownDatasetError(UsageError):
+    """The catalog has no such dataset."""
+
+
+class NotSetUpError(UsageError):
+    """There is no catalog yet."""
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:

@@ -6,3 +6,4 @@ MAX_POLICY_BYTES = 4 * 2**20
 MAX_YAML_NODES = 500_000
 """Counted with aliases expanded."""
 MAX_YAML_DEPTH = 50
+MAX_EVENT_FILE_BYTES = 512 * 2**20

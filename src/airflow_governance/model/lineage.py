@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from enum import StrEnum
+from itertools import product
 
 from airflow_governance.model.names import ALL_COLUMNS, ColumnRef, DatasetName
 from airflow_governance.model.sources import Source
@@ -60,6 +61,42 @@ class Flow:
     ended_at: datetime = field(default_factory=now)
     sources: Mapping[DatasetName, Source] = field(default_factory=dict)
     """What reopens each dataset, where that is known."""
+    shapes: Mapping[DatasetName, tuple[str, ...]] = field(default_factory=dict)
+    """The columns of datasets that were read. They may be gone by the time that anyone asks."""
+    aliases: tuple[tuple[DatasetName, DatasetName], ...] = ()
+    """Pairs of datasets that hold the same rows, such as a table and its files, or a table and its partition."""
+    blind_spots: tuple[tuple[DatasetName, str], ...] = ()
+    """What ran that can't be seen into, with the database that it ran in."""
+    is_provisional: bool = False
+    """Whether a later flow of the same run will know better, and take back the edges that this one only assumes."""
+    is_definition: bool = False
+    """Whether it is what a view or a query always does, and no run that could overlap with another."""
+
+    @property
+    def inputs(self) -> list[DatasetName]:
+        return [*dict.fromkeys([*self.reads, *(edge.source.dataset for write in self.writes for edge in write.edges)])]
+
+    @property
+    def datasets(self) -> list[DatasetName]:
+        return [*dict.fromkeys([*self.inputs, *(write.dataset for write in self.writes)])]
+
+    def with_knowledge_of(self, other: "Flow") -> "Flow":
+        """This flow with all that another says, but for its writes."""
+        return replace(
+            self,
+            reads=self.reads + other.reads,
+            sources={**self.sources, **other.sources},
+            shapes={**self.shapes, **other.shapes},
+            aliases=self.aliases + other.aliases,
+            blind_spots=self.blind_spots + other.blind_spots,
+        )
+
+
+def assumed_edges(sources: Iterable[ColumnRef], columns: Iterable[str], why: str) -> tuple[Edge, ...]:
+    """Unknown is never clean: each source may be in each column."""
+    return tuple(
+        Edge(source, column, True, unresolved=why) for column, source in product(columns, dict.fromkeys(sources))
+    )
 
 
 def through(first: Iterable[Edge], second: Iterable[Edge]) -> tuple[Edge, ...]:

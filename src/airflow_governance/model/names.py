@@ -1,10 +1,13 @@
 """How datasets and columns are named."""
 
+import json
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 ALL_COLUMNS = ""
 """Stands for a column in a tag on a whole dataset, and in lineage that is known only from table to table."""
+_ALL_BUT = "* but "
 
 
 @dataclass(frozen=True, order=True)
@@ -24,7 +27,7 @@ class ColumnRef:
     column: str
 
     def __str__(self) -> str:
-        return f"{self.dataset.name}.{self.column or '*'}"
+        return f"{self.dataset.name}.{'*' if is_wildcard(self.column) else self.column}"
 
 
 def fold(name: str) -> str:
@@ -36,3 +39,30 @@ def spellings_of(wanted: str, names: Iterable[str]) -> list[str]:
     """The name itself if it is there, and otherwise those that differ from it only in case or padding."""
     alike = [name for name in names if fold(name) == fold(wanted)]
     return [wanted] if wanted in alike else alike
+
+
+def repeat_name(name: str, number: int) -> str:
+    return f"{name}__{number}"
+
+
+def unrepeated(name: str) -> str:
+    """The name that a column had before it was numbered for being a repeat."""
+    return re.sub(r"__\d+$", "", name) or name
+
+
+def all_but(columns: Iterable[str]) -> str:
+    """Stands for every other column, as the target of an edge."""
+    return _ALL_BUT + json.dumps(sorted(map(fold, columns)))
+
+
+def is_wildcard(column: str) -> bool:
+    return column == ALL_COLUMNS or column.startswith(f'{_ALL_BUT}["')
+
+
+def wildcard_covers(wildcard: str, column: str) -> bool:
+    return wildcard == ALL_COLUMNS or fold(column) not in json.loads(wildcard.removeprefix(_ALL_BUT))
+
+
+def column_key(column: str) -> str:
+    """What columns are matched by where a wildcard may stand for any."""
+    return ALL_COLUMNS if is_wildcard(column) else fold(column)

@@ -4,12 +4,21 @@ import re
 from fnmatch import fnmatchcase
 
 _YEAR, _MONTH, _DAY = r"(?:19|20)\d\d", r"(?:0[1-9]|1[0-2])", r"(?:0[1-9]|[12]\d|3[01])"
-_TIME = r"(?:[T_ -]?\d\d(?:[:-]?\d\d){0,2}(?:\.\d{3,6})?(?:Z|[+-]\d\d:?\d\d)?)?"
-_DATE = (
-    rf"(?:{_YEAR}[-_./]?{_MONTH}[-_./]?{_DAY}{_TIME}"
-    rf"|{_YEAR}[-_/]{_MONTH}|{_DAY}[-_.]{_DAY}[-_.]{_YEAR}|{_YEAR}{_MONTH})"
+_MONTH_NAME = (
+    r"(?i:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:tember)?|oct(?:ober)?"
+    r"|(?:nov|dec)(?:ember)?)"
 )
-_UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+_TIME = r"(?:[T_ -]?\d\d(?:[:_.-]?\d\d){0,2}(?:\.?\d{3,6})?(?:Z|[+-]\d\d:?\d\d)?)?"
+_DAYS = (
+    rf"{_YEAR}[-_./]?{_MONTH}[-_./]?{_DAY}",
+    rf"{_YEAR}[-_./]\d\d?[-_./]\d\d?",
+    rf"\d\d?[-_.]\d\d?[-_.]{_YEAR}",
+    rf"(?:{_DAY}{_MONTH}|{_MONTH}{_DAY}){_YEAR}",
+    rf"(?:\d\d?[-_ ]?|(?<![A-Za-z])){_MONTH_NAME}[-_ ]?(?:\d\d?[-_ ])?{_YEAR}",
+)
+_UNIX_TIME = r"(?:1[4-9]|2[0-4])\d{8}(?:\d{3})?"
+_DATE = rf"(?:(?:{'|'.join(_DAYS)}){_TIME}|{_UNIX_TIME}|{_YEAR}[-_/]?{_MONTH}|{_YEAR}[-_]?(?:[Ww]\d\d|[Qq][1-4]))"
+_UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<![0-9a-z])[0-9a-f]{32}(?![0-9a-z])"
 _RUN_ID = rf"(?:manual|scheduled|backfill|asset_triggered)__{_DATE}(?:_[A-Za-z0-9]{{8}}(?![A-Za-z0-9]))?"
 _EXTENSIONS = r"(?:\.[A-Za-z]\w*)*"
 
@@ -19,9 +28,10 @@ _VARYING_PARTS = (
     (re.compile(rf"{_RUN_ID}|{_UUID}"), "{run}"),
     (re.compile(rf"(?<!\d){_DATE}(?!\d)"), "{date}"),
 )
+_VALUE_OF_THE_DATA = re.compile(r"(?<![^/])(?!(?:dt|ds|date|year|month|day|hour)=)([^/=]+=)(?!\{value\}|\*)[^/]*")
 _PLACEHOLDER = re.compile(r"\{(?:value|run|date)\}")
 # The numbered files that Spark, Hive, DuckDB and Arrow write into a dataset's folder.
-_PART_FILE = re.compile(r"part[-_.]\d.*|data_\d+\..*|\d{6}_\d+(\..*)?")
+_PART_FILE = re.compile(r"part[-_.]\d.*|\{run\}-\d+\..*|data_\d+\..*|(\d{6}_|\d{4}_part_)\d+(\..*)?")
 _PARTITION = re.compile(rf"(?:[^=]+=)?{_PLACEHOLDER.pattern}{_EXTENSIONS}")
 _FILE_SCHEMES = {
     "file",
@@ -50,6 +60,9 @@ def dataset_path(path: str) -> str:
     """The path that all partitions share: `/in/a_2027-01-02.csv` is `/in/a_{date}.csv`, and `/t/dt=1/` is `/t`."""
     for pattern, placeholder in _VARYING_PARTS:
         path = pattern.sub(placeholder, path)
+    if _PLACEHOLDER.search(path):
+        # Older partitions are often compressed.
+        path = re.sub(r"\.(?:gz|bz2|xz|zst)$", "", path)
     folder, _, last = path.rpartition("/")
     shortest = path
     while folder and (_PART_FILE.fullmatch(last) or _PARTITION.fullmatch(last)):
@@ -61,8 +74,8 @@ def dataset_path(path: str) -> str:
 
 
 def without_partition_values(path: str) -> str:
-    """The path for a message. A `key=value` folder is named after a value of the data, which could be sensitive."""
-    return re.sub(r"(?<![^/])([^/=]+=)(?!\{value\})[^/]*(?=/)", r"\1...", path)
+    """The path for a message or an event. A `key=value` part is named after data, which could be sensitive."""
+    return _VALUE_OF_THE_DATA.sub(r"\1...", path)
 
 
 def as_glob(path: str) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from airflow_governance.model.lineage import Edge
-from airflow_governance.model.names import DatasetName
+from airflow_governance.model.names import ColumnRef, DatasetName
 from airflow_governance.model.schemas import Change
 from airflow_governance.model.sources import Source
 from airflow_governance.model.tags import Tag, masked_by
@@ -51,6 +51,7 @@ class DatasetReport:
     rows: int | None = None
     edges: tuple[Edge, ...] = ()
     """Where its columns come from."""
+    is_replaced: bool = False
 
     def to_json(self) -> dict[str, Any]:
         return {"dataset": str(self.name), "rows": self.rows, "columns": [each.to_json() for each in self.columns]}
@@ -76,8 +77,8 @@ class DiscoverResult:
     sources: tuple[Source, ...]
     inputs: tuple[DatasetReport, ...]
     changes: tuple[Change, ...]
-    unknown_files: tuple[str, ...] = ()
-    """Files whose extension names no format that can be read."""
+    problems: tuple[str, ...] = ()
+    """Files that can't be read, and patterns that match nothing."""
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -90,7 +91,7 @@ class DiscoverResult:
                 for source, report in zip(self.sources, self.inputs, strict=True)
             ],
             "changes": [vars(change) | {"dataset": str(change.dataset)} for change in self.changes],
-            "unknown_files": list(self.unknown_files),
+            "problems": list(self.problems),
         }
 
 
@@ -135,3 +136,52 @@ class MaskResult:
             "absent_columns": list(self.absent_columns),
             "preview": list(self.preview),
         }
+
+
+@dataclass(frozen=True)
+class Link:
+    """The edges that one job made from one dataset to another."""
+
+    source: DatasetName
+    target: DatasetName
+    job: str
+    distance: int
+    edges: tuple[Edge, ...]
+    is_indirect: bool
+    """Whether the rows went through a table that has been rebuilt since."""
+
+    def to_json(self) -> dict[str, Any]:
+        columns = [
+            {"from": edge.source.column or "*", "to": edge.column or "*", "mask": edge.mask, "assumed": edge.unresolved}
+            for edge in self.edges
+        ]
+        ends = {"source": str(self.source), "target": str(self.target)}
+        return ends | {"job": self.job, "distance": self.distance, "indirect": self.is_indirect, "columns": columns}
+
+
+@dataclass(frozen=True)
+class LineageResult:
+    dataset: DatasetName
+    upstream: tuple[Link, ...]
+    downstream: tuple[Link, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        sides = {"upstream": self.upstream, "downstream": self.downstream}
+        return {"dataset": str(self.dataset)} | {
+            side: [link.to_json() for link in links] for side, links in sides.items()
+        }
+
+
+@dataclass(frozen=True)
+class Explanation:
+    column: ColumnRef
+    tags: tuple[Tag, ...]
+    blind_spots: tuple[str, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        tags = [
+            tag.to_json() | {"origin": tag.reason, "assumed": tag.assumed, "path": [hop.to_json() for hop in tag.path]}
+            for tag in self.tags
+        ]
+        place = {"dataset": str(self.column.dataset), "column": self.column.column or "*"}
+        return place | {"masked_by": masked_by(self.tags), "tags": tags, "blind_spots": list(self.blind_spots)}

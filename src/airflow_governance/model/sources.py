@@ -4,9 +4,14 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 from airflow_governance.model.errors import UsageError
+
+
+def is_path_object(value: object) -> bool:
+    """A pathlib path, or Airflow's ObjectStoragePath."""
+    return isinstance(value, os.PathLike) or (hasattr(type(value), "protocol") and hasattr(type(value), "conn_id"))
 
 
 class _Source:
@@ -41,8 +46,9 @@ class File(_Source):
     encoding: str | None = None
 
     def __post_init__(self) -> None:
-        if isinstance(self.path, os.PathLike):
-            object.__setattr__(self, "path", os.fspath(self.path))
+        if is_path_object(self.path):
+            object.__setattr__(self, "conn_id", self.conn_id or getattr(self.path, "conn_id", None))
+            object.__setattr__(self, "path", str(self.path))
 
 
 @dataclass(frozen=True)
@@ -65,6 +71,7 @@ class Table(_Source):
 class Query(_Source):
     """The rows of one SELECT. Its columns inherit the tags of the columns that they are made from.
 
+    :param sql: The statement. An operator also takes the path of a `.sql` file.
     :param parameters: Values for the driver's placeholders in `sql`.
     """
 
@@ -79,15 +86,15 @@ Source = File | Table | Query
 SourceLike = Source | str | os.PathLike[str] | Mapping[str, Any]
 
 _KIND_BY_KEY: dict[str, type[Source]] = {"path": File, "name": Table, "sql": Query}
-_CONN_ID_AND_TABLE = re.compile(r"(?P<conn_id>[\w.-]+):(?P<name>[^/].*)")
+_CONN_ID_AND_TABLE = re.compile(r"[\w.-]+:[^/].*")
 
 
 def as_source(value: SourceLike) -> Source:
     """The source that an operator's argument stands for. A plain string is a File."""
     if isinstance(value, Source):
         return value
-    if isinstance(value, str | os.PathLike):
-        return File(os.fspath(value))
+    if isinstance(value, str) or is_path_object(value):
+        return File(cast("str", value))
     if isinstance(value, Mapping):
         for key, kind in _KIND_BY_KEY.items():
             known = {each.name for each in fields(kind)}
@@ -97,7 +104,11 @@ def as_source(value: SourceLike) -> Source:
     raise UsageError(f"Expected a File, Table, Query, path or their JSON form, not this {type(value).__name__}.{hint}")
 
 
+def looks_like_a_table(text: str) -> bool:
+    return bool(_CONN_ID_AND_TABLE.fullmatch(text)) and not os.path.exists(text)
+
+
 def parse_source(text: str) -> Source:
     """The source that a command-line argument stands for: a path, a URI or `CONN_ID:schema.table`."""
-    match = _CONN_ID_AND_TABLE.fullmatch(text)
-    return Table(match["name"], match["conn_id"]) if match and not os.path.exists(text) else File(text)
+    conn_id, _, name = text.partition(":")
+    return Table(name, conn_id) if looks_like_a_table(text) else File(text)

@@ -7,6 +7,9 @@ from typing import Any
 
 from airflow_governance.model.names import ColumnRef
 
+SAME_ROWS = "the same rows"
+"""The job of a hop between datasets that share their rows, such as a folder and a file in it."""
+
 
 class Status(StrEnum):
     SUGGESTED = "suggested"
@@ -53,7 +56,14 @@ class Hop:
     job: str
     transformed: bool = False
     mask: str | None = None
-    note: str | None = None
+    unresolved: str | None = None
+    """Why the step is only assumed."""
+    via: str | None = None
+    """The column, since rebuilt, that the values went through on this step."""
+
+    def to_json(self) -> dict[str, Any]:
+        place = {"dataset": str(self.source.dataset), "column": self.source.column or "*"}
+        return place | {"job": self.job, "mask": self.mask, "assumed": self.unresolved, "via": self.via}
 
 
 @dataclass(frozen=True)
@@ -75,7 +85,7 @@ class Tag:
     def why(self) -> str:
         if not self.path:
             return self.reason
-        doubt = next((hop.note for hop in self.path if hop.note and self.assumed), None)
+        doubt = next((hop.unresolved for hop in self.path if hop.unresolved), None)
         return f"inherited from {self.path[0].source}" + (f", assumed because {doubt}" if doubt else "")
 
     def to_json(self) -> dict[str, Any]:

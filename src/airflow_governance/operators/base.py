@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from airflow.sdk import BaseOperator
 
 from airflow_governance.model.errors import UsageError
-from airflow_governance.model.sources import Source
+from airflow_governance.model.sources import Query, Source
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -33,6 +34,7 @@ class GovernanceOperator(BaseOperator):
     template_fields: Sequence[str] = ("policy", "catalog_conn_id")
     ui_color = "#d5ead8"
     keys_conn_id: str | None = None
+    records_own_lineage = True
 
     def __init__(self, *, policy: str | Path | None = None, catalog_conn_id: str | None = None, **kwargs: Any) -> None:
         super().__init__(**kwargs)
@@ -65,6 +67,11 @@ class GovernanceOperator(BaseOperator):
         self, content: Any, context: Context, jinja_env: Environment | None = None, seen_oids: set[int] | None = None
     ) -> Any:
         # Airflow would render a source in place, and it may be shared by several tasks.
+        if isinstance(content, os.PathLike) and not hasattr(content, "conn_id"):
+            content = os.fspath(content)
+        if isinstance(content, Query) and isinstance(content.sql, str) and content.sql.endswith(".sql"):
+            environment = jinja_env or self.get_template_env()
+            content = replace(content, sql=environment.loader.get_source(environment, content.sql)[0])  # type: ignore[union-attr]
         if isinstance(content, Source):
             parts = {name: getattr(content, name) for name in content.template_fields}
             return replace(content, **super().render_template(parts, context, jinja_env, seen_oids))
@@ -77,5 +84,5 @@ class GovernanceOperator(BaseOperator):
 
         return OperatorLineage(
             inputs=[input_dataset(report) for report in self._inputs],
-            outputs=[output_dataset(report, self._inputs, is_replaced=True) for report in self._outputs],
+            outputs=[output_dataset(report, self._inputs) for report in self._outputs],
         )

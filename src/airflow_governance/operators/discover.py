@@ -67,7 +67,7 @@ class DiscoverOperator(GovernanceOperator):
         if self.do_xcom_push:
             counts = Counter(change.change for change in result.changes)
             summary = {kind: counts[kind] for kind in ("added", "changed", "removed")}
-            lists = {key: result.to_json()[key][:_MOST_IN_XCOM] for key in ("changes", "unknown_files")}
+            lists = {key: result.to_json()[key][:_MOST_IN_XCOM] for key in ("changes", "problems")}
             context["ti"].xcom_push("changes", summary | lists)
         return [source.to_json() for source in result.sources]
 

@@ -1,13 +1,16 @@
 """A checked policy, and the part of it that concerns one dataset."""
 
 import hashlib
+import posixpath
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from airflow_governance.model.errors import UsageError, did_you_mean
 from airflow_governance.model.names import ALL_COLUMNS, DatasetName, fold
+from airflow_governance.model.partitions import dataset_path, is_file_namespace
 from airflow_governance.model.tags import Status, Tag
 from airflow_governance.policy.document import Audience, Document, Rule, parse_document
 from airflow_governance.policy.vocabulary import Vocabulary
@@ -45,7 +48,9 @@ class Policy:
         def applies(rule: Rule) -> bool:
             if rule.when.audience and audience not in rule.when.audience:
                 return False
-            return not rule.when.dataset or matches_any(rule.when.dataset, names if rule.keeps else [*names, *parts])
+            if not rule.when.dataset:
+                return True
+            return matches_any(rule.when.dataset, names if rule.keeps else [*names, *parts], exactly=rule.keeps)
 
         return [placed for placed in self._rules if applies(placed.rule)]
 
@@ -87,16 +92,28 @@ def load_policy(path: Path | None) -> Policy:
     return Policy(YamlFile.read(path) if path else None)
 
 
-def matches_any(patterns: Iterable[str], names: Sequence[DatasetName]) -> bool:
+def matches_any(patterns: Iterable[str], names: Sequence[DatasetName], exactly: bool = False) -> bool:
     """A pattern matches a whole name or its last parts, in any case: `staff` and `*.staff` match `hr.public.staff`.
 
-    A file also goes by the names of the folders that it is in.
+    Unless it has to match `exactly`, it also matches a file without its extensions or its date, and any folder above.
     """
-    spellings = [fold(str(name)) for name in names]
-    return any(
-        fnmatchcase(spelling, f"{before}{fold(pattern).rstrip('/')}{after}")
-        for pattern in patterns
-        for spelling in spellings
-        for before in ("", "*[./]")
-        for after in (("", "/*") if "/" in pattern else ("",))
-    )
+    spellings = {spelling for name in names for spelling in ([str(name)] if exactly else _spellings(name))}
+    for pattern in patterns:
+        tidied = pattern if "://" in pattern else posixpath.normpath(pattern)
+        for wanted in {fold(each).rstrip("/") for each in ([tidied] if exactly else [tidied, dataset_path(tidied)])}:
+            ends = ("", "/*") if "/" in pattern else ("",)
+            forms = [f"{start}{wanted}{end}" for start in ("", "*[./]") for end in ends]
+            if any(fnmatchcase(fold(spelling), form) for spelling in spellings for form in forms):
+                return True
+    return False
+
+
+def _spellings(name: DatasetName) -> set[str]:
+    if not is_file_namespace(name.namespace):
+        return {str(name)}
+    paths = {str(name), dataset_path(str(name))}
+    paths |= {re.sub(r"[-_. ]?\{(?:date|run)\}", "", path) for path in paths}
+    stems = {re.sub(r"(?:\.[A-Za-z]\w*){1,2}$", "", path) for path in paths} | {
+        posixpath.splitext(path)[0] for path in paths
+    }
+    return paths | stems | {str(folder) for folder in PurePosixPath(name.name).parents}

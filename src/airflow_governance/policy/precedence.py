@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from airflow_governance.classify import Nature
+from airflow_governance.classify.data_class import FREE_FORM
 from airflow_governance.datasets.text import is_number
 from airflow_governance.masks import MASKS, Generalize, Hash, Keep, Mask, Nullify, Redact
 from airflow_governance.model.errors import UsageError
-from airflow_governance.model.names import fold
-from airflow_governance.model.tags import Tag
+from airflow_governance.model.names import fold, unrepeated
+from airflow_governance.model.tags import Status, Tag
 from airflow_governance.policy.document import Rule, When
 from airflow_governance.policy.policy import PlacedRule
 from airflow_governance.policy.vocabulary import Vocabulary
@@ -24,6 +25,8 @@ class Decision:
     reason: str
     by_rule: bool
     """Whether a rule of the policy file names the column or one of its tags."""
+    kept_classes: frozenset[str] | None = frozenset()
+    """The data classes that a rule keeps in this column. None where a rule keeps whatever it holds."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,20 @@ class Precedence:
         if not decisions:
             return Decision(Keep(), "nothing sensitive found", by_rule=False)
         winner = min(decisions, key=lambda each: (list(MASKS).index(each.mask.name), each.mask.disclosure))
-        return Decision(winner.mask, winner.reason, by_rule=any(each.by_rule for each in decisions))
+        kept = self._kept_classes(column, tags) if isinstance(winner.mask, Keep) else frozenset()
+        return Decision(winner.mask, winner.reason, any(each.by_rule for each in decisions), kept)
+
+    def _kept_classes(self, column: str, tags: Sequence[Tag]) -> frozenset[str] | None:
+        """To keep a column's emails is not to keep an SSN that strayed among them."""
+        vocabulary, keeps = self.vocabulary, [placed.rule for placed in self.rules if placed.rule.keeps]
+        sensitive = (tag.label for tag in tags if vocabulary.is_sensitive(tag.label))
+        is_about_anything = any(not label.data_class or FREE_FORM in vocabulary.terms_of(label) for label in sensitive)
+        if is_about_anything or any(self._matches(rule, column, None) for rule in keeps):
+            return None
+        possible = (Tag(column, vocabulary.label(name), Status.SUGGESTED, "") for name in vocabulary.data_classes)
+        return frozenset(
+            tag.label.data_class for tag in possible if any(self._matches(rule, column, tag) for rule in keeps)
+        )
 
     def _best_rules(self, column: str, tag: Tag | None) -> list[PlacedRule]:
         matching = [placed for placed in self.rules if self._matches(placed.rule, column, tag)]
@@ -68,7 +84,7 @@ class Precedence:
 
     def _matches(self, rule: Rule, column: str, tag: Tag | None) -> bool:
         when = rule.when
-        names = [column] if rule.keeps else [column, *self.made_from.get(column, ())]
+        names = [column] if rule.keeps else [column, unrepeated(column), *self.made_from.get(column, ())]
         if when.column and set(map(fold, names)).isdisjoint(map(fold, when.column)):
             return False
         if tag is None:

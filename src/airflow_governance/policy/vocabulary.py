@@ -48,6 +48,9 @@ class Vocabulary:
     def detectors(self) -> list[DataClass]:
         return [*self.data_classes.values(), *self._extensions]
 
+    def detectors_of(self, label: Label) -> list[DataClass]:
+        return [each for each in self.detectors if each.name.removesuffix(_EXTENDED) == label.data_class]
+
     def label_of(self, finding: Finding) -> Label:
         return Label(finding.classification or "", finding.data_class.removesuffix(_EXTENDED))
 

@@ -25,7 +25,7 @@ class Step:
     blanks_are_null: bool
     scans_for_strays: bool
     spared_classes: frozenset[str]
-    """Data classes that a person rejected for this column, whose values are therefore no strays."""
+    """Data classes that a person rejected or a rule keeps in this column, whose values are therefore no strays."""
     is_key: bool
 
     @property
@@ -97,14 +97,19 @@ def make_plan(
 
 def _step(column: SurveyedColumn, decision: Decision, tags: Sequence[Tag], is_key: bool, is_typed: bool) -> Step:
     mask = decision.mask
+    rejections = [tag for tag in tags if tag.status is Status.REJECTED]
+    rejected = {tag.label.data_class for tag in rejections}
+    is_lifted = isinstance(mask, Keep) and not decision.by_rule and rejections
     return Step(
         column.name,
         mask,
-        decision.reason,
+        "; ".join(f"{tag.label}: {tag.reason}" for tag in rejections) if is_lifted else decision.reason,
         column.read_type,
         masked_type=column.type if is_typed and not mask.gives_text else column.read_type,
         blanks_are_null=column.is_untyped and is_typed,
-        scans_for_strays=isinstance(mask, Keep) and not decision.by_rule and not pa.types.is_primitive(column.type),
-        spared_classes=frozenset(tag.label.data_class for tag in tags if tag.status is Status.REJECTED),
+        scans_for_strays=isinstance(mask, Keep)
+        and decision.kept_classes is not None
+        and not pa.types.is_primitive(column.type),
+        spared_classes=frozenset(rejected.union(decision.kept_classes or ())),
         is_key=is_key,
     )

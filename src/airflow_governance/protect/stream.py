@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from airflow_governance.datasets.parallel import map_in_order
 from airflow_governance.datasets.types import blanks_as_nulls, convert
@@ -69,6 +70,9 @@ class Masker:
 def _prepared(step: Step, values: pa.Array) -> pa.Array:
     try:
         values = convert(values, step.read_type)
+        if step.mask.gives_text and pa.types.is_floating(values.type):
+            # pandas writes NaN for a missing number, and missing identifiers must not join.
+            values = pc.if_else(pc.is_nan(values), None, values)
         return convert(blanks_as_nulls(values) if step.blanks_are_null else values, step.masked_type)
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
         raise GovernanceError(

@@ -9,12 +9,14 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from airflow_governance.model.results import DiscoverResult, MaskResult, ProfileResult
-from airflow_governance.model.tags import Tag, masked_by
+from airflow_governance.model.names import is_wildcard
+from airflow_governance.model.results import DiscoverResult, Explanation, LineageResult, Link, MaskResult, ProfileResult
+from airflow_governance.model.tags import Hop, Tag, masked_by
 
 Report = Iterator[RenderableType]
 
 _LOG_WIDTH = 200
+_MOST_COLUMNS_OF_A_LINK = 12
 _MOST_ROWS_OF_DISCOVERY = 200
 
 
@@ -55,9 +57,9 @@ def discovery(result: DiscoverResult) -> Report:
         rows = [(each.change, each.dataset.name, each.column, each.detail) for each in result.changes[:shown]]
         yield Text()
         yield table(["Change", "Dataset", "Column", "Detail"], rows)
-    for path in result.unknown_files[:shown]:
-        yield plain(f"Not cataloged, because its format is not known: {path}", "yellow")
-    if max(len(result.inputs), len(result.changes), len(result.unknown_files)) > shown:
+    for problem in result.problems[:shown]:
+        yield plain(problem, "yellow")
+    if max(len(result.inputs), len(result.changes), len(result.problems)) > shown:
         yield plain(f"Only the first {shown} are listed.")
 
 
@@ -112,12 +114,58 @@ def column_tags(column: str, tags: Sequence[Tag]) -> Report:
     yield table(["Tag", "Status", "Why"], rows, [not status.protects for _, status, _ in rows])
 
 
+def explanation(result: Explanation) -> Report:
+    mask = masked_by(result.tags)
+    yield plain(
+        f"{result.column}" + (f", masked by {mask}" if mask else "") + ("" if result.tags else " has no tags."), "bold"
+    )
+    for tag in result.tags:
+        attributes = "".join(f", {key}={value}" for key, value in tag.attributes.items())
+        yield Text()
+        yield plain(f"{tag.label}, {tag.status}{attributes}: {tag.reason}", "" if tag.status.protects else "dim")
+        ends = [*(hop.source for hop in tag.path[1:]), result.column]
+        if tag.path:
+            steps = [(hop.source, hop.job, end, _how(hop)) for hop, end in zip(tag.path, ends, strict=True)]
+            yield table(["From", "By", "To", "How"], steps)
+    yield from _blind_spots(result)
+
+
+def _how(hop: Hop) -> str:
+    notes = (
+        hop.mask and f"masked by {hop.mask}",
+        hop.unresolved and f"assumed because {hop.unresolved}",
+        hop.via and f"through {hop.via}",
+    )
+    return "; ".join(filter(None, notes))
+
+
+def lineage(result: LineageResult) -> Report:
+    yield plain(result.dataset, "bold")
+    for side, links in (("Upstream", result.upstream), ("Downstream", result.downstream)):
+        yield Text()
+        if links:
+            rows = [(link.distance, link.source.name, link.job, link.target.name, _carried(link)) for link in links]
+            yield table([side, "From", "By", "To", "Columns"], rows, [link.is_indirect for link in links])
+        else:
+            yield plain(f"Nothing is known {side.lower()}.")
+
+
+def _carried(link: Link) -> str:
+    columns = [
+        *dict.fromkeys(
+            f"{'*' if is_wildcard(edge.column) else edge.column}{'?' if edge.unresolved else ''}" for edge in link.edges
+        )
+    ]
+    more = len(columns) - _MOST_COLUMNS_OF_A_LINK
+    return ", ".join(columns[:_MOST_COLUMNS_OF_A_LINK]) + (f" and {more} more" if more > 0 else "")
+
+
 def _labels(tags: Sequence[Tag | None]) -> str:
     present = [tag for tag in tags if tag]
     mask = masked_by(present)
     return ", ".join(dict.fromkeys(str(tag.label) for tag in present)) + (f", masked by {mask}" if mask else "")
 
 
-def _blind_spots(result: ProfileResult) -> Report:
+def _blind_spots(result: ProfileResult | Explanation) -> Report:
     for blind_spot in result.blind_spots:
         yield plain(f"Blind spot: {blind_spot}", "yellow")

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
+from airflow_governance.model.databases import sql_dialect
 from airflow_governance.model.errors import GovernanceError
 from airflow_governance.model.names import DatasetName
 
@@ -33,11 +34,24 @@ class Database:
     name: str | None
     """The first part of its tables' OpenLineage names, where they have three."""
 
+    @property
+    def dialect(self) -> str:
+        return sql_dialect(self.engine.name)
+
+    @property
+    def usual_schema(self) -> str:
+        """Where a table is that is named without a schema, for when the database can't be asked."""
+        return {"postgres": "public", "sqlite": "main", "tsql": "dbo"}.get(self.dialect, self.engine.url.database or "")
+
+    @property
+    def scope(self) -> DatasetName:
+        return DatasetName(self.namespace, self.name or "")
+
     def dataset_name(self, schema: str, table: str) -> DatasetName:
         return DatasetName(self.namespace, ".".join(part for part in (self.name, schema, table) if part))
 
     @contextmanager
-    def snapshot(self) -> Iterator[sa.Connection]:
+    def snapshot(self, waits_for_locks: bool = True) -> Iterator[sa.Connection]:
         try:
             connection = self.engine.connect()
         except sa.exc.DBAPIError as error:
@@ -46,6 +60,8 @@ class Database:
             with self.errors("start reading"):
                 for statement in _SNAPSHOT_STATEMENTS.get(self.engine.name, ()):
                     connection.exec_driver_sql(statement)
+                if not waits_for_locks and self.dialect == "postgres":
+                    connection.exec_driver_sql("SET LOCAL lock_timeout = '5s'")
             yield connection
 
     @contextmanager

@@ -5,7 +5,6 @@ from typing import Any
 
 import pyarrow as pa
 import sqlalchemy as sa
-from sqlalchemy.dialects.postgresql import INTERVAL
 
 from airflow_governance.datasets.databases.reflection import Reflection
 from airflow_governance.datasets.databases.rows import declared_type, to_array
@@ -32,12 +31,27 @@ class DatabaseDataset(Dataset):
     def _declared(self, name: str) -> pa.Field:
         return pa.field(name, pa.null())
 
+    def _name(self, given: str) -> str:
+        return given
+
     def batches(self) -> Batches:
+        connection, json_codes = self.reflection.connection, tuple[int, ...]()
+        if connection.dialect.driver == "psycopg":
+            from airflow_governance.datasets.databases.psycopg_loaders import JSON_TYPE_CODES, use_exact_loaders
+
+            json_codes = JSON_TYPE_CODES
+            sa.event.listen(
+                connection, "before_cursor_execute", lambda _, cursor, *rest: use_exact_loaders(cursor), once=True
+            )
         with self.reflection.database.errors(f"read {self.name.name}"), self._execute() as result:
             if not result.returns_rows:
                 raise UsageError("A Query must be one statement that returns rows.")
-            self._names = distinct_names(result.keys())
-            declared = pa.schema(map(self._declared, self._names))
+            self._names = distinct_names(map(self._name, result.keys()))
+            codes = [column[1] for column in result.cursor.description] if result.cursor else [None] * len(self._names)
+            declared = pa.schema(
+                pa.field(name, JSON) if code in json_codes else self._declared(name)
+                for name, code in zip(self._names, codes, strict=True)
+            )
             yield pa.RecordBatch.from_pylist([], declared)
             size = _FIRST_BATCH_ROWS
             while rows := result.fetchmany(size):
@@ -75,18 +89,12 @@ class TableDataset(DatabaseDataset):
         return pa.field(name, declared_type(sql_type, dialect), metadata=UNTYPED if is_date_in_text else None)
 
     def _execute(self) -> sa.CursorResult[Any]:
-        columns = [_selected(name, sql_type) for name, sql_type in self.reflected.types.items()]
+        columns: list[sa.ColumnClause[Any]] = [sa.column(name) for name in self.reflected.types]
         select = sa.select(*columns).select_from(sa.table(self.table, schema=self.schema or None))
         if self._where:
             # The line break ends a comment at the end of the condition.
             select = select.where(sa.literal_column(f"({self._where}\n)"))
         return self.reflection.connection.execute(select, execution_options=_STREAMING)
-
-
-def _selected(name: str, sql_type: sa.types.TypeEngine[Any]) -> sa.ColumnElement[Any]:
-    # A driver would round the numbers in JSON, and turn an interval's months into days.
-    is_read_as_text = isinstance(sql_type, sa.JSON | INTERVAL)
-    return sa.cast(sa.column(name), sa.Text).label(name) if is_read_as_text else sa.column(name)
 
 
 class QueryDataset(DatabaseDataset):
@@ -103,6 +111,13 @@ class QueryDataset(DatabaseDataset):
             next(batches)
             batches.close()
         return Description(self.name, Kind.QUERY, None, tuple(map(Column, self._names or ())))
+
+    def _name(self, given: str) -> str:
+        """SQLite and MySQL name an expression by its text, literals and all. Such a column is left to be numbered."""
+        sql = self.query.sql
+        is_alias = given.isidentifier() or any(f"{left}{given}{right}" in sql for left, right in ('""', "``", "[]"))
+        is_literal = self.reflection.database.dialect == "mysql" and f"'{given}'" in sql
+        return "" if is_literal or (given in sql and not is_alias) else given
 
     def _execute(self) -> sa.CursorResult[Any]:
         parameters: Any = self.query.parameters

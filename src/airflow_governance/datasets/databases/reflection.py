@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -13,14 +13,12 @@ from sqlalchemy.engine.reflection import ObjectKind
 
 from airflow_governance.datasets.databases.database import Database
 from airflow_governance.model.databases import SqlContext, TableShape
-from airflow_governance.model.errors import GovernanceError, UsageError, did_you_mean
+from airflow_governance.model.errors import MissingError, UsageError, did_you_mean
 from airflow_governance.model.names import DatasetName, spellings_of
 from airflow_governance.model.schemas import Column, Description, Kind
-from airflow_governance.model.sources import Source, Table
+from airflow_governance.model.sources import Table
 
 _SYSTEM_SCHEMAS = {"information_schema", "performance_schema", "mysql", "sys"}
-_SQL_DIALECTS = {"postgresql": "postgres", "mariadb": "mysql", "mssql": "tsql", "awsathena": "athena"}
-"""sqlglot's names, where they are not SQLAlchemy's."""
 _NAME_PART = r'"(?:[^"]|"")+"|[^."]+'
 _TABLE_NAME = re.compile(rf"(?:(?:({_NAME_PART})\.)?({_NAME_PART})\.)?({_NAME_PART})")
 
@@ -33,11 +31,21 @@ class ReflectedTable:
     types: Mapping[str, sa.types.TypeEngine[Any]]
 
 
+@dataclass(frozen=True)
+class LookedUp:
+    shape: TableShape
+    kind: Kind
+    source: Table
+    generated: Mapping[str, str]
+    """The SQL of each generated column."""
+
+
 class Reflection:
     def __init__(self, database: Database, connection: sa.Connection) -> None:
         self.database, self.connection = database, connection
         self._inspector = sa.inspect(connection)
-        self._looked_up: dict[DatasetName, Table] = {}
+        self.looked_up: dict[DatasetName, LookedUp] = {}
+        """The tables that `sql_context` has found."""
         self.kinds = cache(self._kinds)
 
     @cached_property
@@ -57,7 +65,7 @@ class Reflection:
         for name in wanted:
             if not spellings_of(name, existing):
                 hint = did_you_mean(name, existing)
-                raise GovernanceError(f"There is no schema {name!r} in {self.database.conn_id!r}.{hint}")
+                raise MissingError(f"There is no schema {name!r} in {self.database.conn_id!r}.{hint}")
         return list(dict.fromkeys(schema for name in wanted for schema in spellings_of(name, existing)))
 
     def _kinds(self, schema: str) -> dict[str, Kind]:
@@ -71,10 +79,7 @@ class Reflection:
 
     def find(self, name: str) -> ReflectedTable:
         """The table that `table`, `schema.table` or `database.schema.table` means."""
-        match = _TABLE_NAME.fullmatch(name)
-        if match is None:
-            raise UsageError(f"{name!r} is not a table's name. Write table or schema.table.")
-        database, schema, table = (part and _unquoted(part) for part in match.groups())
+        database, schema, table = _parts(name)
         if database and not spellings_of(database, [self.database.name or ""]):
             raise UsageError(f"The connection {self.database.conn_id!r} does not lead to the database {database!r}.")
         seen: list[str] = []
@@ -86,7 +91,11 @@ class Reflection:
             if found:
                 return self.tables(each_schema, found)[0]
             seen += names
-        raise GovernanceError(f"There is no table {name!r} in {self.database.conn_id!r}.{did_you_mean(table, seen)}")
+        raise MissingError(f"There is no table {name!r} in {self.database.conn_id!r}.{did_you_mean(table, seen)}")
+
+    def possible_names(self, name: str) -> list[DatasetName]:
+        _, schema, table = _parts(name)
+        return [self.database.dataset_name(each, table) for each in ([schema] if schema else self.search_path)]
 
     def tables(self, schema: str, names: Sequence[str]) -> list[ReflectedTable]:
         if not names:
@@ -94,6 +103,10 @@ class Reflection:
         inspector, dialect = self._inspector, self.connection.dialect
         chosen: dict[str, Any] = {"schema": schema, "filter_names": names, "kind": ObjectKind.ANY}
         with _unknown_types_allowed():
+            for name in names if dialect.name == "sqlite" else ():
+                # Only SQLite lets a view outlive its tables, and its error doesn't say which view that is.
+                with self.database.errors(f"describe {name}"):
+                    inspector.get_columns(name, schema)
             columns = inspector.get_multi_columns(**chosen)
             primary_keys = inspector.get_multi_pk_constraint(**chosen)
             foreign_keys = inspector.get_multi_foreign_keys(**chosen)
@@ -128,15 +141,8 @@ class Reflection:
 
     @cached_property
     def sql_context(self) -> SqlContext:
-        name = self.connection.dialect.name
         database = self.database
-        return SqlContext(
-            database.namespace, _SQL_DIALECTS.get(name, name), database.name, self.search_path, cache(self._shape)
-        )
-
-    def sources(self, names: Iterable[DatasetName]) -> dict[DatasetName, Source]:
-        """What reopens these tables, for those that `sql_context` has found."""
-        return {name: self._looked_up[name] for name in names if name in self._looked_up}
+        return SqlContext(database.namespace, database.dialect, database.name, self.search_path, cache(self._shape))
 
     def _shape(self, schema: str, table: str) -> TableShape | None:
         def spellings(wanted: str, names: Collection[str]) -> list[str]:
@@ -145,22 +151,35 @@ class Reflection:
 
         for its_schema in spellings(schema, self._all_schemas):
             for name in spellings(table, self.kinds(its_schema)):
-                self._looked_up[self.database.dataset_name(its_schema, name)] = self._source(its_schema, name)
                 with _unknown_types_allowed():
                     columns = self._inspector.get_columns(name, its_schema)
-                return TableShape(its_schema, name, tuple(column["name"] for column in columns))
+                shape = TableShape(its_schema, name, tuple(column["name"] for column in columns))
+                generated = {each["name"]: each["computed"]["sqltext"] for each in columns if each.get("computed")}
+                found = LookedUp(shape, self.kinds(its_schema)[name], self._source(its_schema, name), generated)
+                self.looked_up[self.database.dataset_name(its_schema, name)] = found
+                return shape
         return None
 
     def _source(self, schema: str, name: str) -> Table:
         return Table(".".join(_quoted(part) for part in (schema, name) if part), self.database.conn_id)
 
-    def view_definition(self, table: ReflectedTable) -> str:
-        return self._inspector.get_view_definition(table.name, table.schema)
+    def view_definition(self, view: TableShape) -> str:
+        return self._inspector.get_view_definition(view.name, view.schema)
+
+    def quoted(self, *parts: str) -> str:
+        return ".".join(map(self.connection.dialect.identifier_preparer.quote_identifier, filter(None, parts)))
 
 
 def _unknown_types_allowed() -> AbstractContextManager[None]:
     """SQLAlchemy warns of each type that it doesn't know. Such values are read as text."""
     return warnings.catch_warnings(action="ignore", category=sa.exc.SAWarning)
+
+
+def _parts(name: str) -> list[str]:
+    match = _TABLE_NAME.fullmatch(name)
+    if match is None:
+        raise UsageError(f"{name!r} is not a table's name. Write table or schema.table.")
+    return [_unquoted(part) for part in match.groups("")]
 
 
 def _quoted(part: str) -> str:

@@ -107,7 +107,7 @@ def _without_empty_rows(batch: pa.RecordBatch) -> pa.RecordBatch:
     """Spreadsheets save an empty row as a line of delimiters."""
     is_empty = pa.scalar(True)
     for values in batch.columns:
-        is_empty = pc.and_(is_empty, pc.equal(pc.binary_length(values), 0).fill_null(True))
+        is_empty = pc.and_(is_empty, values.is_null())
         if not pc.any(is_empty).as_py():
             return batch
     return batch.filter(pc.invert(is_empty))
@@ -130,7 +130,11 @@ def write_csv(delimiter: str, sink: IO[bytes], schema: pa.Schema, batches: Itera
 
 def _lines(delimiter: str, batch: pa.RecordBatch) -> memoryview:
     fields = [_quoted(as_text(values), delimiter).fill_null("") for values in batch.columns]
-    return utf8_bytes(joined(joined(*fields, separator=delimiter), "\n"))
+    lines, empty_row = joined(*fields, separator=delimiter), delimiter * (len(fields) - 1)
+    if empty_row and all(values.null_count for values in batch.columns):
+        # A row of nulls must not look like one of a spreadsheet's empty rows, which readers leave out.
+        lines = pc.if_else(pc.equal(lines, empty_row), '""' + empty_row, lines)
+    return utf8_bytes(joined(lines, "\n"))
 
 
 def _quoted(texts: pa.Array, delimiter: str) -> pa.Array:

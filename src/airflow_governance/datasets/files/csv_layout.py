@@ -16,6 +16,7 @@ FirstRowJudge = Callable[[Sequence[str], Sequence[Sequence[str]]], FirstRow]
 
 _DELIMITERS = [",", ";", "\t", "|"]
 _EXCEL_DELIMITER_LINE = re.compile(rb'"?sep=(.)"?(?:\r\n|\n|\r)')
+_JUDGED_CHARACTERS = 200
 _HEAD_BYTES, _SNIFFED_BYTES, _HEAD_ROWS, _MOST_TITLE_ROWS = 2**20, 2**14, 200, 20
 
 
@@ -60,11 +61,13 @@ def find_layout(
     declared = _EXCEL_DELIMITER_LINE.match(chunk)
     start = declared.end() if declared else 0
     head = chunk[start : chunk.find(b"\n", _HEAD_BYTES) + 1 or None]
+    if b"\0" in head[:_SNIFFED_BYTES]:
+        raise Malformed(0, "this is not a text file. If it is compressed, its name must end in .gz or the like.")
     delimiter = delimiter or (declared[1].decode() if declared else _propose_delimiter(head, usual_delimiter))
     rows = list(islice(rows_of(head, delimiter, start), _HEAD_ROWS))
     if not rows:
         return None
-    rows = rows[0 if header is False else _count_titles(rows, judge) :]
+    rows = rows[0 if header is False else _count_titles(rows, header, judge) :]
     first = rows[0]
     if header is None:
         verdict = _judge_first(rows, judge)
@@ -99,13 +102,33 @@ def _propose_delimiter(head: bytes, usual: str) -> str:
 
 
 def _judge_first(rows: Sequence[Row], judge: FirstRowJudge) -> FirstRow:
-    first = rows[0].cells
-    return judge(first, [row.cells for row in rows[1:] if len(row.cells) == len(first)])
+    first, *below = ([cell[:_JUDGED_CHARACTERS] for cell in row.cells] for row in rows)
+    return judge(first, [cells for cells in below if len(cells) == len(first)])
 
 
-def _count_titles(rows: Sequence[Row], judge: FirstRowJudge) -> int:
-    """Rows with a single cell are titles only above what is plainly a header. Otherwise they could be data."""
-    count = next((index for index, row in enumerate(rows[:_MOST_TITLE_ROWS]) if row.filled > 1), 0)
-    if count == 0 or _judge_first(rows[count:], judge) is not FirstRow.NAMES:
-        return 0
-    return 0 if any(not row.cells[0].strip() for row in rows[:count]) else count
+def _count_titles(rows: Sequence[Row], header: bool | None, judge: FirstRowJudge) -> int:
+    """How many rows stand above the header. They are passed over only if they are too sparse to be data."""
+    widest = rows[0].filled
+    for count, row in enumerate(rows[1:_MOST_TITLE_ROWS], 1):
+        is_title = widest == 1 and bool(rows[0].cells[0].strip())
+        is_sparse = (is_title and row.filled > 1) or (widest + 2 <= row.filled and 2 * widest <= len(row.cells) + 1)
+        could_be_header = is_sparse or (
+            row.filled >= widest and row.cells != rows[0].cells and _heads_numbers(rows[count:])
+        )
+        if could_be_header and _judge_first(rows[count:], judge) is FirstRow.NAMES:
+            if is_sparse:
+                return count
+            if header is None:
+                raise Malformed(
+                    row.start,
+                    "this row looks like column names, but so many cells stand above it that they could be the names, "
+                    "or data. Remove them, or take the first row as the header with File(header=True) or --header.",
+                )
+        widest = max(widest, row.filled)
+    return 0
+
+
+def _heads_numbers(rows: Sequence[Row]) -> bool:
+    """Whether the first row is all words, above at least two columns that are all numbers."""
+    first, *below = ([cell.strip()[:1].isdigit() for cell in row.cells] for row in rows[:_MOST_TITLE_ROWS])
+    return not any(first) and sum(map(all, zip(*below, strict=False))) >= 2

@@ -1,8 +1,9 @@
 """A file, a folder, a glob or a dated path, as one dataset to read or as the target of a copy."""
 
 import posixpath
+import re
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import closing
 from dataclasses import replace
 from functools import cached_property
@@ -18,11 +19,11 @@ from airflow_governance.datasets.files.formats import PARQUET, Format, format_of
 from airflow_governance.datasets.files.storage import FileSystems, Place
 from airflow_governance.datasets.files.streams import Malformed, through_compression
 from airflow_governance.datasets.types import UNTYPED, common_type
-from airflow_governance.model.errors import GovernanceError, UsageError
-from airflow_governance.model.names import DatasetName
+from airflow_governance.model.errors import EmptyError, GovernanceError, MissingError, UsageError
+from airflow_governance.model.names import DatasetName, fold
 from airflow_governance.model.partitions import as_glob, dataset_path, fixed_part, is_pattern, may_share_files
 from airflow_governance.model.schemas import Column, Description, Kind
-from airflow_governance.model.sources import File
+from airflow_governance.model.sources import File, looks_like_a_table
 
 _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 
@@ -30,11 +31,14 @@ _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 class FileDataset(Dataset):
     def __init__(self, file: File, file_systems: FileSystems, judge: FirstRowJudge) -> None:
         self.file, self._judge = file, judge
-        self.place = Place.of(file, file_systems)
-        self._partitions = self.place.at(dataset_path(self.place.path))
-        self.location = self.place.name
-        self.name_by_path = self._partitions.name
-        self.name = Place.of(replace(file, path=file.dataset), file_systems).name if file.dataset else self.name_by_path
+        # A link keeps its own name, so that a decision about `latest.csv` holds when it is pointed elsewhere.
+        given = Place.of(file, file_systems)
+        self.place, self.location = given.real, given.name
+        self._partitions = given.at(dataset_path(given.path))
+        self.name_by_path = self.place.at(dataset_path(self.place.path)).name
+        self.name = (
+            Place.of(replace(file, path=file.dataset), file_systems) if file.dataset else self._partitions
+        ).name
         self.is_whole = self.name == self.location
         folder, last = posixpath.split(self.name.name)
         self.schema = posixpath.basename(folder)
@@ -46,8 +50,10 @@ class FileDataset(Dataset):
     def members(self) -> list[Place]:
         members = self.place.files()
         if not members:
-            is_missing = not is_pattern(self.place.path) and not self.place.fs.exists(self.place.path)
-            raise GovernanceError(f"{self.place} does not exist." if is_missing else f"No file is in {self.place}.")
+            if is_pattern(self.place.path) or self.place.fs.exists(self.place.path):
+                raise MissingError(f"No file is in {self.place}.")
+            hint = " For a table, write Table(name, conn_id=...)." if looks_like_a_table(self.file.path) else ""
+            raise MissingError(f"{self.place} does not exist.{hint}")
         return members
 
     @cached_property
@@ -85,6 +91,8 @@ class FileDataset(Dataset):
         for member in self.members:
             with closing(self._read_member(member)) as batches:
                 for number, batch in enumerate(islice(batches, 1 if only_names else None)):
+                    if self.format.declares_columns and member != self.members[0]:
+                        batch = _respelt(batch, columns)
                     if number == 0 and self.format.declares_columns:
                         _refuse_another_table(member, batch.schema.names, columns)
                     batch = self._with_partition_columns(member, batch)
@@ -93,7 +101,7 @@ class FileDataset(Dataset):
                             columns[field.name] = common_type(columns.get(field.name, field.type), field.type)
                     yield batch
         if not columns:
-            raise GovernanceError(f"{self.place} is empty: it has no columns.")
+            raise EmptyError(f"{self.place} is empty: it has no columns.")
         self._columns = columns
 
     def _read_member(self, member: Place) -> Batches:
@@ -127,6 +135,8 @@ class FileDataset(Dataset):
             raise UsageError(f"The target {self.place} is a folder or a pattern. Name one file, with its extension.")
         if self.file.encoding or self.file.header is False:
             raise UsageError("A target is always written in UTF-8 and with a header. Leave out encoding and header.")
+        if unknown := re.search(r"\{\w*\}", self.file.path):
+            raise UsageError(f"A target can name {{table}} and {{schema}}, but not {unknown[0]}.")
         format_of(self.file, self.place)
         if isinstance(source, FileDataset) and source.location.namespace == self.location.namespace:
             is_member = any(member.path == self.place.path for member in source.members)
@@ -140,11 +150,19 @@ class FileDataset(Dataset):
             write(sink, schema, batches)
 
 
+def _respelt(batch: pa.RecordBatch, earlier: Collection[str]) -> pa.RecordBatch:
+    """A column keeps the spelling that it has in an earlier file."""
+    names = batch.schema.names
+    unmatched = {fold(name): name for name in set(earlier) - set(names)}
+    respelt = [name if name in earlier else unmatched.pop(fold(name), name) for name in names]
+    return batch if respelt == names else batch.rename_columns(respelt)
+
+
 def _refuse_another_table(member: Place, names: list[str], earlier: dict[str, pa.DataType]) -> None:
     if 2 * len(earlier.keys() & names) < min(len(earlier), len(names)):
         raise UsageError(
             f"{member} shares too few columns with the files before it to be part of the same table. "
-            "Choose the files with a glob, or discover the folder to get each table in it."
+            "Choose the files of one table with a path or a glob."
         )
 
 

@@ -83,6 +83,6 @@ def format_of(file: File, place: Place) -> Format:
         raise UsageError(
             f"The format of {place} is not known. The formats are {', '.join(each.name for each in FORMATS)}, "
             f"and text may be compressed as {', '.join(COMPRESSIONS)}. "
-            "Use such an extension, or name the format with File(format=...) or --format."
+            "Use such an extension, or File(format=...). For a source on the command line, there is --format."
         )
     return found

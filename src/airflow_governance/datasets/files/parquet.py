@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from airflow_governance.datasets.dataset import BATCH_BYTES, Batches, distinct_names
 from airflow_governance.datasets.files.storage import Place
 from airflow_governance.datasets.parallel import map_in_order
-from airflow_governance.datasets.text import JSON
+from airflow_governance.datasets.text import JSON, map_leaves
 from airflow_governance.model.errors import GovernanceError
 
 _MOST_BATCH_ROWS = 2**16
@@ -25,7 +25,7 @@ def read_parquet(place: Place) -> Batches:
         try:
             file = pq.ParquetFile(stream, arrow_extensions_enabled=True, pre_buffer=False, buffer_size=2**16)
             names = distinct_names(file.schema_arrow.names)
-            schema = pa.schema(zip(names, map(_plain, file.schema_arrow.types), strict=True))
+            schema = pa.schema(zip(names, (map_leaves(each, _plain) for each in file.schema_arrow.types), strict=True))
             yield pa.RecordBatch.from_pylist([], schema)
             for index in range(file.num_row_groups):
                 group = file.metadata.row_group(index)
@@ -44,15 +44,7 @@ def _plain(type_: pa.DataType) -> pa.DataType:
         return pa.string()
     if pa.types.is_large_binary(type_) or pa.types.is_binary_view(type_):
         return pa.binary()
-    if isinstance(type_, pa.JsonType):
-        return JSON
-    if pa.types.is_struct(type_):
-        return pa.struct([child.with_type(_plain(child.type)) for child in type_])
-    if pa.types.is_map(type_):
-        return pa.map_(_plain(type_.key_type), _plain(type_.item_type))
-    if pa.types.is_list(type_) or pa.types.is_large_list(type_) or pa.types.is_fixed_size_list(type_):
-        return pa.list_(_plain(type_.value_type))
-    return type_
+    return JSON if isinstance(type_, pa.JsonType) else type_
 
 
 def write_parquet(sink: IO[bytes], schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:

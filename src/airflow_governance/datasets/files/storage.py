@@ -34,6 +34,8 @@ class Place:
 
     @classmethod
     def of(cls, file: File, file_systems: FileSystems) -> "Place":
+        if not isinstance(file.path, str):
+            raise UsageError(f"A File's path has to be text, and this one is a {type(file.path).__name__}.")
         if "{{" in file.path:
             raise UsageError(
                 f"The path {file.path} still holds '{{{{'. Airflow renders templates only in a DAG's own arguments, "
@@ -43,7 +45,7 @@ class Place:
             raise UsageError("The path is empty.")
         scheme, is_uri, rest = file.path.partition("://")
         if not is_uri or scheme == "file":
-            local = os.path.realpath(os.path.expanduser(rest if is_uri else file.path))
+            local = os.path.abspath(os.path.expanduser(rest if is_uri else file.path))
             return cls(LocalFileSystem(), "file", local)
         # As in ObjectStoragePath, `s3://conn_id@bucket/key` names a connection.
         address = urlsplit(file.path)
@@ -58,6 +60,10 @@ class Place:
 
     def __str__(self) -> str:
         return without_partition_values(self.uri)
+
+    @property
+    def real(self) -> "Place":
+        return self.at(os.path.realpath(self.path)) if self.scheme == "file" else self
 
     def at(self, path: str) -> "Place":
         return Place(self.fs, self.scheme, path)
@@ -87,9 +93,11 @@ class Place:
                 return [self]
             is_folder = not is_pattern(self.path) or self.fs.isdir(self.path)
             root = self.path if is_folder else fixed_part(self.path)
-            matches = [self.path] if is_folder else self.fs.glob(as_glob(self.path))
+            # A date can be several folders deep, so the name of a dataset is no glob.
+            names_partitions = not is_folder and as_glob(self.path) != self.path
+            matches = [root] if is_folder or names_partitions else self.fs.glob(self.path)
             paths = {path for match in matches for path in self._files_under(match)}
-        if as_glob(self.path) != self.path:
+        if names_partitions:
             paths = {path for path in paths if dataset_path(path) == dataset_path(self.path)}
         return [self.at(path) for path in sorted(paths) if not _is_hidden(posixpath.relpath(path, root))]
 

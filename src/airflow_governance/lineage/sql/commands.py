@@ -165,9 +165,12 @@ def _define(found: re.Match[str], statement: Statement, session: Session) -> Non
 
     session.journal.blind_spot(f"trigger {_label(found, session)}")
     with session.watching() as tables:
+        assume(statement.text, session, UNPARSED, writes=False)
+    # Most triggers only stamp their own row, and must not spread a tag over all of its columns.
+    if len(set(tables)) > 1:
         fire()
-    for table in dict.fromkeys(tables):
-        table.upkeep.append(fire)
+        for table in dict.fromkeys(tables):
+            table.upkeep.append(fire)
 
 
 @_on(rf"prepare (?P<name>{_PART}) (?:\(.*?\) )?as ")

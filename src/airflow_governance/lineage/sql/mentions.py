@@ -13,6 +13,7 @@ _QUOTED = r'"(?:[^"\n]|""){1,255}"|`[^`\n]{1,255}`|\[[^\]\n]{1,255}\]'
 _PART = re.compile(rf"{_QUOTED}|{_WORD}")
 # A lookahead also finds the names inside other quotes, and each tail of a qualified name.
 _NAME = re.compile(rf"(?<![\w$#])(?=((?:{_PART.pattern})(?:\s*\.\s*(?:{_PART.pattern})){{0,2}}))")
+_DOLLAR_QUOTE = re.compile(r"\$\w{0,63}\$")
 _IN_STRING = re.compile(r"(?<=')[^'\n]{1,63}(?=')")
 _WRITES = re.compile(r"\b(insert|update|merge|into|create|alter|copy|call|exec|execute|perform)\b|:=", re.IGNORECASE)
 _RESHAPES = re.compile(r"\b(alter|drop|rename|replace)\s+(table|view|materialized)\b", re.IGNORECASE)
@@ -49,8 +50,14 @@ def _write(tables: list[Table], flow: Flow, session: Session, *, reshapes: bool)
         session.write_anywhere(table, flow)
 
 
+def _with_dollar_quotes_apart(text: str) -> str:
+    """A name can hold a `$`, so one that touches a dollar quote is read both with and without it."""
+    apart = _DOLLAR_QUOTE.sub(" ", text)
+    return text if apart == text else f"{text}\n;{apart}"
+
+
 def _words(text: str) -> set[str]:
-    return {word.lstrip("#") for word in re.findall(_WORD, text.lower())} - _RESERVED
+    return {word.lstrip("#") for word in re.findall(_WORD, _with_dollar_quotes_apart(text).lower())} - _RESERVED
 
 
 def _with_routines(text: str, session: Session) -> str:
@@ -64,7 +71,7 @@ def _with_routines(text: str, session: Session) -> str:
 
 def _names(text: str, session: Session) -> Iterator[list[str]]:
     spell = session.grammar.spell
-    for name in dict.fromkeys(_NAME.findall(text)):
+    for name in dict.fromkeys(_NAME.findall(_with_dollar_quotes_apart(text))):
         parts = [
             spell(part[1:-1].replace('""', '"'), quoted=True) if part[0] in '"`[' else spell(part)
             for part in _PART.findall(name)

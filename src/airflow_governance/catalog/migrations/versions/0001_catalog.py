@@ -28,6 +28,15 @@ def _id() -> sa.Column[int]:
 
 def upgrade() -> None:
     op.create_table(
+        "governance_blind_spots",
+        _id(),
+        sa.Column("namespace", sa.Text(), nullable=False),
+        sa.Column("database", sa.Text(), nullable=False),
+        sa.Column("description", sa.Text(), nullable=False),
+        sa.Column("job", sa.Text(), nullable=False),
+        sa.UniqueConstraint("namespace", "database", "description", "job", name="governance_blind_spots_uq"),
+    )
+    op.create_table(
         "governance_claims",
         _id(),
         sa.Column("target", sa.Text(), nullable=False),
@@ -52,6 +61,29 @@ def upgrade() -> None:
         sa.UniqueConstraint("namespace", "name", name="governance_datasets_uq"),
     )
     op.create_index("governance_datasets_root_ix", "governance_datasets", ["root", "namespace"])
+    op.create_table(
+        "governance_pending",
+        _id(),
+        sa.Column("run_id", sa.Text(), nullable=False),
+        sa.Column("task", sa.JSON(none_as_null=True), nullable=False),
+    )
+    op.create_index("governance_pending_run_id_ix", "governance_pending", ["run_id"])
+    op.create_table(
+        "governance_runs",
+        _id(),
+        sa.Column("run_id", sa.Text(), nullable=False),
+        sa.Column("summary", sa.JSON(none_as_null=True), nullable=False),
+        sa.UniqueConstraint("run_id", name="governance_runs_uq"),
+    )
+    op.create_table(
+        "governance_servers",
+        _id(),
+        sa.Column("namespace", sa.Text(), nullable=False),
+        sa.Column("canonical", sa.Text(), nullable=False),
+        sa.Column("identity", sa.JSON(none_as_null=True)),
+        sa.Column("conn_ids", sa.JSON(none_as_null=True), nullable=False),
+        sa.UniqueConstraint("namespace", name="governance_servers_uq"),
+    )
     op.create_table(
         "governance_audit",
         _id(),
@@ -104,6 +136,7 @@ def upgrade() -> None:
         sa.Column("job", sa.Text(), nullable=False),
         sa.Column("live", sa.Boolean(), nullable=False),
         sa.Column("detached", sa.Boolean(), nullable=False),
+        sa.Column("provisional_run", sa.Text()),
         sa.Column("via", sa.Text()),
         sa.ForeignKeyConstraint(["source_id"], ["governance_datasets.id"]),
         sa.ForeignKeyConstraint(["target_id"], ["governance_datasets.id"]),

@@ -1,0 +1,53 @@
+"""Wraps a task's own execution, since every listener and transport runs after the task is reported as done."""
+
+from collections.abc import Callable
+from fnmatch import fnmatchcase
+from functools import wraps
+from typing import Any
+
+from airflow.listeners import hookimpl
+
+from airflow_governance.hooks.settings import default_file, setting
+
+
+@hookimpl
+def on_task_instance_running(previous_state: Any, task_instance: Any) -> None:
+    task = getattr(task_instance, "task", None)
+    # The API server calls listeners too, for a task that it doesn't run.
+    if not hasattr(task, "execute") or getattr(task, "records_own_lineage", False):
+        return
+    if is_wanted(task_instance.dag_id) and (setting("catalog_conn_id") or default_file("catalog.db").exists()):
+        _wrap(task, task_instance)
+
+
+def is_wanted(dag_id: str) -> bool:
+    """`[governance] capture` is on or off, or lists patterns of DAG ids, with `!` before those to leave out."""
+    value = setting("capture") or "true"
+    if value.lower() in ("true", "on", "1", "false", "off", "0"):
+        return value.lower() in ("true", "on", "1")
+    patterns = [each.strip() for each in value.split(",") if each.strip()]
+    wanted, unwanted = [each for each in patterns if each[0] != "!"], [each[1:] for each in patterns if each[0] == "!"]
+    return any(fnmatchcase(dag_id, each) for each in wanted or ["*"]) and not any(
+        fnmatchcase(dag_id, each) for each in unwanted
+    )
+
+
+def _wrap(task: Any, task_instance: Any) -> None:
+    methods = {name: getattr(task, name) for name in ("execute", "resume_execution")}
+
+    def captured(method: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(method)
+        def run(*args: Any, **kwargs: Any) -> Any:
+            from airflow_governance.capture.run import run_captured
+
+            # One can call the other, and some operators are pickled while they run.
+            for name in methods:
+                delattr(task, name)
+            return run_captured(
+                task, task_instance, lambda: method(*args, **kwargs), is_resumed=method is not methods["execute"]
+            )
+
+        return run
+
+    for name, method in methods.items():
+        setattr(task, name, captured(method))

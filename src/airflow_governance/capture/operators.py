@@ -1,0 +1,83 @@
+"""What an operator says of itself: its kind, its inlets and outlets, and its OpenLineage methods."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from airflow_governance.lineage.naming import from_uri
+from airflow_governance.model.lineage import now
+from airflow_governance.model.names import DatasetName
+
+_COMMON_SQL = "airflow.providers.common.sql.operators."
+
+
+def _is_a(task: Any, class_name: str) -> bool:
+    return any(each.__name__ == class_name and each.__module__.startswith(_COMMON_SQL) for each in type(task).__mro__)
+
+
+def is_transfer(task: Any) -> bool:
+    return _is_a(task, "GenericTransfer")
+
+
+def planned_sql(task: Any) -> list[tuple[Any, list[str]]] | None:
+    """The hooks of a SQL operator, each with the statements that it is going to run. None for any other task."""
+    if is_transfer(task):
+        insert = f"COPY {task.destination_table} FROM STDIN"
+        return [(task.source_hook, _texts(task.sql)), (task.destination_hook, [*_texts(task.preoperator), insert])]
+    if _is_a(task, "BaseSQLOperator"):
+        return [(task.get_db_hook(), _texts(getattr(task, "sql", None)))]
+    return None
+
+
+def runs_only_sql(task: Any) -> bool:
+    return is_transfer(task) or _is_a(task, "SQLExecuteQueryOperator")
+
+
+def datasets(entities: Iterable[Any]) -> list[DatasetName]:
+    """The names of those assets, URIs, OpenLineage datasets and lineage entities that are datasets."""
+    return [name for entity in entities if (name := _dataset(entity))]
+
+
+def _dataset(entity: Any) -> DatasetName | None:
+    uri = entity if isinstance(entity, str) else getattr(entity, "uri", None) or getattr(entity, "url", None)
+    if isinstance(uri, str):
+        return from_uri(uri)
+    if hasattr(entity, "cluster"):
+        return DatasetName(entity.cluster, f"{entity.database}.{entity.name}")
+    return DatasetName(entity.namespace, entity.name) if hasattr(entity, "namespace") else None
+
+
+def own_event(task: Any, task_instance: Any, succeeded: bool) -> dict[str, Any] | None:
+    """What the operator's OpenLineage methods report, as a RunEvent. Ours resolve the SQL operators' better."""
+    moments = ["complete", "start"] if succeeded else ["failure", "complete", "start"]
+    methods = [getattr(task, f"get_openlineage_facets_on_{moment}", None) for moment in moments]
+    method = next((each for each in methods if each and not each.__module__.startswith(_COMMON_SQL)), None)
+    lineage = method and (method() if method.__name__.endswith("_start") else method(task_instance))
+    if not lineage or not lineage.outputs:
+        return None
+    from openlineage.client.serde import Serde
+
+    sql = (lineage.job_facets or {}).get("sql")
+    return {
+        "eventType": "COMPLETE" if succeeded else "FAIL",
+        "eventTime": now().isoformat(),
+        "run": {"runId": str(task_instance.id)},
+        "job": {"namespace": "airflow", "name": task.task_id, "facets": {"sql": sql and Serde.to_dict(sql)}},
+        "inputs": [Serde.to_dict(each) for each in lineage.inputs or ()],
+        "outputs": [Serde.to_dict(each) for each in lineage.outputs],
+    }
+
+
+def conn_ids(task: Any) -> list[str]:
+    """The connections that an operator names. Cosmos keeps its own in its profile."""
+    mapping = getattr(getattr(task, "profile_config", None), "profile_mapping", None)
+    named = [
+        value
+        for owner in (task, mapping)
+        for key, value in getattr(owner, "__dict__", {}).items()
+        if key.endswith("conn_id")
+    ]
+    return [*dict.fromkeys(each for each in named if isinstance(each, str))]
+
+
+def _texts(sql: Any) -> list[str]:
+    return [each for each in ([sql] if isinstance(sql, str) else sql or ()) if isinstance(each, str)]

@@ -1,0 +1,97 @@
+"""Other producers' names for datasets, as the catalog spells them."""
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from urllib.parse import unquote, urlsplit
+
+from airflow_governance.model.lineage import Flow, Write, WriteMode
+from airflow_governance.model.names import ColumnRef, DatasetName
+from airflow_governance.model.partitions import dataset_path, is_file_namespace
+from airflow_governance.model.sources import File
+
+XCOM = "xcom"
+"""The namespace of the values that tasks return, each named after its task."""
+
+_SCHEMES = {"s3a": "s3", "gcs": "gs"}
+_SYSTEM_SCHEMAS = {"pg_catalog", "information_schema"}
+_SYSTEM_PREFIXES = ("pg_", "sqlite_")
+
+
+def from_uri(uri: str) -> DatasetName | None:
+    """The dataset that an Airflow asset's URI or a path names, if it names one."""
+    if uri.startswith("/"):
+        return DatasetName("file", uri)
+    scheme, is_uri, rest = uri.partition("://")
+    if not is_uri:
+        return None
+    host, _, path = rest.partition("/")
+    host = host.rpartition("@")[2]
+    if is_file_namespace(scheme):
+        return (
+            DatasetName("file", f"/{unquote(path)}")
+            if scheme == "file"
+            else DatasetName(f"{scheme}://{host}", unquote(path))
+        )
+    parts = [unquote(part) for part in urlsplit(uri).path.split("/") if part]
+    if scheme == "bigquery":
+        return DatasetName(scheme, ".".join([host, *parts]))
+    return DatasetName(f"{scheme}://{host}", ".".join(parts)) if parts else None
+
+
+def location(name: DatasetName) -> DatasetName:
+    """One spelling for a file's name. Tables are left as they are."""
+    scheme, _, host = name.namespace.partition("://")
+    if not is_file_namespace(name.namespace):
+        return name
+    if scheme == "file":
+        return DatasetName("file", os.path.realpath("/" + name.name.removeprefix("file:").lstrip("/")))
+    return DatasetName(f"{_SCHEMES.get(scheme, scheme)}://{host.rstrip('/')}", name.name.strip("/") or "/")
+
+
+def dataset_of(name: DatasetName) -> DatasetName:
+    """The dataset that a file is a partition of."""
+    name = location(name)
+    if not is_file_namespace(name.namespace):
+        return name
+    root = "" if name.namespace == "file" else "bucket/"
+    return DatasetName(
+        name.namespace, dataset_path(root + name.name).removeprefix(root.rstrip("/")).removeprefix(root[-1:]) or "/"
+    )
+
+
+def is_system_table(name: DatasetName) -> bool:
+    """Libraries read these to find a table's columns."""
+    *above, table = name.name.lower().split(".")
+    return not is_file_namespace(name.namespace) and (
+        table.startswith(_SYSTEM_PREFIXES) or bool(_SYSTEM_SCHEMAS & {*above})
+    )
+
+
+def in_catalog_names(flow: Flow) -> Flow:
+    """The flow between whole datasets. A write to one partition only adds, since the others keep their rows."""
+    files = {
+        name: dataset_of(name)
+        for name in (*flow.datasets, *(name for pair in flow.aliases for name in pair))
+        if is_file_namespace(name.namespace)
+    }
+
+    def renamed(name: DatasetName) -> DatasetName:
+        return files.get(name, name)
+
+    local = {name: File(name.name) for name in files.values() if name.namespace == "file"}
+    return replace(
+        flow,
+        writes=tuple(_renamed(write, renamed) for write in flow.writes),
+        sources=local | {renamed(name): source for name, source in flow.sources.items()},
+        shapes={renamed(name): columns for name, columns in flow.shapes.items()},
+        aliases=tuple((renamed(one), renamed(other)) for one, other in flow.aliases),
+    )
+
+
+def _renamed(write: Write, renamed: Callable[[DatasetName], DatasetName]) -> Write:
+    edges = tuple(
+        replace(edge, source=ColumnRef(renamed(edge.source.dataset), edge.source.column)) for edge in write.edges
+    )
+    is_partition = renamed(write.dataset) != location(write.dataset)
+    return Write(renamed(write.dataset), WriteMode.ADD if is_partition else write.mode, edges, write.columns)

@@ -1,0 +1,39 @@
+"""What another task was seen to do."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from airflow_governance.model.names import DatasetName
+
+
+@dataclass
+class Script:
+    """The SQL that went through one connection, in order. It holds literals, and is never stored or shown."""
+
+    statements: list[str] = field(default_factory=list, repr=False)
+    copies: list[tuple[str, str]] = field(default_factory=list, repr=False)
+    """The COPY statements among them, each with the local file that it read or wrote."""
+    is_certain: bool = True
+    """Whether every statement is known to have been committed."""
+    blind_spots: set[str] = field(default_factory=set)
+
+
+@dataclass(frozen=True)
+class Activity:
+    run_id: str
+    started_at: datetime
+    succeeded: bool
+    inputs: tuple[DatasetName, ...] = ()
+    outputs: tuple[DatasetName, ...] = ()
+    """Inputs and outputs that are known only by name: inlets, outlets and files."""
+    event: Any = field(default=None, repr=False)
+    """What the operator says of itself, as an OpenLineage RunEvent in JSON."""
+    earlier_tasks: tuple[str, ...] = ()
+    """The tasks upstream, whose rows it may have got through XCom."""
+    returned_a_value: bool = False
+    is_one_of_many: bool = False
+    runs_only_sql: bool = False
+    """Whether it is known to have no code that moves values from one statement to another."""
+    passes_rows_on: bool = False
+    """Whether it is known to write the rows that it selects as they are."""

@@ -1,0 +1,19 @@
+"""What every Airflow process loads."""
+
+from typing import Any, ClassVar
+
+from airflow.sdk import serde
+from airflow.sdk.plugins_manager import AirflowPlugin
+
+from airflow_governance import File, Query, Table
+from airflow_governance.capture import listener
+
+
+class GovernancePlugin(AirflowPlugin):
+    name = "governance"
+    listeners: ClassVar[list[Any]] = [listener]  # type: ignore[misc]
+
+
+# So that a task can return a source for another to use.
+for source_class in (File, Table, Query):
+    serde.allow_class(source_class)

@@ -1,0 +1,151 @@
+"""Hooks in a task's own code, transfers, inlets and outlets, and operators that report for themselves."""
+
+import contextlib
+
+import psycopg
+import pytest
+import sqlalchemy as sa
+from airflow.providers.common.sql.operators.generic_transfer import GenericTransfer
+from airflow.providers.openlineage.extractors import OperatorLineage
+from airflow.providers.postgres.hooks.postgres import PostgresHook
+from airflow.sdk import DAG, Asset, ObjectStoragePath
+from openlineage.client.event_v2 import Dataset
+from openlineage.client.facet_v2 import sql_job
+
+from airflow_governance import Table
+from tests.support.tasks import Calling, run, run_python, run_sql, task
+
+
+@pytest.fixture
+def result(db):
+    db.run("create table result (a text, b text)")
+
+
+def test_more_statements_than_airflows_collector_keeps(db, masked):
+    def work():
+        hook = PostgresHook("db")
+        for number in range(210):
+            hook.run(f"select {number}")
+        hook.run("create table result as select alpha as a, plain from people")
+
+    run_python(work)
+    assert masked() == {"a"}
+
+
+def test_each_call_of_a_hook_is_a_session_of_its_own(db, masked):
+    def work():
+        PostgresHook("db").run("create temp table people as select 'x' as alpha")
+        PostgresHook("db").run("create table result as select alpha as a from people")
+
+    run_python(work)
+    assert masked() == {"a"}
+
+
+def test_a_failure_that_the_task_catches_clears_nothing(db, masked):
+    run_sql("create table result as select alpha as a from people")
+
+    def work():
+        with contextlib.suppress(psycopg.Error):
+            PostgresHook("db").run(["truncate result", "select 1 / 0"])
+
+    run_python(work)
+    assert masked() == {"a"}
+
+
+def test_a_hooks_engine_and_raw_connection_are_seen(db, masked):
+    def work():
+        with PostgresHook("db").get_sqlalchemy_engine().begin() as connection:
+            sa.inspect(connection).get_columns("people")
+            connection.execute(sa.text("create table s as select alpha as a, plain from people"))
+        with PostgresHook("db").get_conn() as raw:
+            raw.cursor().execute("create table result as select * from s")
+
+    run_python(work)
+    assert masked() == {"a"}
+
+
+@pytest.mark.parametrize(("selected", "expected"), [("alpha, plain", {"a", "b"}), ("plain, grp", set())])
+def test_rows_that_code_moves_may_be_in_any_column(result, masked, selected, expected):
+    def work():
+        hook = PostgresHook("db")
+        hook.insert_rows("result", [row[::-1] for row in hook.get_records(f"select {selected} from people")])
+
+    run_python(work)
+    assert masked() == expected
+
+
+def test_rows_that_go_through_xcom(result, masked):
+    dag, rows = DAG("dag"), []
+    extract = task(Calling, dag=dag, function=lambda: PostgresHook("db").get_records("select alpha, id from people"))
+    load = task(Calling, dag=dag, function=lambda: PostgresHook("db").insert_rows("result", rows))
+    extract >> task(Calling, dag=dag, function=list) >> load
+    rows += run(extract)
+    run(load)
+    assert masked() == {"a", "b"}
+
+
+@pytest.mark.parametrize("paging", [{}, {"page_size": 15}])
+def test_a_generic_transfer_is_followed_by_position(site, db, masked, paging):
+    site.sqlite("other").run("create table result (a text, b text)")
+    connections = {"source_conn_id": "db", "destination_conn_id": "other"}
+    run(
+        task(
+            GenericTransfer, sql="select plain, alpha from people", destination_table="result", **connections, **paging
+        )
+    )
+    assert masked(conn_id="other") == {"b"}
+
+
+def test_copy_carries_tags_to_and_from_files(site, result, masked):
+    export = str(site.folder / "export.csv")
+    run_python(
+        lambda: PostgresHook("db").copy_expert(
+            "copy (select alpha as x, plain as y from people) to stdout csv header", export
+        )
+    )
+    assert site.masks(export).keys() == {"x"}
+    run_python(lambda: PostgresHook("db").copy_expert("copy result (b, a) from stdin csv header", export))
+    assert masked() == {"b"}
+
+
+def test_files_that_are_opened_through_airflow(site):
+    source = site.write("in/a_2027-01-01.csv", "id,alpha\n1,x\n")
+    site.hook.tag(source, "alpha", "PII")
+
+    def work():
+        with (
+            ObjectStoragePath(f"file://{source}").open("rb") as reader,
+            ObjectStoragePath(f"file://{site.folder}/b.csv").open("wb") as writer,
+        ):
+            writer.write(reader.read().replace(b"id,alpha", b"flag,renamed").replace(b"1,", b"true,"))
+
+    run_python(work)
+    assert site.masks("b.csv").keys() == {"renamed"}
+
+
+def test_inlets_and_outlets(site, db, masked):
+    people = Asset(f"postgres://localhost:{db.port}/{db.name}/public/people")
+    copy = site.write("copy.csv", "renamed\nx\n")
+    run_python(list, inlets=[people, Asset("only a name")], outlets=[Asset(f"file://{copy}")])
+    assert site.masks(copy).keys() == {"renamed"}
+    assert "only table-level lineage is known" in site.result.plan[0].reason
+
+    outlet = Asset(f"postgres://localhost:{db.port}/{db.name}/public/result")
+    run_sql("create table result as select alpha as a, plain from people", inlets=[people], outlets=[outlet])
+    assert masked() == {"a"}
+
+
+def test_what_an_operator_reports_of_itself(site, db, masked):
+    sql, namespace = (
+        "select p.*, 1 as n from (select alpha as a, plain from people) p",
+        f"postgres://127.0.0.1:{db.port}",
+    )
+
+    class Reporting(Calling):
+        def get_openlineage_facets_on_complete(self, task_instance):
+            people, result = (Dataset(namespace, f"{db.name}.public.{name}") for name in ("people", "result"))
+            return OperatorLineage([people], [result], job_facets={"sql": sql_job.SQLJobFacet(sql)})
+
+    run(task(Reporting, function=lambda: db.run(f"create table result as {sql}")))
+    assert masked() == {"a"}
+    assert site.hook.explain(Table("result", "db"), "a").tags[0].path[0].job.startswith("dag.task_")

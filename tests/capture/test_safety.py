@@ -1,0 +1,103 @@
+"""Capture leaves other people's DAGs alone, but for the two cases in which it has to fail a task."""
+
+import pytest
+from airflow.providers.postgres.hooks.postgres import PostgresHook
+from airflow.sdk import BaseHook
+from airflow.sdk.exceptions import AirflowFailException
+
+from airflow_governance import Table
+from airflow_governance.capture import run as capture_run
+from airflow_governance.capture.listener import is_wanted
+from airflow_governance.hooks.installation import Installation
+from airflow_governance.jobs import definitions
+from airflow_governance.jobs.scripts import announce
+from airflow_governance.model.errors import GovernanceError, UsageError
+from tests.support.postgres import PostgresDatabase, free_port
+from tests.support.site import Site
+from tests.support.tasks import Calling, run, run_python, run_sql, task
+
+COPY = "create table result as select alpha as a, plain from people"
+
+
+@pytest.fixture
+def catalog_down(site, db, monkeypatch):
+    monkeypatch.setattr(capture_run, "_SECONDS_BETWEEN_TRIES", (0,))
+    site.keep_catalog_in(PostgresDatabase(free_port(), "catalog"))
+
+
+@pytest.mark.parametrize("is_configured", [False, True])
+def test_until_a_catalog_is_set_up_nothing_happens(tmp_path, monkeypatch, postgres, is_configured):
+    site = Site(tmp_path, monkeypatch)
+    site.connect("db", postgres)
+    if is_configured:
+        site.keep_catalog_in(postgres)
+    run_sql("create table t (x text)")
+    run_python(lambda: PostgresHook("db").run("create table u as table t"))
+    assert postgres.run("select tablename from pg_tables where schemaname = 'public' order by 1") == [("t",), ("u",)]
+    assert not site.home.exists()
+
+
+def test_a_sql_operator_does_not_start_without_the_catalog_and_may_retry(db, catalog_down):
+    with pytest.raises(GovernanceError, match="Cannot reach the catalog") as caught:
+        run_sql(COPY)
+    assert not isinstance(caught.value, UsageError | AirflowFailException)
+    assert db.run("select to_regclass('result')") == [(None,)]
+
+
+def test_a_write_whose_lineage_is_lost_fails_with_no_retry(catalog_down):
+    with pytest.raises(AirflowFailException, match="lineage could not be stored"):
+        run_python(lambda: PostgresHook("db").run(COPY))
+
+
+def test_other_tasks_do_not_need_the_catalog(catalog_down):
+    assert run_python(lambda: 7) == 7
+    assert run_python(lambda: PostgresHook("db").get_first("select count(*) from people")) == (40,)
+    with pytest.raises(ZeroDivisionError):
+        run_python(lambda: [PostgresHook("db").run(COPY), 1 / 0])
+
+
+def test_a_fault_of_ours_becomes_unresolved_lineage(site, db, masked, monkeypatch):
+    with monkeypatch.context() as broken:
+        broken.setattr(definitions.Definitions, "resolve", lambda *_: 1 / 0)
+        run_sql(COPY)
+    assert "a" in masked()
+    assert "could not be looked up" in site.result.source.blind_spots[0]
+
+
+def test_an_operators_broken_openlineage_method_does_not_fail_it(site):
+    class Broken(Calling):
+        def get_openlineage_facets_on_complete(self, task_instance):
+            raise RuntimeError
+
+    assert run(task(Broken, function=lambda: 7)) == 7
+
+
+def test_a_task_that_was_killed_counts_as_possibly_run(db, masked):
+    access = Installation().access("dag.killed")
+    announce(access, "run", access.databases("db"), [f"{COPY} where plain <> 'x' limit 10"])
+    db.run(COPY)
+    assert masked() == {"a"}
+
+
+def test_everything_is_unwrapped_afterwards(db):
+    before = [dict(vars(each)) for each in (BaseHook, PostgresHook)]
+    operator = task(Calling, function=lambda: PostgresHook("db").run(COPY))
+    run(operator)
+    assert [dict(vars(each)) for each in (BaseHook, PostgresHook)] == before
+    assert "execute" not in vars(operator)
+
+
+@pytest.mark.parametrize(
+    ("value", "wanted"),
+    [("", ["etl", "legacy_a"]), ("False", []), ("off", []), ("!legacy_*", ["etl"]), ("legacy_*, other", ["legacy_a"])],
+)
+def test_dags_can_be_left_out(site, value, wanted):
+    site.setenv("AIRFLOW__GOVERNANCE__CAPTURE", value)
+    assert [dag_id for dag_id in ("etl", "legacy_a") if is_wanted(dag_id)] == wanted
+
+
+def test_a_dag_that_is_left_out_records_nothing(site, db):
+    site.setenv("AIRFLOW__GOVERNANCE__CAPTURE", "!dag")
+    run_sql(COPY)
+    with pytest.raises(UsageError, match="doesn't know"):
+        site.hook.tags(Table("result", "db"))

@@ -1,0 +1,186 @@
+"""Events as Spark, dbt and others send them."""
+
+import datetime as dt
+import json
+
+import pytest
+
+from airflow_governance import Table
+from airflow_governance.cli.main import main
+from airflow_governance.model.errors import UsageError
+from airflow_governance.model.lineage import now
+
+
+@pytest.fixture
+def files(site):
+    site.write("a.csv", "alpha,plain\nq,r\n")
+    site.write("b.csv", "x,y\nq,r\n")
+    site.hook.tag("a.csv", "alpha", "PII")
+    return [{"namespace": "file", "name": str(site.folder / name)} for name in ("a.csv", "b.csv")]
+
+
+def event(inputs, output, kind="COMPLETE", run="1", minutes_ago=0, sql=None, **facets):
+    return {
+        "eventType": kind,
+        "eventTime": (now() - dt.timedelta(minutes=minutes_ago)).isoformat(),
+        "run": {"runId": run},
+        "job": {"namespace": "spark", "name": "job", "facets": {"sql": {"query": sql}} if sql else {}},
+        "inputs": inputs,
+        "outputs": [output | {"facets": facets}] if output else [],
+    }
+
+
+def columns(source, kind="DIRECT", **fields):
+    return {
+        "fields": {
+            name: {"inputFields": [source | {"field": field, "transformations": [{"type": kind}]}]}
+            for name, field in fields.items()
+        }
+    }
+
+
+OVERWRITE = {"lifecycleStateChange": {"lifecycleStateChange": "OVERWRITE"}}
+
+
+@pytest.mark.parametrize(
+    ("fields", "kind", "expected"),
+    [
+        ({"x": "alpha", "y": "plain"}, "DIRECT", {"x"}),
+        ({"X": "ALPHA.inner", "y": "plain"}, "DIRECT", {"x"}),
+        ({"x": "plain"}, "DIRECT", {"y"}),
+        ({}, "DIRECT", {"x", "y"}),
+    ],
+)
+def test_column_lineage_is_followed_and_what_it_leaves_out_is_assumed(site, files, fields, kind, expected):
+    a, b = files
+    site.hook.ingest(event([a], b, columnLineage=columns(a, kind, **fields)))
+    assert site.masks("b.csv").keys() == expected
+
+
+def test_a_filter_or_a_join_key_carries_nothing(site, files):
+    a, b = files
+    site.hook.ingest(event([a], b, columnLineage=columns(a, "INDIRECT", x="alpha", y="alpha")))
+    assert site.masks("b.csv") == {}
+
+
+def test_the_events_of_one_run_add_up(site, files):
+    a, b = files
+    site.hook.ingest(event([a], None, "START", minutes_ago=1))
+    site.hook.ingest(event([], b))
+    assert site.masks("b.csv").keys() == {"x", "y"}
+
+
+def test_what_a_start_assumed_is_taken_back_when_the_run_says_more(site, files):
+    a, b = files
+    start = event([a], b, "START", minutes_ago=1)
+    site.hook.ingest(start)
+    assert site.masks("b.csv").keys() == {"x", "y"}
+    site.hook.ingest(event([a], b, columnLineage=columns(a, x="alpha", y="plain")))
+    site.hook.ingest(start | {"eventType": "RUNNING"})
+    assert site.masks("b.csv").keys() == {"x"}
+
+
+def test_a_repeated_or_late_event_does_no_harm(site, files):
+    a, b = files
+    first = event([a], b, run="1", minutes_ago=9, columnLineage=columns(a, x="alpha", y="plain"), **OVERWRITE)
+    second = event([a], b, run="2", minutes_ago=3, columnLineage=columns(a, x="plain", y="alpha"), **OVERWRITE)
+    late = event([a], b, run="3", minutes_ago=6, columnLineage=columns(a, x="plain", y="plain"), **OVERWRITE)
+    assert [site.hook.ingest(each).repeated for each in (first, second, first, late, second)] == [0, 0, 1, 0, 1]
+    assert site.masks("b.csv").keys() == {"y"}
+
+
+def test_a_write_to_one_partition_or_a_failed_one_only_adds(site, files):
+    a, b = files
+    site.write("t/dt=1/part-0.csv", "x\nq\n")
+    for day, field in enumerate(("alpha", "plain")):
+        partition = {"namespace": "file://", "name": f"{site.folder}/t/dt={day}/"}
+        site.hook.ingest(event([a], partition, run=f"p{day}", columnLineage=columns(a, x=field), **OVERWRITE))
+        site.hook.ingest(
+            event(
+                [a],
+                b,
+                ("COMPLETE", "FAIL")[day],
+                run=f"f{day}",
+                columnLineage=columns(a, x=field, y="plain"),
+                **OVERWRITE,
+            )
+        )
+    assert site.masks("t/dt=1").keys() == site.masks("b.csv").keys() == {"x"}
+
+
+def test_a_table_and_its_files_are_joined_by_a_symlink(site, files):
+    a, b = files
+    table = {"namespace": "hive://metastore", "name": "db.a"}
+    site.hook.ingest(event([a | {"facets": {"symlinks": {"identifiers": [table]}}}], None, run="read"))
+    site.hook.ingest(event([table], b, columnLineage=columns(table, x="alpha", y="plain")))
+    assert site.masks("b.csv").keys() == {"x"}
+    assert "No connection to it is known" in site.result.source.blind_spots[0]
+
+
+@pytest.fixture
+def tables(site, postgres):
+    site.connect("db", postgres).run(
+        "create table people (alpha text, plain text); create table result (a text, b text)"
+    )
+    site.hook.tag(Table("people", "db"), "alpha", "PII")
+    return [
+        {"namespace": f"postgresql://localhost:{postgres.port}", "name": f"{postgres.name}.public.{name}"}
+        for name in ("people", "result")
+    ]
+
+
+@pytest.mark.parametrize("is_reachable", [True, False])
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "insert into result (b, a) select * from people where plain <> 'zqxsecret'",
+        "select plain as a, alpha as b from people",
+    ],
+)
+def test_an_events_sql_counts_for_more_than_its_column_lineage(site, tables, monkeypatch, sql, is_reachable):
+    people, result = tables
+    with monkeypatch.context() as outage:
+        if not is_reachable:
+            outage.delenv("AIRFLOW_CONN_DB")
+        site.hook.ingest(event([people], result, sql=sql, columnLineage=columns(people, a="alpha", b="plain")))
+    assert site.masks(Table("result", "db")).keys() == {"b"}
+    assert b"zqxsecret" not in (site.home / "governance/catalog.db").read_bytes()
+
+
+def test_the_command_takes_files_and_refuses_a_bad_one_whole(site, files, capfd):
+    a, b = files
+    good = event([a], b)
+    site.write("bad.jsonl", json.dumps(good) + "\n" + json.dumps(good | {"run": {}}))
+    assert main(["lineage", "ingest", "bad.jsonl"]) == 2
+    assert (
+        "Item 2: This is not an OpenLineage RunEvent: Object missing required field `runId`" in capfd.readouterr().err
+    )
+    assert site.masks("b.csv") == {}
+    site.write("good.json", json.dumps([good, good], indent=2))
+    assert main(["lineage", "ingest", "good.json", "--json"]) == 0
+    assert json.loads(capfd.readouterr().out) == {"events": 2, "repeated": 1, "datasets": [b["name"]]}
+
+
+def test_a_manifest_needs_its_connection(site):
+    with pytest.raises(UsageError, match="Name the connection"):
+        site.hook.ingest({"metadata": {"dbt_schema_version": "v12"}, "nodes": {}})
+
+
+def test_explain_and_lineage_show_the_path_task_by_task(site, files, capfd):
+    a, b = files
+    site.hook.ingest(event([a], b, columnLineage=columns(a, x="alpha", y="plain")))
+    site.mask("b.csv", "c.csv")
+    main(["explain", "c.csv", "x", "--json"])
+    explained = json.loads(capfd.readouterr().out)
+    assert [(hop["column"], hop["job"], hop["mask"]) for hop in explained["tags"][0]["path"]] == [
+        ("alpha", "job", None),
+        ("x", "steward", "redact"),
+    ]
+    assert (explained["masked_by"], explained["tags"][0]["origin"]) == ("redact", "tagged by steward")
+    main(["lineage", "b.csv", "--json"])
+    shown = json.loads(capfd.readouterr().out)
+    assert (shown["upstream"][0]["source"], shown["downstream"][0]["target"]) == (a["name"], str(site.folder / "c.csv"))
+    for words in (["explain", "c.csv", "x"], ["lineage", "c.csv"], ["block", "a.csv", "alpha", "b.csv", "x"]):
+        assert main(words) == 0
+        assert "alpha" in (text := capfd.readouterr().out) or "a.csv" in text
+    assert site.masks("b.csv") == {}
