@@ -25,8 +25,9 @@ format: $(INSTALLED)
 	$(BIN)/ruff check --fix
 	$(BIN)/ruff format
 
-bench: $(INSTALLED)  ## Time masking beside a pandas script
-	$(BIN)/python benchmarks/run.py $(ROWS)
+bench: $(INSTALLED)  ## Time masking beside a pandas script, and what capture adds to a task
+	$(BIN)/python -m benchmarks.mask $(ROWS)
+	$(BIN)/python -m benchmarks.capture
 
 docs: $(INSTALLED)  ## Write docs/reference.md from the declarations
 	$(BIN)/python docs/generate_reference.py

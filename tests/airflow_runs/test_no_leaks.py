@@ -44,7 +44,6 @@ DAG = """
         @task
         def ok_hooks():
             hook = PostgresHook("db", log_sql=False)
-            hook.log.setLevel("WARNING")
             hook.run(f"create table kept as select alpha, '{SSN}' ssn from people where email = %s", False, [EMAIL])
             hook.run(f"do $$ begin perform 1 from kept where ssn = '{SSN}'; end $$")
             hook.insert_rows("kept", hook.get_records("select alpha, ssn from people"))

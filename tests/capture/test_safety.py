@@ -6,7 +6,7 @@ from airflow.sdk import BaseHook
 from airflow.sdk.exceptions import AirflowFailException
 
 from airflow_governance import Table
-from airflow_governance.capture import run as capture_run
+from airflow_governance.capture import recorder
 from airflow_governance.capture.listener import is_wanted
 from airflow_governance.hooks.installation import Installation
 from airflow_governance.jobs import definitions
@@ -21,7 +21,7 @@ COPY = "create table result as select alpha as a, plain from people"
 
 @pytest.fixture
 def catalog_down(site, db, monkeypatch):
-    monkeypatch.setattr(capture_run, "_SECONDS_BETWEEN_TRIES", (0,))
+    monkeypatch.setattr(recorder, "_SECONDS_BETWEEN_TRIES", (0,))
     site.keep_catalog_in(PostgresDatabase(free_port(), "catalog"))
 
 

@@ -18,7 +18,9 @@ CASES = load("postgres_scripts.yaml")["cases"]
 @pytest.mark.parametrize("case", CASES.values(), ids=CASES)
 def test_a_script_masks_exactly_the_listed_columns(db, masked, case):
     run_sql(case["sql"], autocommit=True)
-    assert set(case["carries"]) <= masked() <= {*case["carries"], *case.get("assumed", ())}
+    assert (
+        set(case["carries"]) <= masked() <= {*case["carries"], *case.get("assumed", ()), *case.get("if_repeated", ())}
+    )
 
 
 @pytest.mark.parametrize("seed", [*range(4), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(4, 40))])

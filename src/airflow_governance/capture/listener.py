@@ -38,14 +38,13 @@ def _wrap(task: Any, task_instance: Any) -> None:
     def captured(method: Callable[..., Any]) -> Callable[..., Any]:
         @wraps(method)
         def run(*args: Any, **kwargs: Any) -> Any:
-            from airflow_governance.capture.run import run_captured
+            from airflow_governance.capture.run import CapturedRun
 
             # One can call the other, and some operators are pickled while they run.
             for name in methods:
                 delattr(task, name)
-            return run_captured(
-                task, task_instance, lambda: method(*args, **kwargs), is_resumed=method is not methods["execute"]
-            )
+            captured_run = CapturedRun(task, task_instance, is_resumed=method is not methods["execute"])
+            return captured_run(lambda: method(*args, **kwargs))
 
         return run
 

@@ -9,29 +9,29 @@ import re
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
 from functools import wraps
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from airflow.sdk import BaseHook
 from airflow.sdk.lineage import HookLineageCollector, NoOpCollector
 
-from airflow_governance.model.activity import Script
+if TYPE_CHECKING:
+    from airflow_governance.model.activity import Script
 
 _SQL_HOOK = ("airflow.providers.common.sql.hooks.sql", "DbApiHook")
 _HAS_SESSION_STATE = re.compile(r"\btemp(orary)?\b|search_path|\buse\b|\bset\s+schema\b", re.IGNORECASE)
 _NEW_SESSION = "DISCARD TEMP; RESET search_path"
 
 
-@dataclass
 class Observer:
-    scripts: dict[Any, tuple[Any, Script]] = field(default_factory=dict)
-    """For each connection, one of its hooks and what ran."""
-    inputs: dict[str, None] = field(default_factory=dict)
-    outputs: dict[str, None] = field(default_factory=dict)
-    _patches: ExitStack = field(default_factory=ExitStack)
-    _watched: set[type] = field(default_factory=set)
-    _inside: threading.local = field(default_factory=threading.local)
+    def __init__(self) -> None:
+        self.scripts: dict[Any, tuple[Any, Script]] = {}
+        """For each connection, one of its hooks and what ran."""
+        self.inputs: dict[str, None] = {}
+        self.outputs: dict[str, None] = {}
+        self._patches = ExitStack()
+        self._watched: set[type] = set()
+        self._inside = threading.local()
 
     @contextmanager
     def watching(self) -> Iterator[None]:
@@ -46,7 +46,9 @@ class Observer:
                 self._watch(hook_class)
             yield
 
-    def script(self, hook: Any) -> Script:
+    def script(self, hook: Any) -> "Script":
+        from airflow_governance.model.activity import Script
+
         key = (
             getattr(hook, hook.conn_name_attr, None),
             *(str(getattr(hook, each, "")) for each in ("database", "schema", "options")),

@@ -1,11 +1,7 @@
-"""What an operator says of itself: its kind, its inlets and outlets, and its OpenLineage methods."""
+"""What an operator says of itself: its kind, its connections, and its OpenLineage methods."""
 
-from collections.abc import Iterable
+from datetime import UTC, datetime
 from typing import Any
-
-from airflow_governance.lineage.naming import from_uri
-from airflow_governance.model.lineage import now
-from airflow_governance.model.names import DatasetName
 
 _COMMON_SQL = "airflow.providers.common.sql.operators."
 
@@ -32,20 +28,6 @@ def runs_only_sql(task: Any) -> bool:
     return is_transfer(task) or _is_a(task, "SQLExecuteQueryOperator")
 
 
-def datasets(entities: Iterable[Any]) -> list[DatasetName]:
-    """The names of those assets, URIs, OpenLineage datasets and lineage entities that are datasets."""
-    return [name for entity in entities if (name := _dataset(entity))]
-
-
-def _dataset(entity: Any) -> DatasetName | None:
-    uri = entity if isinstance(entity, str) else getattr(entity, "uri", None) or getattr(entity, "url", None)
-    if isinstance(uri, str):
-        return from_uri(uri)
-    if hasattr(entity, "cluster"):
-        return DatasetName(entity.cluster, f"{entity.database}.{entity.name}")
-    return DatasetName(entity.namespace, entity.name) if hasattr(entity, "namespace") else None
-
-
 def own_event(task: Any, task_instance: Any, succeeded: bool) -> dict[str, Any] | None:
     """What the operator's OpenLineage methods report, as a RunEvent. Ours resolve the SQL operators' better."""
     moments = ["complete", "start"] if succeeded else ["failure", "complete", "start"]
@@ -59,7 +41,7 @@ def own_event(task: Any, task_instance: Any, succeeded: bool) -> dict[str, Any] 
     sql = (lineage.job_facets or {}).get("sql")
     return {
         "eventType": "COMPLETE" if succeeded else "FAIL",
-        "eventTime": now().isoformat(),
+        "eventTime": datetime.now(UTC).isoformat(),
         "run": {"runId": str(task_instance.id)},
         "job": {"namespace": "airflow", "name": task.task_id, "facets": {"sql": sql and Serde.to_dict(sql)}},
         "inputs": [Serde.to_dict(each) for each in lineage.inputs or ()],

@@ -29,7 +29,12 @@ class Definitions:
             lambda routines: resolve_script([*routines, *statements], self.reflection.sql_context, committed=committed)
         )
         spots = tuple(spot for spot in resolution.blind_spots if self._routines.get(_routine_in(spot) or "") != "")
-        writes = tuple(each for write in resolution.writes for each in self._with_consequences(write))
+        views = {write.dataset for write in resolution.writes if write.mode is WriteMode.VIEW}
+        writes = tuple(
+            each
+            for write in resolution.writes
+            for each in ([write] if write.dataset in views else self._with_consequences(write))
+        )
         return replace(resolution, writes=writes, blind_spots=spots)
 
     def query_edges(self, sql: str, columns: Sequence[str]) -> tuple[Edge, ...]:

@@ -1,8 +1,9 @@
 """Other producers' names for datasets, as the catalog spells them."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from airflow_governance.model.lineage import Flow, Write, WriteMode
@@ -95,3 +96,17 @@ def _renamed(write: Write, renamed: Callable[[DatasetName], DatasetName]) -> Wri
     )
     is_partition = renamed(write.dataset) != location(write.dataset)
     return Write(renamed(write.dataset), WriteMode.ADD if is_partition else write.mode, edges, write.columns)
+
+
+def names_of_entities(entities: Iterable[Any]) -> tuple[DatasetName, ...]:
+    """The names of those URIs, Airflow assets, OpenLineage datasets and lineage entities that are datasets."""
+    return tuple(name for entity in entities if (name := _name_of(entity)))
+
+
+def _name_of(entity: Any) -> DatasetName | None:
+    uri = entity if isinstance(entity, str) else getattr(entity, "uri", None) or getattr(entity, "url", None)
+    if isinstance(uri, str):
+        return from_uri(uri)
+    if hasattr(entity, "cluster"):
+        return DatasetName(entity.cluster, f"{entity.database}.{entity.name}")
+    return DatasetName(entity.namespace, entity.name) if hasattr(entity, "namespace") else None

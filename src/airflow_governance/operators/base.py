@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from airflow.sdk import BaseOperator
+from airflow.sdk import BaseOperator, XComArg
 
 from airflow_governance.model.errors import UsageError
 from airflow_governance.model.sources import Query, Source
@@ -62,6 +62,12 @@ class GovernanceOperator(BaseOperator):
         from airflow_governance.reports.terminal import as_log_text
 
         self.log.info("%s", as_log_text(report))
+
+    def _set_xcomargs_dependencies(self) -> None:
+        super()._set_xcomargs_dependencies()
+        # Airflow doesn't look inside a source for another task's output.
+        sources = (getattr(self, name, None) for name in self.template_fields)
+        XComArg.apply_upstream_relationship(self, [vars(source) for source in sources if isinstance(source, Source)])
 
     def render_template(
         self, content: Any, context: Context, jinja_env: Environment | None = None, seen_oids: set[int] | None = None

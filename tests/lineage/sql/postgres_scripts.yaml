@@ -1,6 +1,7 @@
 # PostgreSQL scripts that each leave a table or view named `result`, run after `setup`. Only people.alpha is tagged.
 # `carries`: the columns of `result` that must inherit the tag.
 # `assumed`: columns that inherit it too, though they hold none of its values. No others may.
+# `if_repeated`: columns that would get its values if the script ran again. The catalog may tag those too.
 setup: |
   create table people (id int primary key, alpha text, plain text, grp int);
   insert into people select i, 'zqs' || i, 'zqp' || i, i % 5 from generate_series(1, 40) i;
@@ -374,6 +375,7 @@ cases:
       with c as (select id, alpha from people) update result set item = c.alpha, qty = length(item) * 0 from c where
         c.id = person_id
     carries: [item]
+    if_repeated: [qty]
   merge_positional:
     sql: |
       create table result (k int, a text, b text);

@@ -35,7 +35,8 @@ class Place:
     @classmethod
     def of(cls, file: File, file_systems: FileSystems) -> "Place":
         if not isinstance(file.path, str):
-            raise UsageError(f"A File's path has to be text, and this one is a {type(file.path).__name__}.")
+            hint = " If another task gives it, that task has to be upstream." if file.path is None else ""
+            raise UsageError(f"A File's path has to be text, and this one is a {type(file.path).__name__}.{hint}")
         if "{{" in file.path:
             raise UsageError(
                 f"The path {file.path} still holds '{{{{'. Airflow renders templates only in a DAG's own arguments, "

@@ -1,6 +1,6 @@
 """Time masking with no policy beside a pandas script, in turns, and print the ratios.
 
-usage: python benchmarks/run.py [ROWS]
+usage: python -m benchmarks.mask [ROWS]
 """
 
 import os
