@@ -14,6 +14,6 @@ class GovernancePlugin(AirflowPlugin):
     listeners: ClassVar[list[Any]] = [listener]  # type: ignore[misc]
 
 
-# So that a task can return a source for another to use.
-for source_class in (File, Table, Query):
+# So that a task can return a source for another to use. Airflow 3.2 has no such list, and takes `to_json()`.
+for source_class in (File, Table, Query) if hasattr(serde, "allow_class") else ():
     serde.allow_class(source_class)
