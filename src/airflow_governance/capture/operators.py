@@ -14,18 +14,21 @@ def is_transfer(task: Any) -> bool:
     return _is_a(task, "GenericTransfer")
 
 
-def planned_sql(task: Any) -> list[tuple[Any, list[str]]] | None:
-    """The hooks of a SQL operator, each with the statements that it is going to run. None for any other task."""
-    if is_transfer(task):
-        insert = f"COPY {task.destination_table} FROM STDIN"
-        return [(task.source_hook, _texts(task.sql)), (task.destination_hook, [*_texts(task.preoperator), insert])]
-    if _is_a(task, "BaseSQLOperator"):
-        return [(task.get_db_hook(), _texts(getattr(task, "sql", None)))]
-    return None
+def is_sql_operator(task: Any) -> bool:
+    return is_transfer(task) or _is_a(task, "BaseSQLOperator")
+
+
+def own_sql(task: Any) -> list[tuple[Any, list[str]]]:
+    """A SQL operator's hook and statements. It keeps the hook that it is first asked for, so ask only after it ran."""
+    statements = _texts(getattr(task, "sql", None))
+    return [(task.source_hook if is_transfer(task) else task.get_db_hook(), statements)] if statements else []
 
 
 def runs_only_sql(task: Any) -> bool:
-    return is_transfer(task) or _is_a(task, "SQLExecuteQueryOperator")
+    """Whether no values can have got into its SQL: it has no code of its own, and its template pulls no XCom."""
+    template = getattr(task, "_BaseOperator__init_kwargs", {}).get("sql")
+    pulls = "xcom_pull" in str(template)
+    return is_transfer(task) or (_is_a(task, "SQLExecuteQueryOperator") and not pulls)
 
 
 def own_event(task: Any, task_instance: Any, succeeded: bool) -> dict[str, Any] | None:
@@ -38,14 +41,21 @@ def own_event(task: Any, task_instance: Any, succeeded: bool) -> dict[str, Any] 
         return None
     from openlineage.client.serde import Serde
 
+    def named(datasets: Any) -> list[Any]:
+        return [
+            Serde.to_dict(each)
+            for each in datasets or ()
+            if isinstance(each.namespace, str) and isinstance(each.name, str)
+        ]
+
     sql = (lineage.job_facets or {}).get("sql")
     return {
         "eventType": "COMPLETE" if succeeded else "FAIL",
         "eventTime": datetime.now(UTC).isoformat(),
         "run": {"runId": str(task_instance.id)},
         "job": {"namespace": "airflow", "name": task.task_id, "facets": {"sql": sql and Serde.to_dict(sql)}},
-        "inputs": [Serde.to_dict(each) for each in lineage.inputs or ()],
-        "outputs": [Serde.to_dict(each) for each in lineage.outputs],
+        "inputs": named(lineage.inputs),
+        "outputs": named(lineage.outputs),
     }
 
 

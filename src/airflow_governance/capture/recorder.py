@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -12,7 +13,7 @@ from airflow_governance.capture.run import CapturedRun, log, or_else
 from airflow_governance.datasets.databases.database import Database
 from airflow_governance.hooks import connections
 from airflow_governance.hooks.installation import Installation
-from airflow_governance.jobs.scripts import announce, may_write
+from airflow_governance.jobs.scripts import announce, may_write, record_definitions
 from airflow_governance.jobs.tasks import record_task, reports_of
 from airflow_governance.jobs.workspace import Access
 from airflow_governance.lineage.naming import names_of_entities
@@ -32,21 +33,31 @@ class Recorder:
     def _access(self) -> Access:
         return Installation().access(f"{self._task.dag_id}.{self._task.task_id}")
 
-    def announce(self, planned: Sequence[tuple[Any, list[str]]]) -> None:
-        for hook, statements in planned:
-            if database := self._database(hook):
-                announce(self._access, self._run_id, database, statements)
+    def check_catalog(self) -> None:
+        self._access.catalog.check()
 
-    def record(self, event: Any, succeeded: bool, has_failed: bool, returned_a_value: bool) -> None:
+    def announce(self, hook: Any, statements: list[str]) -> None:
+        if database := self._database(hook):
+            announce(self._access, self._run_id, database, statements)
+
+    def read_definitions(self, hook: Any, statements: list[str]) -> None:
+        if database := self._database(hook):
+            self._run.observer.note(hook, record_definitions(self._access, database, statements))
+
+    def record(self, event: Any, succeeded: bool, has_failed: bool, pushed_an_xcom: bool) -> None:
         """Raises if the task wrote something and its lineage can't be stored."""
-        activity = self._activity(event, succeeded, returned_a_value)
+        activity = self._activity(event, succeeded, pushed_an_xcom)
         used = [
             (hook, script)
             for hook, script in self._run.observer.scripts.values()
             if script.statements or script.blind_spots
         ]
         scripts = [(database, script) for hook, script in used if (database := self._database(hook))]
-        if not (scripts or activity.outputs or activity.inputs or event):
+        unreachable = [hook for hook, _ in used if not self._database(hook)]
+        activity = replace(
+            activity, unfollowed_conn_ids=tuple(str(getattr(hook, hook.conn_name_attr, "")) for hook in unreachable)
+        )
+        if not (used or activity.outputs or activity.inputs or event):
             return
         try:
             flow = self._store(activity, scripts)
@@ -62,17 +73,17 @@ class Recorder:
             ) from None
         or_else(lambda: self._emit(flow), None, "Its lineage was not sent to the OpenLineage transport")
 
-    def _activity(self, event: Any, succeeded: bool, returned_a_value: bool) -> Activity:
+    def _activity(self, event: Any, succeeded: bool, pushed_an_xcom: bool) -> Activity:
         task, observer = self._task, self._run.observer
         return Activity(
             self._run_id,
             self._run.started_at,
             succeeded,
-            names_of_entities([*task.inlets, *observer.inputs]),
-            names_of_entities([*task.outlets, *observer.outputs]),
-            event,
-            tuple(f"{task.dag_id}.{each}" for each in sorted(task.get_flat_relative_ids(upstream=True))),
-            returned_a_value,
+            inputs=names_of_entities([*task.inlets, *observer.inputs]),
+            outputs=names_of_entities([*task.outlets, *observer.outputs]),
+            event=event,
+            earlier_tasks=tuple(f"{task.dag_id}.{each}" for each in sorted(task.get_flat_relative_ids(upstream=True))),
+            pushed_an_xcom=pushed_an_xcom,
             is_one_of_many=self._run.task_instance.map_index not in (None, -1),
             runs_only_sql=operators.runs_only_sql(task),
             passes_rows_on=operators.is_transfer(task) and not getattr(task, "_rows_processor", None),

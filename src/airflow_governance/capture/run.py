@@ -1,6 +1,9 @@
 """One captured run of a task. Most tasks have no lineage, so all that records it is imported only when needed."""
 
 import logging
+import re
+import signal
+import threading
 from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import cached_property
@@ -17,6 +20,11 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("airflow.task.governance")
 
+# What a view or a routine did can't be asked after it is gone.
+_MAY_REMOVE_A_DEFINITION = re.compile(
+    r"\b(?:(?:drop|alter|replace)\s+(?:materialized\s+)?(?:view|procedure|function|routine)|cascade|detach)\b",
+    re.IGNORECASE,
+)
 _ENDINGS_THAT_ARE_NO_FAILURE = {
     "AirflowRescheduleException",
     "AirflowSkipException",
@@ -31,17 +39,19 @@ class CapturedRun:
     def __init__(self, task: Any, task_instance: Any, is_resumed: bool) -> None:
         self.task, self.task_instance, self._is_resumed = task, task_instance, is_resumed
         self.started_at: datetime = (is_resumed and task_instance.start_date) or datetime.now(UTC)
-        self.observer = Observer()
-        # An operator that can't get its hook is about to say so itself.
-        self._planned: list[tuple[Any, list[str]]] = or_else(lambda: operators.planned_sql(task), None) or []
+        self.observer = Observer(self._before_run)
+        self._is_sql_operator = operators.is_sql_operator(task)
+        self._has_run_sql = is_resumed
 
     def __call__(self, execute: Callable[[], Any]) -> Any:
         try:
-            self._begin()
+            if self._is_sql_operator and not self._is_resumed:
+                # Nothing has run yet, so if this raises, a retry is harmless.
+                self._recorder.check_catalog()
         except NotSetUpError:
             return execute()
         try:
-            with self.observer.watching():
+            with self.observer.watching(self.task_instance):
                 result = execute()
         except BaseException as ending:
             has_failed = _ENDINGS_THAT_ARE_NO_FAILURE.isdisjoint(each.__name__ for each in type(ending).__mro__)
@@ -56,26 +66,34 @@ class CapturedRun:
 
         return Recorder(self)
 
-    def _begin(self) -> None:
-        """Raises if a SQL operator is about to start and the catalog is unreachable. A retry is harmless then."""
-        if self._planned and not self._is_resumed:
-            self._recorder.announce(self._planned)
-        elif self._planned and operators.is_transfer(self.task):
-            # The triggerer ran its SELECT.
-            self.observer.note(*self._planned[0], is_certain=False)
+    def _before_run(self, hook: Any, statements: list[str]) -> None:
+        if self._is_sql_operator and not self._has_run_sql:
+            or_else(lambda: self._recorder.announce(hook, statements), None)
+        self._has_run_sql = True
+        if any(map(_MAY_REMOVE_A_DEFINITION.search, statements)):
+            or_else(lambda: self._recorder.read_definitions(hook, statements), None)
 
     def _end(self, succeeded: bool, has_failed: bool = False, returned_a_value: bool = False) -> None:
         task, observer = self.task, self.observer
-        for hook, statements in () if operators.is_transfer(task) else self._planned:
-            # A deferred operator's SQL runs in the triggerer, or in the database while it waits.
-            if not observer.script(hook).statements:
+        if task.execution_timeout and threading.current_thread() is threading.main_thread():
+            # The task's own work is over. A timeout from here on would have it done again.
+            signal.setitimer(signal.ITIMER_REAL, 0)
+        # A deferred operator's SQL runs in the triggerer, or in the database while it waits.
+        if self._is_sql_operator and (self._is_resumed or not observer.scripts):
+            for hook, statements in or_else(lambda: operators.own_sql(task), []):
                 observer.note(hook, statements, is_certain=False)
         event = or_else(
             lambda: operators.own_event(task, self.task_instance, succeeded), None, "Its OpenLineage method failed"
         )
-        passes_inputs_on = returned_a_value and (task.inlets or observer.inputs)
-        if self._planned or observer.scripts or observer.outputs or task.outlets or event or passes_inputs_on:
-            self._recorder.record(event, succeeded, has_failed, returned_a_value)
+        pushed_an_xcom = returned_a_value or observer.has_pushed_an_xcom
+        if (
+            observer.scripts
+            or observer.outputs
+            or task.outlets
+            or event
+            or (pushed_an_xcom and (task.inlets or observer.inputs))
+        ):
+            self._recorder.record(event, succeeded, has_failed, pushed_an_xcom)
 
 
 def or_else(attempt: Callable[[], Any], otherwise: Any, warning: str | None = None) -> Any:

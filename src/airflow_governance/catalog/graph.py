@@ -58,6 +58,8 @@ class Graph:
                 if self._connection.scalar(sa.select(_blocks.c.id).filter_by(**ends, **vars(label))) is None:
                     self._connection.execute(_blocks.insert(), ends | vars(label))
             self._propagation.reconsider(source[0], str(ends["source_column"]))
+        for around in self._around(source[0], target[0]) if edges else ():
+            self._propagation.reconsider(around.source_id, around.source_column)
         if edges:
             self._audit("blocked", source, target, labels=[str(label) or "all" for label in labels], reason=reason)
         return bool(edges)
@@ -69,7 +71,8 @@ class Graph:
             for ends in self._on_columns(source, target)
         )
         if count:
-            self._propagation.spread(source[0])
+            for source_id in {source[0], *(edge.source_id for edge in self._around(source[0], target[0]))}:
+                self._propagation.spread(source_id)
             self._audit("unblocked", source, target, reason=reason)
         return count > 0
 
@@ -89,6 +92,11 @@ class Graph:
             {"source_id": source[0], "source_column": one, "target_id": target[0], "target_column": two}
             for one, two in found
         ]
+
+    def _around(self, source_id: int, target_id: int) -> list[StoredEdge]:
+        """The edges that stand for one between these datasets, since one of the two was rebuilt."""
+        is_near = (_edges.c.source_id == source_id) | (_edges.c.target_id == target_id)
+        return [*self._propagation.edges(is_near & _edges.c.via.is_not(None)).values()]
 
     def _between(self, source_id: int, target_id: int) -> list[StoredEdge]:
         return [

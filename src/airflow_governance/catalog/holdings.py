@@ -53,7 +53,7 @@ class Holdings:
         self._names = set(self.columns)
         self._twins = {name for name, count in Counter(map(fold, self.columns)).items() if count > 1}
         self._held: dict[str, list[Held]] = defaultdict(list)
-        self._rejected: set[tuple[int, str, Label]] = set()
+        self._rejected: dict[tuple[int, str, Label], list[int] | None] = {}
         self._id = dataset_id
         self.own: list[sa.Row[Any]] = []
         """The rows of the dataset's own tags, whatever their status."""
@@ -71,7 +71,7 @@ class Holdings:
         return [held for key in keys for held in self._held.get(key, ()) if self._counts_on(column, held)]
 
     def _counts_on(self, column: str, held: Held) -> bool:
-        if self._is_rejected(self._id, column, held.tag.label):
+        if self._is_rejected(self._id, column, held):
             return False
         if is_wildcard(held.tag.column):
             return is_wildcard(column) or wildcard_covers(held.tag.column, column)
@@ -81,8 +81,9 @@ class Holdings:
         is_decided_here = held.tag.status is Status.CONFIRMED and not held.tag.path
         return is_file_namespace(self.name.namespace) and (is_decided_here or fold(held.tag.column) == fold(column))
 
-    def _is_rejected(self, dataset_id: int, column: str, label: Label) -> bool:
-        return (dataset_id, self.key(column), label.identity) in self._rejected
+    def _is_rejected(self, dataset_id: int, column: str, held: Held) -> bool:
+        overruled = self._rejected.get((dataset_id, self.key(column), held.tag.label.identity), [])
+        return overruled is None or held.tag_id in overruled
 
     def _load(self, dataset_ids: list[int]) -> None:
         rows = self._connection.execute(
@@ -90,13 +91,13 @@ class Holdings:
         ).all()
         self.own = [row for row in rows if row.dataset_id == self._id]
         self._rejected = {
-            (row.dataset_id, self.key(row.column), label_of(row).identity)
+            (row.dataset_id, self.key(row.column), label_of(row).identity): row.overrules
             for row in rows
-            if row.status == Status.REJECTED and row.overrules_lineage
+            if row.status == Status.REJECTED
         }
         names = {self._id: self.name}
         for holder_id, held in (*self._own(rows), *self._inherited(dataset_ids)):
-            if self._is_rejected(holder_id, held.tag.column, held.tag.label):
+            if self._is_rejected(holder_id, held.tag.column, held):
                 continue
             if holder_id != self._id:
                 holder = names.get(holder_id) or names.setdefault(holder_id, self._datasets.get(holder_id).name)

@@ -3,20 +3,19 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from itertools import zip_longest
 
 import sqlalchemy as sa
 
 from airflow_governance.catalog import tables
 from airflow_governance.catalog.datasets import Datasets
-from airflow_governance.catalog.holdings import Lookback
+from airflow_governance.catalog.holdings import Lookback, label_of
 from airflow_governance.catalog.propagation import Propagation, StoredEdge
 from airflow_governance.catalog.servers import Servers
 from airflow_governance.model.databases import ServerIdentity
 from airflow_governance.model.lineage import Flow, Write, WriteMode
 from airflow_governance.model.names import ALL_COLUMNS, ColumnRef, DatasetName, column_key, fold, spellings_of
 from airflow_governance.model.schemas import Column
-from airflow_governance.model.tags import Label
 
 _edges = tables.edges
 
@@ -56,13 +55,26 @@ class Lineage:
             for dataset in written
             if dataset.written_at and dataset.written_at > flow.started_at and dataset.written_by != flow.run_id
         }
-        for write in flow.writes:
+        for write, following in zip_longest(flow.writes, flow.writes[1:]):
             target_id = self._datasets.register(write.dataset)
             self._apply(flow, write, target_id, is_certain=flow.succeeded and target_id not in overlapped)
+            if following and following.mode is WriteMode.DROP:
+                self._move_with_rename(write, following.dataset)
         for dataset in written:
             writer = None if dataset.id in overlapped else flow.run_id
             latest = max(flow.ended_at, dataset.written_at or flow.ended_at)
             self._datasets.update(dataset.id, written_at=latest, written_by=writer)
+
+    def _move_with_rename(self, write: Write, dropped: DatasetName) -> None:
+        """A tag that doesn't propagate still stays on its table when that gets another name."""
+        if not all(edge.source == ColumnRef(dropped, edge.column) and not edge.transformed for edge in write.edges):
+            return
+        old_id, new_id = map(self._datasets.register, (dropped, write.dataset))
+        taken = {(row.column, label_of(row).identity) for row in self._propagation.holdings(new_id).own}
+        for row in self._propagation.holdings(old_id).own if write.edges else ():
+            if not row.propagates and (row.column, label_of(row).identity) not in taken:
+                values = {key: value for key, value in row._asdict().items() if key != "id"}
+                self._connection.execute(tables.tags.insert(), values | {"dataset_id": new_id})
 
     def _note_datasets(self, flow: Flow) -> None:
         for name, source in flow.sources.items():
@@ -158,15 +170,9 @@ class Lineage:
         into: dict[str, list[StoredEdge]] = defaultdict(list)
         for edge in _through_self(dataset_id, incoming):
             into[column_key(edge.target_column)].append(edge)
-        blocks = cache(self._propagation.blocks)
         for second in outgoing:
             for column in into if second.source_column == ALL_COLUMNS else {fold(second.source_column), ALL_COLUMNS}:
                 for first in into.get(column, ()):
-                    if Label() in (
-                        *blocks(dataset_id).get(first.ends, ()),
-                        *blocks(second.target_id).get(second.ends, ()),
-                    ):
-                        continue
                     via = str(ColumnRef(name, second.source_column))
                     yield replace(
                         _joined(first, second), via=via, detached=first.detached or first.source_id == dataset_id
@@ -176,9 +182,10 @@ class Lineage:
         stored: Mapping[int, StoredEdge] = self._propagation.edges(_edges.c.target_id == target_id)
         by_identity = {edge.identity: (edge_id, edge) for edge_id, edge in stored.items()}
         added = []
-        for identity, edge in {
-            edge.identity: edge for edge in sorted(edges, key=lambda each: not each.detached)
-        }.items():
+        given: dict[tuple[object, ...], StoredEdge] = {}
+        for edge in edges:
+            given[edge.identity] = _merged(given.get(edge.identity, edge), edge)
+        for identity, edge in given.items():
             edge_id, before = by_identity.get(identity, (None, None))
             if before is None:
                 added.append(vars(edge))
@@ -195,6 +202,8 @@ def _merged(before: StoredEdge, again: StoredEdge) -> StoredEdge:
         again,
         detached=before.detached and again.detached,
         live=before.live or again.live,
+        # One open way is enough for a tag.
+        replaces=[step for step in again.replaces if step in before.replaces],
         provisional_run=again.provisional_run if is_provisional else None,
     )
 
@@ -209,6 +218,8 @@ def _joined(first: StoredEdge, second: StoredEdge) -> StoredEdge:
         unresolved=second.unresolved or first.unresolved,
         detached=first.detached,
         live=False,
+        via=second.via or first.via or "itself",
+        replaces=sorted(map(list, first.steps | second.steps)),
         provisional_run=None,
     )
 

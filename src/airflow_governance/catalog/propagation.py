@@ -8,6 +8,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cache
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -37,6 +38,12 @@ class StoredEdge:
     detached: bool = False
     provisional_run: str | None = None
     via: str | None = None
+    replaces: Sequence[Sequence[Any]] = ()
+    """For an edge that leads around a rebuilt table: the target and the ends of each edge that it stands for."""
+
+    @property
+    def steps(self) -> set[tuple[Any, ...]]:
+        return {*map(tuple, self.replaces)} if self.via else {(self.target_id, *self.ends)}
 
     @property
     def ends(self) -> tuple[int, str, str]:
@@ -148,7 +155,7 @@ class Propagation:
             if is_any_column or any((each, row.tag_id) in cuts for each in (fold(row.from_column), ALL_COLUMNS)):
                 yield row
 
-    def blocks(self, target_id: int) -> dict[tuple[int, str, str], list[Label]]:
+    def _blocks(self, target_id: int) -> dict[tuple[int, str, str], list[Label]]:
         """The labels that are stopped on edges into a dataset, by their ends. An empty label stands for all."""
         blocked = defaultdict(list)
         for row in self._connection.execute(sa.select(_blocks).where(_blocks.c.target_id == target_id)):
@@ -156,11 +163,15 @@ class Propagation:
         return blocked
 
     def _carried(self, target_id: int, sources: Sequence[tuple[Holdings, Sequence[StoredEdge]]]) -> Arrivals:
-        blocked = self.blocks(target_id)
+        blocks = cache(self._blocks)
         arrivals: Arrivals = {}
         for holdings, edges in sources:
             for edge in edges:
-                stops = blocked.get(edge.ends, ())
+                stops = [
+                    label
+                    for step in {(target_id, *edge.ends), *edge.steps}
+                    for label in blocks(step[0]).get(step[1:], ())
+                ]
                 for held in holdings.on(edge.source_column):
                     tag = held.tag
                     if (

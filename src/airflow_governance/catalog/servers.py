@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from airflow_governance.catalog import tables
 from airflow_governance.model.databases import ServerIdentity
-from airflow_governance.model.names import DatasetName
+from airflow_governance.model.names import ANYWHERE, DatasetName
 
 _servers, _blind_spots = tables.servers, tables.blind_spots
 
@@ -41,6 +41,16 @@ class Servers:
         name = self.canonical(name)
         rows = (row for row in self._known.values() if row.canonical == name.namespace)
         return next((conn_id for row in rows for db, conn_id in row.conn_ids.items() if _is_in(name, db)), None)
+
+    def full_names(self, name: DatasetName) -> list[DatasetName]:
+        """What a PostgreSQL table may be called in full, where a producer gave `db.table` or `schema.table`."""
+        parts, namespace = name.name.split("."), self.canonical(name).namespace
+        if not namespace.startswith("postgres:") or len(parts) > 2:
+            return []
+        databases = {db for row in self._known.values() if row.canonical == namespace for db in row.conn_ids}
+        if len(parts) == 2 and (parts[0] in databases or not databases):
+            return [DatasetName(name.namespace, f"{parts[0]}.public.{parts[1]}")]
+        return [DatasetName(name.namespace, ".".join([db, *["public", *parts][-2:]])) for db in sorted(databases)]
 
     def meet(self, database: DatasetName, conn_id: str, identity: ServerIdentity | None) -> tuple[str, str] | None:
         """Note a server. If it turns out to be a known one, gives its namespace so far and the one from now on."""
@@ -84,11 +94,14 @@ class Servers:
     def blind_spots(self, names: Iterable[DatasetName]) -> list[str]:
         """What could not be seen into, in the databases that hold these datasets."""
         canonical = set(map(self.canonical, names))
-        query = sa.select(_blind_spots).where(_blind_spots.c.namespace.in_({name.namespace for name in canonical}))
+        query = sa.select(_blind_spots).where(
+            _blind_spots.c.namespace.in_({ANYWHERE.namespace, *(name.namespace for name in canonical)})
+        )
         return [
             f"{row.description}, in {row.job}"
             for row in self._connection.execute(query.order_by(_blind_spots.c.id))
-            if any(name.namespace == row.namespace and _is_in(name, row.database) for name in canonical)
+            if row.namespace == ANYWHERE.namespace
+            or any(name.namespace == row.namespace and _is_in(name, row.database) for name in canonical)
         ]
 
 

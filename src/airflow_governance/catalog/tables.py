@@ -93,7 +93,7 @@ tags = _table(
     _optional("confidence", sa.Double),
     _required("attributes", _JSON),
     _required("propagates", sa.Boolean),
-    _required("overrules_lineage", sa.Boolean),  # A rejection that also stops the label where it is inherited.
+    _optional("overrules", _JSON),  # For a rejection: the ids of the inherited tags that it stops, or null for all.
     _required("changed_at", Moment),
     sa.UniqueConstraint("dataset_id", "column", "classification", "data_class", "term"),
 )
@@ -112,6 +112,7 @@ edges = _table(
     _required("detached", sa.Boolean),  # The source was rebuilt from other inputs after the copy was made.
     _optional("provisional_run"),  # The run that assumed this edge, and may yet take it back.
     _optional("via"),  # The rebuilt column that this edge leads around.
+    _required("replaces", _JSON),  # The edges that it stands for, whose blocks hold for it too.
 )
 
 inherited = _table(

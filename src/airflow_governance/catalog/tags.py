@@ -81,19 +81,22 @@ class Tags:
             row = stored.get((holdings.key(column), identity))
             # To take back a tag that a person added says nothing of one that comes from upstream.
             is_taken_back = row is not None and Status(row.status).protects and not label.data_class
-            self._put(dataset_id, row, Tag(column, label, Status.REJECTED, reason), overrules_lineage=not is_taken_back)
+            # A bare classification says nothing of the values, so to reject it covers only what has come so far.
+            seen = {held.tag_id for held in meant if held.tag.label == label} | {*((row and row.overrules) or ())}
+            overrules = None if label.data_class else [] if is_taken_back else sorted(seen)
+            self._put(dataset_id, row, Tag(column, label, Status.REJECTED, reason), overrules)
             if row:
                 self._propagation.erase(row.id)
         self._propagation.reconsider(dataset_id, column)
         return list(labels.values())
 
-    def _put(self, dataset_id: int, row: sa.Row[Any] | None, tag: Tag, overrules_lineage: bool = False) -> bool:
+    def _put(self, dataset_id: int, row: sa.Row[Any] | None, tag: Tag, overrules: list[int] | None = None) -> bool:
         """Store the tag over the row that has its identity, and say whether that is a change worth an audit entry."""
         decision = {
             "status": tag.status,
             "attributes": dict(tag.attributes),
             "propagates": tag.propagates,
-            "overrules_lineage": overrules_lineage,
+            "overrules": overrules,
             **vars(tag.label),
         }
         values = decision | {"reason": tag.reason, "confidence": tag.confidence}

@@ -15,6 +15,10 @@ from airflow_governance.model.schemas import Kind
 
 _ROUTINE = re.compile(r"(?:function|procedure) (?:.*\.)?(.+)")
 _DEEPEST_CALLS = 5
+_RENAMED_SCHEMA = re.compile(r"schema (.+) renamed to (.+)")
+_SET_ROLE = re.compile(
+    r"""(?:^|(?<=;))\s*set\s+(?:session\s+|local\s+)?role\s+("[^"]+"|\w+)\s*(?=;|$)""", re.IGNORECASE
+)
 
 
 class Definitions:
@@ -25,6 +29,7 @@ class Definitions:
 
     def resolve(self, statements: Sequence[str], committed: bool) -> Resolution:
         """What the statements did, with each table that a routine of theirs names taken as read and written."""
+        statements = [_SET_ROLE.sub(self._with_search_path, statement) for statement in statements]
         resolution = self._reading_routines(
             lambda routines: resolve_script([*routines, *statements], self.reflection.sql_context, committed=committed)
         )
@@ -35,7 +40,47 @@ class Definitions:
             for write in resolution.writes
             for each in ([write] if write.dataset in views else self._with_consequences(write))
         )
-        return replace(resolution, writes=writes, blind_spots=spots)
+        moved = self._moved_with_schemas(spots)
+        if moved:
+            # The order in which the tables moved is not known, so nothing is cleared.
+            writes = (*(replace(write, mode=WriteMode.ADD) for write in writes), *moved)
+        return replace(
+            resolution, writes=writes, blind_spots=tuple(spot for spot in spots if not _RENAMED_SCHEMA.fullmatch(spot))
+        )
+
+    @property
+    def routines(self) -> list[str]:
+        return [*filter(None, self._routines.values())]
+
+    def partitions_as_copies(self) -> list[Flow]:
+        """A partition that is detached keeps the rows, and so the tags, that it had through its parent."""
+        writes = tuple(
+            _same_columns(self.database.dataset_name(*parent), name, table.shape.columns)
+            for name, table in self.reflection.looked_up.items()
+            for parent in self._ancestors((table.shape.schema, table.shape.name))
+        )
+        return [Flow("a partition's parent", "definition", now(), writes, is_definition=True)]
+
+    def _with_search_path(self, set_role: re.Match[str]) -> str:
+        path = self.reflection.search_path_as(set_role[1].strip('"') if set_role[1][0] == '"' else set_role[1].lower())
+        is_unchanged = path == self.reflection.search_path
+        return set_role[0] if is_unchanged else f"SET search_path TO {', '.join(map(self.reflection.quoted, path))}"
+
+    def _moved_with_schemas(self, blind_spots: Sequence[str]) -> list[Write]:
+        renames = [found.groups() for spot in blind_spots if (found := _RENAMED_SCHEMA.fullmatch(spot))]
+        existing = {schema for pair in renames for schema in pair} & {*self.reflection.schemas(None)} if renames else ()
+        shapes = [
+            self.reflection.sql_context.find_table(schema, table)
+            for schema in sorted(existing)
+            for table in self.reflection.kinds(schema)
+        ]
+        name = self.database.dataset_name
+        return [
+            _same_columns(name(old, each.name), name(new, each.name), each.columns)
+            for old, new in renames
+            for each in shapes
+            if each
+        ]
 
     def query_edges(self, sql: str, columns: Sequence[str]) -> tuple[Edge, ...]:
         context = self.reflection.sql_context
@@ -61,14 +106,14 @@ class Definitions:
         return replace(flow, sources={**flow.sources, **sources}, shapes={**flow.shapes, **shapes})
 
     def _reading_routines(self, resolve: Callable[[Sequence[str]], Resolution]) -> Resolution:
-        resolution = resolve([*filter(None, self._routines.values())])
+        resolution = resolve(self.routines)
         for _ in range(_DEEPEST_CALLS):
             called = {name for name in map(_routine_in, resolution.blind_spots) if name} - self._routines.keys()
             found = internals.routine_definitions(self.reflection.connection, called)
             self._routines |= found
             if not any(found.values()):
                 break
-            resolution = resolve([*filter(None, self._routines.values())])
+            resolution = resolve(self.routines)
         return resolution
 
     def _flow_into(self, name: DatasetName, table: LookedUp) -> Flow:
@@ -145,6 +190,10 @@ class Definitions:
     @cached_property
     def _parents(self) -> dict[internals.Place, list[internals.Place]]:
         return internals.parents(self.reflection.connection)
+
+
+def _same_columns(source: DatasetName, target: DatasetName, columns: Sequence[str]) -> Write:
+    return Write(target, WriteMode.ADD, tuple(Edge(ColumnRef(source, column), column) for column in columns))
 
 
 def _routine_in(blind_spot: str) -> str | None:

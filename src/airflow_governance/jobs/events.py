@@ -95,6 +95,12 @@ def record_flows(session: Session, flows: Iterable[Flow]) -> None:
 def flows_of(access: Access, event: Event, hints: Sequence[Database], started_at: datetime) -> list[Flow]:
     """The event's lineage, after that of the views which its SQL reads."""
     datasets = (*event.inputs, *event.outputs)
+    with access.catalog.reading() as session:
+        aliases = tuple(
+            (each.dataset, alias)
+            for each in datasets
+            for alias in (*each.aliases, *session.servers.full_names(each.dataset))
+        )
     flow = Flow(
         event.job,
         event.run_id,
@@ -103,10 +109,11 @@ def flows_of(access: Access, event: Event, hints: Sequence[Database], started_at
         succeeded=event.type == "COMPLETE",
         ended_at=event.time,
         shapes={each.dataset: each.columns for each in event.inputs if each.columns},
-        aliases=tuple((each.dataset, alias) for each in datasets for alias in each.aliases),
+        aliases=aliases,
         is_provisional=not event.is_last,
     )
-    tables = [each.dataset for each in event.outputs if not is_file_namespace(each.namespace)]
+    tables = [each.dataset for each in (*event.outputs, *event.inputs) if not is_file_namespace(each.namespace)]
+    tables += (database.scope for database in hints)
     if event.sql and tables:
         try:
             if database := _database_of(access, tables[0], hints):

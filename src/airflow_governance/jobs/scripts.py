@@ -1,5 +1,6 @@
 """Following the SQL that a task ran, also where the task died before it could say so."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -19,6 +20,10 @@ from airflow_governance.model.lineage import Edge, Flow, Write, WriteMode, assum
 from airflow_governance.model.names import ALL_COLUMNS, ColumnRef, DatasetName
 from airflow_governance.model.sources import File
 
+_STORES_VALUES = re.compile(
+    r"(?!.*\$\w*\$).*\b(?:insert|update|merge|replace|as\s+select|as\s+values)\b", re.IGNORECASE | re.DOTALL
+)
+
 
 @dataclass(frozen=True)
 class Followed:
@@ -28,6 +33,17 @@ class Followed:
     flow: Flow
     """What was learnt besides the writes: reads, sources, shapes and blind spots."""
     definitions: Sequence[Flow] = ()
+
+
+def with_literals_as_data(access: Access, database: Database, script: Script, followed: Followed) -> Followed:
+    """A task may put values that it read into the text of its SQL. As placeholders they show where they went."""
+    outlines = [
+        (_STORES_VALUES.match(each) and without_literals(each, database.dialect)) or each for each in script.statements
+    ]
+    if outlines == script.statements:
+        return followed
+    uploads = follow(access, database, Script(outlines), succeeded=False).resolution.uploads
+    return replace(followed, resolution=replace(followed.resolution, uploads=(*followed.resolution.uploads, *uploads)))
 
 
 def follow(access: Access, database: Database, script: Script, succeeded: bool) -> Followed:
@@ -102,6 +118,23 @@ def _file_columns(access: Access, file: DatasetName) -> tuple[str, ...]:
         return tuple(column.name for column in storable(open_file(access, File(file.name)).describe()).columns)
     except GovernanceError:
         return ()
+
+
+@quotes_no_data
+def record_definitions(access: Access, database: Database, statements: Sequence[str]) -> list[str]:
+    """Before the statements run, record the views and partitions that they name. Gives the routines they call."""
+    with reflecting(access, database, waits_for_locks=False) as reflection:
+        definitions = Definitions(reflection)
+        definitions.resolve(statements, committed=False)
+        for word in set(re.findall(r"\w+", " ".join(statements).lower())):
+            for schema in reflection.search_path:
+                reflection.sql_context.find_table(schema, word)
+        flows = definitions.flows_into([*reflection.looked_up])
+        if re.search(r"\bdetach\b", " ".join(statements), re.IGNORECASE):
+            flows += definitions.partitions_as_copies()
+    with access.writing() as session:
+        record_flows(session, flows)
+    return definitions.routines
 
 
 @quotes_no_data

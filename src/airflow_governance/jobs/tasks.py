@@ -7,7 +7,7 @@ from dataclasses import replace
 from airflow_governance.catalog import Session
 from airflow_governance.datasets.databases.database import Database
 from airflow_governance.jobs.events import flows_of, record_flows
-from airflow_governance.jobs.scripts import Followed, follow
+from airflow_governance.jobs.scripts import Followed, follow, with_literals_as_data
 from airflow_governance.jobs.workspace import Access
 from airflow_governance.lineage.client_rows import THROUGH_CODE, selected_columns, sparing, with_client_rows
 from airflow_governance.lineage.events import TABLE_LEVEL, parse_event
@@ -15,7 +15,7 @@ from airflow_governance.lineage.naming import XCOM, dataset_of, location
 from airflow_governance.model.activity import Activity, Script
 from airflow_governance.model.errors import quotes_no_data
 from airflow_governance.model.lineage import Flow, Write, WriteMode, assumed_edges
-from airflow_governance.model.names import ALL_COLUMNS, ColumnRef, DatasetName
+from airflow_governance.model.names import ALL_COLUMNS, ANYWHERE, ColumnRef, DatasetName
 from airflow_governance.model.results import ColumnReport, DatasetReport
 
 Reports = tuple[list[DatasetReport], list[DatasetReport]]
@@ -30,43 +30,37 @@ def record_task(
     known_databases: Sequence[Database] = (),
 ) -> Flow:
     """:param known_databases: Others in which the SQL of the operator's own event may have run."""
+    from_earlier = [] if activity.passes_rows_on else _from_earlier_tasks(access, activity)
     followed = [follow(access, database, script, activity.succeeded) for database, script in scripts]
     selections = [selection for each in followed for selection in each.selected]
-    in_hand = [ColumnRef(name, ALL_COLUMNS) for name in activity.inputs if not _is_read(name, followed)]
-    if not activity.passes_rows_on:
-        in_hand += selected_columns(selections)
-    from_earlier = [] if activity.passes_rows_on else _from_earlier_tasks(access, activity)
+    in_hand = [] if activity.passes_rows_on else selected_columns(selections)
+    in_hand += _unexplained_inputs(activity, followed, in_hand)
+    if (in_hand or from_earlier) and not activity.runs_only_sql:
+        followed = [
+            with_literals_as_data(access, *script, each) for script, each in zip(scripts, followed, strict=True)
+        ]
     passed_on = selections if activity.passes_rows_on else []
     writes = [
-        write
-        for each in followed
-        for write in with_client_rows(each.resolution, [*in_hand, *from_earlier], passed_on, not activity.runs_only_sql)
+        write for each in followed for write in with_client_rows(each.resolution, [*in_hand, *from_earlier], passed_on)
     ]
     writes = sparing(writes, _must_keep_their_tags(followed))
 
     flows = [flow for each in followed for flow in each.definitions]
-    flow = Flow(access.actor, activity.run_id, activity.started_at, succeeded=activity.succeeded)
+    unfollowed = tuple((ANYWHERE, f"SQL on the connection {conn_id!r}") for conn_id in activity.unfollowed_conn_ids)
+    flow = Flow(
+        access.actor, activity.run_id, activity.started_at, succeeded=activity.succeeded, blind_spots=unfollowed
+    )
     for each in followed:
         flow = flow.with_knowledge_of(each.flow)
     if activity.event:
-        event = parse_event(activity.event)
-        by_sql = {write.dataset for write in writes}
+        event, by_sql = parse_event(activity.event), {write.dataset for write in writes if write.edges}
         event = replace(event, outputs=tuple(each for each in event.outputs if each.dataset not in by_sql))
-        *views, told = flows_of(
-            access, event, [*(database for database, _ in scripts), *known_databases], activity.started_at
-        )
+        databases = [*(database for database, _ in scripts), *known_databases]
+        *views, told = flows_of(access, event, databases, activity.started_at)
         flows, writes, flow = [*flows, *views], [*writes, *told.writes], flow.with_knowledge_of(told)
 
-    anything = [
-        *(ColumnRef(name, ALL_COLUMNS) for name in activity.inputs),
-        *selected_columns(selections),
-        *from_earlier,
-    ]
-    explained = _canonical(access, [write.dataset for write in writes])
-    for output in activity.outputs:
-        if explained.isdisjoint(_canonical(access, [output])):
-            writes.append(Write(output, WriteMode.ADD, assumed_edges(anything, [ALL_COLUMNS], TABLE_LEVEL)))
-    if activity.returned_a_value and in_hand:
+    writes += _into_outputs(access, activity, writes, [*in_hand, *from_earlier])
+    if activity.pushed_an_xcom and in_hand:
         mode = WriteMode.ADD if activity.is_one_of_many else WriteMode.REPLACE
         writes.append(Write(DatasetName(XCOM, access.actor), mode, assumed_edges(in_hand, [ALL_COLUMNS], THROUGH_CODE)))
 
@@ -114,9 +108,31 @@ def _output(report: DatasetReport, writes: Sequence[Write]) -> DatasetReport:
     return replace(report, edges=tuple(dict.fromkeys(edges)), is_replaced=bool(cleared))
 
 
-def _is_read(name: DatasetName, followed: Sequence[Followed]) -> bool:
-    """Whether the SQL says which of an inlet's columns were read."""
-    return any(read.name == name.name for each in followed for read in each.flow.reads)
+def _unexplained_inputs(
+    activity: Activity, followed: Sequence[Followed], selected: Sequence[ColumnRef]
+) -> list[ColumnRef]:
+    """All of each input, unless the SQL shows which of its values were taken."""
+    carried = [
+        *selected,
+        *(edge.source for each in followed for write in each.resolution.writes for edge in write.edges),
+    ]
+    explained = {source.dataset.name for source in carried}
+    if activity.runs_only_sql:
+        explained |= {read.name for each in followed for read in each.flow.reads}
+    return [ColumnRef(name, ALL_COLUMNS) for name in activity.inputs if name.name not in explained]
+
+
+def _into_outputs(
+    access: Access, activity: Activity, writes: Sequence[Write], in_hand: Sequence[ColumnRef]
+) -> list[Write]:
+    """An output that no edge leads into was filled by means that can't be seen, and may hold anything."""
+    anything = [*in_hand, *(ColumnRef(name, ALL_COLUMNS) for name in activity.inputs)]
+    with access.catalog.reading() as session:
+        explained = {session.servers.canonical(dataset_of(write.dataset)) for write in writes if write.edges}
+        unexplained = [
+            name for name in activity.outputs if session.servers.canonical(dataset_of(name)) not in explained
+        ]
+    return [Write(name, WriteMode.ADD, assumed_edges(anything, [ALL_COLUMNS], TABLE_LEVEL)) for name in unexplained]
 
 
 def _from_earlier_tasks(access: Access, activity: Activity) -> list[ColumnRef]:
@@ -129,10 +145,5 @@ def _must_keep_their_tags(followed: Sequence[Followed]) -> set[DatasetName]:
     """The order of statements is known only within a connection, and not at all for rows that the task holds."""
     held = {source.dataset for each in followed for source in selected_columns(each.selected)}
     touched = [{*each.flow.datasets} for each in followed]
-    connections = Counter(name.name for names in touched for name in names if name.namespace != "file")
+    connections = Counter(name.name for names in touched for name in names)
     return held | {name for names in touched for name in names if connections[name.name] > 1}
-
-
-def _canonical(access: Access, names: Sequence[DatasetName]) -> set[DatasetName]:
-    with access.catalog.reading() as session:
-        return {session.servers.canonical(dataset_of(name)) for name in names}

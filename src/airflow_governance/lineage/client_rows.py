@@ -17,23 +17,18 @@ def selected_columns(selections: Sequence[Selection]) -> list[ColumnRef]:
 
 
 def with_client_rows(
-    resolution: Resolution, in_hand: Sequence[ColumnRef], passed_on: Sequence[Selection], writes_own_sql: bool
+    resolution: Resolution, in_hand: Sequence[ColumnRef], passed_on: Sequence[Selection]
 ) -> list[Write]:
     """The script's writes, with edges for the values that the task sent.
 
     :param in_hand: Values that the task may have put in any column.
     :param passed_on: Rows that it is known to have sent as it got them.
-    :param writes_own_sql: Whether it may have put values into the text of its SQL.
     """
     sent: dict[DatasetName, list[Edge]] = {}
     for upload in resolution.uploads:
         edges = sent.setdefault(upload.dataset, [])
         edges += assumed_edges(in_hand, upload.columns, THROUGH_CODE)
         edges += (edge for selection in passed_on for edge in upload.edges_from(selection))
-    if writes_own_sql:
-        for write in resolution.writes:
-            if write.mode is WriteMode.ADD and not write.edges and write.dataset not in sent:
-                sent[write.dataset] = [*assumed_edges(in_hand, [ALL_COLUMNS], THROUGH_CODE)]
     # The edges go where the rows went in the order of things, because a later statement may copy them on.
     return [
         write if write.mode is WriteMode.DROP else replace(write, edges=(*write.edges, *sent.get(write.dataset, ())))

@@ -8,9 +8,12 @@ from typing import Any, Literal
 
 import msgspec
 
+from airflow_governance.lineage.sql import without_literals
+from airflow_governance.model.databases import sql_dialect
 from airflow_governance.model.errors import UsageError
 from airflow_governance.model.lineage import Edge, Write, WriteMode, assumed_edges, now
 from airflow_governance.model.names import ALL_COLUMNS, ColumnRef, DatasetName, all_but
+from airflow_governance.model.partitions import is_file_namespace
 
 TABLE_LEVEL = "only table-level lineage is known"
 _MODES = {
@@ -97,6 +100,9 @@ class EventDataset(_Named, frozen=True):
     @property
     def mode(self) -> WriteMode:
         change = self.said.lifecycle_state_change
+        # Spark says OVERWRITE of a folder when it has replaced only some partitions in it.
+        if is_file_namespace(self.namespace) and "." not in self.name.rstrip("/").rpartition("/")[2]:
+            return WriteMode.ADD
         return _MODES.get(change.lifecycle_state_change, WriteMode.ADD) if change else WriteMode.ADD
 
 
@@ -142,10 +148,9 @@ class Event:
 
     @property
     def digest(self) -> str:
-        """The same for an event that is sent again. It leaves out the SQL, whose literals could be guessed from it."""
-        return hashlib.sha256(msgspec.json.encode([self.type, self.inputs, self.outputs, bool(self.sql)])).hexdigest()[
-            :16
-        ]
+        """The same for an event that is sent again. It leaves out literals, which could be guessed from it."""
+        outline = self.sql and without_literals(self.sql.query, sql_dialect(self.sql.dialect or "postgres"))
+        return hashlib.sha256(msgspec.json.encode([self.type, self.inputs, self.outputs, outline])).hexdigest()[:16]
 
     def after(self, inputs: Any, outputs: Any) -> "Event":
         """The event with what earlier events of its run said of datasets, as `to_builtins` gave that."""
@@ -183,8 +188,18 @@ def _merged(earlier: Any, later: Iterable[EventDataset]) -> tuple[EventDataset, 
     for each in later:
         before = datasets.get(each.dataset, each).said
         said = {name: value for name, value in msgspec.structs.asdict(each.said).items() if value is not None}
+        if before.column_lineage and each.said.column_lineage:
+            said["column_lineage"] = _both(before.column_lineage, each.said.column_lineage)
         datasets[each.dataset] = EventDataset(each.namespace, each.name, msgspec.structs.replace(before, **said))
     return tuple(datasets.values())
+
+
+def _both(earlier: _ColumnLineage, later: _ColumnLineage) -> _ColumnLineage:
+    fields = dict(earlier.fields)
+    for column, lineage in later.fields.items():
+        known = fields.get(column, lineage).input_fields
+        fields[column] = _FieldLineage([*known, *(each for each in lineage.input_fields if each not in known)])
+    return _ColumnLineage(fields)
 
 
 def stated_write(output: EventDataset, inputs: Iterable[DatasetName]) -> Write:
@@ -196,7 +211,8 @@ def stated_write(output: EventDataset, inputs: Iterable[DatasetName]) -> Write:
         same = tuple(Edge(ColumnRef(old_name, column), column) for column in output.columns)
         edges = same or assumed_edges([ColumnRef(old_name, ALL_COLUMNS)], [ALL_COLUMNS], TABLE_LEVEL)
         return Write(output.dataset, WriteMode.ADD, edges, output.columns)
-    fields: Mapping[str, _FieldLineage] = output.said.column_lineage.fields if output.said.column_lineage else {}
+    stated: Mapping[str, _FieldLineage] = output.said.column_lineage.fields if output.said.column_lineage else {}
+    fields = {column: lineage for column, lineage in stated.items() if lineage.input_fields}
     edges = tuple(
         edge for column, lineage in fields.items() for each in lineage.input_fields for edge in _edges(each, column)
     )

@@ -1,10 +1,11 @@
 """Other producers' names for datasets, as the catalog spells them."""
 
 import os
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 from airflow_governance.model.lineage import Flow, Write, WriteMode
 from airflow_governance.model.names import ColumnRef, DatasetName
@@ -16,7 +17,10 @@ XCOM = "xcom"
 
 _SCHEMES = {"s3a": "s3", "gcs": "gs"}
 _SYSTEM_SCHEMAS = {"pg_catalog", "information_schema"}
-_SYSTEM_PREFIXES = ("pg_", "sqlite_")
+_SYSTEM_TABLE = re.compile(
+    r"sqlite_\w+|pg_(?:attribute|class|constraint|database|description|index(?:es)?|locks|matviews|namespace|proc|roles"
+    r"|settings|stat_\w+|tables|type|user|views)"
+)
 
 
 def from_uri(uri: str) -> DatasetName | None:
@@ -34,7 +38,7 @@ def from_uri(uri: str) -> DatasetName | None:
             if scheme == "file"
             else DatasetName(f"{scheme}://{host}", unquote(path))
         )
-    parts = [unquote(part) for part in urlsplit(uri).path.split("/") if part]
+    parts = [unquote(part) for part in path.partition("?")[0].split("/") if part]
     if scheme == "bigquery":
         return DatasetName(scheme, ".".join([host, *parts]))
     return DatasetName(f"{scheme}://{host}", ".".join(parts)) if parts else None
@@ -65,7 +69,7 @@ def is_system_table(name: DatasetName) -> bool:
     """Libraries read these to find a table's columns."""
     *above, table = name.name.lower().split(".")
     return not is_file_namespace(name.namespace) and (
-        table.startswith(_SYSTEM_PREFIXES) or bool(_SYSTEM_SCHEMAS & {*above})
+        bool(_SYSTEM_TABLE.fullmatch(table) or _SYSTEM_SCHEMAS & {*above})
     )
 
 
@@ -100,7 +104,7 @@ def _renamed(write: Write, renamed: Callable[[DatasetName], DatasetName]) -> Wri
 
 def names_of_entities(entities: Iterable[Any]) -> tuple[DatasetName, ...]:
     """The names of those URIs, Airflow assets, OpenLineage datasets and lineage entities that are datasets."""
-    return tuple(name for entity in entities if (name := _name_of(entity)))
+    return tuple(name for entity in entities if (name := _name_of(entity)) and "\0" not in str(name))
 
 
 def _name_of(entity: Any) -> DatasetName | None:

@@ -1,5 +1,6 @@
 """What another task was seen to do."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -17,6 +18,8 @@ class Script:
     is_certain: bool = True
     """Whether every statement is known to have been committed."""
     blind_spots: set[str] = field(default_factory=set)
+    repeats: Counter[str] = field(default_factory=Counter, repr=False)
+    """How often each statement has come, but for its literals, since anything was last cleared or reshaped."""
 
 
 @dataclass(frozen=True)
@@ -29,11 +32,13 @@ class Activity:
     """Inputs and outputs that are known only by name: inlets, outlets and files."""
     event: Any = field(default=None, repr=False)
     """What the operator says of itself, as an OpenLineage RunEvent in JSON."""
+    unfollowed_conn_ids: tuple[str, ...] = ()
+    """The connections on which it ran SQL, and whose database can't be opened here."""
     earlier_tasks: tuple[str, ...] = ()
     """The tasks upstream, whose rows it may have got through XCom."""
-    returned_a_value: bool = False
+    pushed_an_xcom: bool = False
     is_one_of_many: bool = False
     runs_only_sql: bool = False
-    """Whether it is known to have no code that moves values from one statement to another."""
+    """Whether it is known to have no code or template that puts values into its SQL."""
     passes_rows_on: bool = False
     """Whether it is known to write the rows that it selects as they are."""

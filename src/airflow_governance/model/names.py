@@ -21,6 +21,10 @@ class DatasetName:
         return self.name if self.namespace == "file" else f"{self.namespace}/{self.name}"
 
 
+ANYWHERE = DatasetName("*", "")
+"""The database of a blind spot that could be in any."""
+
+
 @dataclass(frozen=True, order=True)
 class ColumnRef:
     dataset: DatasetName

@@ -23,6 +23,8 @@ _TRIGGERS = {
         FROM pg_trigger t JOIN pg_proc p ON p.oid = t.tgfoid
         JOIN pg_class c ON c.oid = t.tgrelid JOIN pg_namespace n ON n.oid = c.relnamespace
         WHERE NOT t.tgisinternal
+        UNION ALL
+        SELECT rulename, schemaname, tablename, definition FROM pg_rules WHERE schemaname <> 'pg_catalog'
     """,
     "sqlite": "SELECT name, 'main', tbl_name, sql FROM sqlite_master WHERE type = 'trigger'",
     "mysql": """

@@ -93,6 +93,12 @@ class Reflection:
             seen += names
         raise MissingError(f"There is no table {name!r} in {self.database.conn_id!r}.{did_you_mean(table, seen)}")
 
+    def search_path_as(self, role: str) -> tuple[str, ...]:
+        """The search path after SET ROLE, where it starts at the user's own schema."""
+        follows_role = self.database.dialect == "postgres" and role in self._all_schemas
+        setting = self.connection.exec_driver_sql("SHOW search_path").scalar_one() if follows_role else ""
+        return (role, *self.search_path) if "$user" in setting else self.search_path
+
     def possible_names(self, name: str) -> list[DatasetName]:
         _, schema, table = _parts(name)
         return [self.database.dataset_name(each, table) for each in ([schema] if schema else self.search_path)]
@@ -149,7 +155,7 @@ class Reflection:
             is_exact = wanted in names or self.connection.dialect.name == "postgresql"
             return [wanted] * (wanted in names) if is_exact else spellings_of(wanted, names)
 
-        for its_schema in spellings(schema, self._all_schemas):
+        for its_schema in spellings(schema, self.schemas(None)):
             for name in spellings(table, self.kinds(its_schema)):
                 with _unknown_types_allowed():
                     columns = self._inspector.get_columns(name, its_schema)

@@ -23,6 +23,11 @@ _LOOKS_LIKE_MOVING = re.compile(
     r" (on update|as identity|rename constraint|using (index|btree|hash|gist|gin|heap))\b", re.IGNORECASE
 )
 _RESHAPING = re.compile(r"create | (add|drop|modify) (?!constraint |default|not null|primary key)", re.IGNORECASE)
+_MOVES_IN_A_BLOCK = re.compile(
+    r"\b(insert|update|merge|copy|into|execute|call|perform|rename|using|refresh|inherits?|attach|partition|generated|view"
+    r"|trigger|rule|function|procedure|declare|set\s+schema)\b|:=|\bcreate\b[^;]*\bas\b(?!\s+enum)",
+    re.IGNORECASE,
+)
 _CALLS = re.compile(r"\b(execute|exec|call|perform)\b", re.IGNORECASE)
 
 
@@ -35,12 +40,24 @@ def assume_statement(statement: Statement, session: Session) -> None:
     if _only_declares(statement):
         _forget_shape(statement, session)
         return
+    if _is_block_that_only_declares(statement, session):
+        assume(statement.text, session, UNPARSED, writes=False)
+        return
     only_reads = bool(_QUERY.match(statement.outline)) and not statement.words & _WRITING_WORDS
     if not only_reads and _CALLS.search(statement.text):
         session.journal.blind_spot("dynamic SQL")
     flow = assume(statement.text, session, UNPARSED, writes=not only_reads)
     if only_reads or statement.words & {"RETURNING", "OUTPUT", "SELECT"}:
         session.journal.select(Relation((run_of(flow),)))
+
+
+def _is_block_that_only_declares(statement: Statement, session: Session) -> bool:
+    """Whether it is a DO block that only looks and adds columns, constraints or grants, as migrations do."""
+    if not statement.outline.lower().startswith("do "):
+        return False
+    text = _LOOKS_LIKE_MOVING.sub(" ", statement.text)
+    calls_a_routine = not session.routines.keys().isdisjoint(re.findall(r"\w+", text.lower()))
+    return not (calls_a_routine or _MOVES_IN_A_BLOCK.search(text))
 
 
 def _only_declares(statement: Statement) -> bool:

@@ -138,6 +138,7 @@ def upgrade() -> None:
         sa.Column("detached", sa.Boolean(), nullable=False),
         sa.Column("provisional_run", sa.Text()),
         sa.Column("via", sa.Text()),
+        sa.Column("replaces", sa.JSON(none_as_null=True), nullable=False),
         sa.ForeignKeyConstraint(["source_id"], ["governance_datasets.id"]),
         sa.ForeignKeyConstraint(["target_id"], ["governance_datasets.id"]),
     )
@@ -176,7 +177,7 @@ def upgrade() -> None:
         sa.Column("confidence", sa.Double()),
         sa.Column("attributes", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("propagates", sa.Boolean(), nullable=False),
-        sa.Column("overrules_lineage", sa.Boolean(), nullable=False),
+        sa.Column("overrules", sa.JSON(none_as_null=True)),
         sa.Column("changed_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(["dataset_id"], ["governance_datasets.id"]),
         sa.UniqueConstraint("dataset_id", "column", "classification", "data_class", "term", name="governance_tags_uq"),

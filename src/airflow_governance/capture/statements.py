@@ -1,0 +1,45 @@
+"""Keeps a task's SQL short. A loop that runs the same statement with other values adds no lineage."""
+
+import re
+from typing import Any
+
+from airflow_governance.model.activity import Script
+
+_LITERAL = re.compile(r"'(?:[^']|'')*'|(?<![\w$])\d[\d.]*")
+_ONLY_ADDS = re.compile(
+    r"\s*(?:insert|update|select|delete\b.*\bwhere|begin|commit)\b[^;]*;?\s*", re.IGNORECASE | re.DOTALL
+)
+_DESCRIBES_TABLES = re.compile(
+    r"\s*(?:select\b.*\bfrom\s+(?:pg_catalog\.|sqlite_master)|pragma\b|--)", re.IGNORECASE | re.DOTALL
+)
+_QUOTED_NAME = re.compile(r'"[^"]*"')
+
+
+def add_statements(script: Script, sql: Any) -> None:
+    for each in sql if isinstance(sql, list | tuple) else [sql]:
+        statement = _text(each)
+        if statement is None:
+            script.blind_spots.add("SQL that was not given as text")
+        elif not _DESCRIBES_TABLES.match(statement):
+            _add(script, statement)
+
+
+def _add(script: Script, statement: str) -> None:
+    outline = _LITERAL.sub("?", statement)
+    if not _ONLY_ADDS.fullmatch(outline):
+        script.repeats.clear()
+    elif script.repeats[outline] >= 2:
+        return
+    script.repeats[outline] += 1
+    # A driver takes `%%` for `%`.
+    script.statements.append(
+        _QUOTED_NAME.sub(lambda name: name[0].replace("%%", "%"), statement) if "%%" in statement else statement
+    )
+
+
+def _text(sql: Any) -> str | None:
+    if isinstance(sql, bytes):
+        return sql.decode(errors="replace")
+    if isinstance(sql, str) or type(sql).__module__.startswith("sqlalchemy."):
+        return str(sql)
+    return str(sql.as_string()) if type(sql).__module__ == "psycopg.sql" else None
