@@ -146,6 +146,35 @@ def test_mapped_deferred_branching_and_failed_tasks_and_their_events(site, airfl
         assert "zqxsecret" not in json.dumps(event)
 
 
+def test_rows_that_go_through_xcom(airflow, db):
+    db.run("create table pushed (x text); create table templated (x text, y text)")
+    airflow.add_dag("""
+        from airflow.providers.common.sql.operators.sql import SQLExecuteQueryOperator as Sql
+        from airflow.providers.postgres.hooks.postgres import PostgresHook
+        from airflow.sdk import DAG, task
+        from airflow_governance import Table
+        from airflow_governance.operators import MaskOperator
+
+        with DAG("xcom"):
+            @task
+            def push(ti):
+                ti.xcom_push("rows", PostgresHook("db").get_records("select alpha from people"))
+
+            @task
+            def load(ti):
+                PostgresHook("db").insert_rows("pushed", ti.xcom_pull("push", key="rows"))
+
+            select = Sql(task_id="select", conn_id="db", sql="select alpha from people limit 1")
+            insert = "insert into templated (x) values ('{{ ti.xcom_pull('select')[0][0] }}')"
+            tables = [Table(name, "db") for name in ("pushed", "templated")]
+            [push() >> load(), select >> Sql(task_id="insert", conn_id="db", sql=insert)] >> MaskOperator.partial(
+                task_id="mask", target="out/{table}.csv"
+            ).expand(source=tables)
+    """)
+    airflow.test("xcom")
+    assert masked(airflow, "mask") == [{"x"}, {"x"}]
+
+
 @pytest.fixture
 def dbt(site, db):
     """A project whose models rename the tagged column, through an ephemeral model, a view and a table."""

@@ -3,11 +3,13 @@
 import contextlib
 
 import psycopg
+import psycopg.sql
 import pytest
 import sqlalchemy as sa
 from airflow.providers.common.sql.operators.generic_transfer import GenericTransfer
 from airflow.providers.openlineage.extractors import OperatorLineage
 from airflow.providers.postgres.hooks.postgres import PostgresHook
+from airflow.providers.sqlite.hooks.sqlite import SqliteHook
 from airflow.sdk import DAG, Asset, ObjectStoragePath
 from openlineage.client.event_v2 import Dataset
 from openlineage.client.facet_v2 import sql_job
@@ -149,3 +151,62 @@ def test_what_an_operator_reports_of_itself(site, db, masked):
     run(task(Reporting, function=lambda: db.run(f"create table result as {sql}")))
     assert masked() == {"a"}
     assert site.hook.explain(Table("result", "db"), "a").tags[0].path[0].job.startswith("dag.task_")
+
+
+@pytest.mark.parametrize(
+    ("sql", "expected"),
+    [
+        ("insert into result select '{}', item from orders", {"a"}),
+        ("update result set b = '{}', a = upper(a)", {"b"}),
+        ("delete from result where a = '{}'", set()),
+        ("alter table result add c int", set()),
+    ],
+)
+def test_values_that_code_puts_into_its_sql(result, masked, sql, expected):
+    run_python(lambda: PostgresHook("db").run(sql.format(*PostgresHook("db").get_first("select alpha from people"))))
+    assert masked() == expected
+
+
+def test_a_named_cursor_and_sqlites_own_connection_are_seen(site, db, masked):
+    site.sqlite("other").run('create table "result" ("a" text)')
+
+    def work():
+        with PostgresHook("db").get_conn() as source, SqliteHook("other").get_conn() as target:
+            rows = source.cursor(name="big").execute(
+                psycopg.sql.SQL("select {} from people").format(psycopg.sql.Identifier("alpha"))
+            )
+            target.executemany('insert into "result" ("a") values (?)', rows)
+
+    run_python(work)
+    assert masked(conn_id="other") == {"a"}
+
+
+def test_an_engine_made_from_a_hooks_uri_is_seen(db, masked):
+    def work():
+        with sa.create_engine(PostgresHook("db").get_uri(), poolclass=sa.NullPool).begin() as connection:
+            connection.execute(sa.text('create table result as select alpha as "rate %", plain from people'))
+
+    run_python(work)
+    assert masked() == {"rate %"}
+
+
+def test_sql_that_only_empties_an_outlet_does_not_explain_it(site, db, result, masked):
+    people, outlet = (Asset(f"postgres://localhost:{db.port}/{db.name}/public/{name}") for name in ("people", "result"))
+    run_python(
+        lambda: PostgresHook("db").run("select count(*) from people; truncate result"),
+        inlets=[people],
+        outlets=[outlet],
+    )
+    assert masked() == {"a", "b"}
+
+
+def test_a_dump_that_is_loaded_into_another_database(site, db, postgres_server, masked):
+    site.connect("other", postgres_server.create_sibling()).run("create table result (i int, a text, b text, g int)")
+
+    def work():
+        PostgresHook("other").run("truncate result")
+        PostgresHook("db").bulk_dump("people", "dump.tsv")
+        PostgresHook("other").bulk_load("result", "dump.tsv")
+
+    run_python(work)
+    assert "a" in masked(conn_id="other")

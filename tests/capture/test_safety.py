@@ -1,16 +1,21 @@
 """Capture leaves other people's DAGs alone, but for the two cases in which it has to fail a task."""
 
+import time
+from datetime import timedelta
+
 import pytest
+from airflow.providers.common.sql.operators.sql import SQLExecuteQueryOperator
 from airflow.providers.postgres.hooks.postgres import PostgresHook
 from airflow.sdk import BaseHook
 from airflow.sdk.exceptions import AirflowFailException
+from airflow.sdk.execution_time.timeout import timeout
 
 from airflow_governance import Table
 from airflow_governance.capture import recorder
 from airflow_governance.capture.listener import is_wanted
 from airflow_governance.hooks.installation import Installation
-from airflow_governance.jobs import definitions
-from airflow_governance.jobs.scripts import announce
+from airflow_governance.jobs.recording import definitions
+from airflow_governance.jobs.recording.scripts import announce
 from airflow_governance.model.errors import GovernanceError, UsageError
 from tests.support.postgres import PostgresDatabase, free_port
 from tests.support.site import Site
@@ -101,3 +106,31 @@ def test_a_dag_that_is_left_out_records_nothing(site, db):
     run_sql(COPY)
     with pytest.raises(UsageError, match="doesn't know"):
         site.hook.tags(Table("result", "db"))
+
+
+def test_an_operator_still_chooses_its_own_connection(site, db, postgres_server):
+    tenant = site.connect("tenant", postgres_server.create_sibling())
+
+    class ForTenant(SQLExecuteQueryOperator):
+        def execute(self, context):
+            self.conn_id = "tenant"
+            return super().execute(context)
+
+    run(task(ForTenant, conn_id="db", sql="create table t (x text)"))
+    assert [each.run("select to_regclass('t') is not null") for each in (db, tenant)] == [[(False,)], [(True,)]]
+
+
+def test_recording_does_not_count_against_the_timeout(db, masked, monkeypatch):
+    record_task = recorder.record_task
+    monkeypatch.setattr(recorder, "record_task", lambda *arguments: time.sleep(2.2) or record_task(*arguments))
+    with timeout(2):
+        run_sql(COPY, execution_timeout=timedelta(seconds=2))
+    assert masked() == {"a"}
+
+
+def test_a_view_that_could_not_be_looked_up_is_read_when_its_copy_is_masked(db, masked, monkeypatch):
+    db.run("create view v as select alpha as a from people")
+    with monkeypatch.context() as broken:
+        broken.setattr(definitions.Definitions, "resolve", lambda *_: 1 / 0)
+        run_sql("create table result as select a from v")
+    assert masked() == {"a"}

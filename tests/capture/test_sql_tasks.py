@@ -35,7 +35,7 @@ def test_every_column_that_holds_a_marker_is_tagged(any_site, postgres, seed):
         tasks[-1].append(sql)
         if last_use_of_a_session < 0 and chance.random() < 0.6:
             tasks.append([])
-    is_renamed = any(sql.lower().startswith(f"alter table {MARKED[0]} ") for sql in script)
+    is_renamed = any(MARKED[0] in sql and re.search("rename|drop", sql) for sql in script)
     moment = 0 if is_renamed else chance.choice([0, len(tasks)])
     for index, statements in enumerate([*tasks, []]):
         if index == moment:
@@ -225,3 +225,56 @@ def test_a_trigger_on_its_own_row_spreads_only_what_it_names(db, masked):
     run_sql("insert into result (a, c) select alpha, plain from people")
     assert masked() >= {"a", "b"}
     assert "c" not in masked()
+
+
+@pytest.mark.parametrize(
+    "then", ["drop view v", "create or replace view v as select plain as a, plain as b from people"]
+)
+def test_a_view_that_the_task_itself_removes_is_read_first(db, masked, then):
+    db.run("create view v as select alpha as a, plain as b from people")
+    run_sql(f"create table result as select * from v; {then}")
+    assert "a" in masked()
+
+
+@pytest.mark.parametrize(
+    "tasks",
+    [
+        [
+            "create schema live; create schema next; create table next.t as select alpha as a, plain from people",
+            "alter schema live rename to old; alter schema next rename to live",
+            "create table result as select * from live.t",
+        ],
+        [
+            "create table ev (a text, b text) partition by list (b); create table result partition of ev default",
+            "insert into ev select alpha, plain from people",
+            "alter table ev detach partition result",
+            "truncate ev",
+        ],
+        [
+            "create procedure fill() language sql as $$create table result as select alpha as a from people$$",
+            "call fill(); drop procedure fill",
+        ],
+    ],
+    ids=["schema swap", "detached partition", "dropped procedure"],
+)
+def test_tags_survive_a_change_of_structure(db, masked, tasks):
+    for sql in tasks:
+        run_sql(sql)
+    assert "a" in masked()
+
+
+def test_a_migration_that_moves_no_data_spreads_no_tag(db, masked):
+    run_sql(
+        """do $$ begin
+        if not exists (select 1 from information_schema.columns where table_name = 'people' and column_name = 'z') then
+            alter table people add column z text;
+            alter table orders add foreign key (person_id) references people on update cascade;
+        end if; end $$"""
+    )
+    assert (masked("people"), masked("orders")) == ({"alpha"}, set())
+
+
+def test_a_tag_that_does_not_propagate_stays_on_a_renamed_table(site, db, masked):
+    site.hook.tag(Table("orders", "db"), "item", "PII", propagate=False)
+    run_sql("create table copy as table orders; alter table orders rename to result")
+    assert (masked(), masked("copy")) == ({"item"}, set())

@@ -190,3 +190,25 @@ def test_tags_agree_with_a_simulation_of_the_values(site, seed):
     for place in tagged:
         world.untag(place)
     assert world.tagged() == ""
+
+
+def test_a_block_holds_after_its_source_is_rebuilt(world):
+    world.tag("a.x")
+    world.flow("a.x > b.x", "b.x > c.x")
+    world.flow(replace="b")
+    world.flow("a.x > b.x", "b.x > c.x")
+    world.hook.block("b.csv", "x", "c.csv", "x", "PII")
+    world.tag("a.y")
+    assert world.tagged() == "a.x a.y b.x"
+    world.hook.unblock("b.csv", "x", "c.csv", "x")
+    assert world.tagged() == "a.x a.y b.x c.x"
+
+
+def test_rejecting_an_inherited_classification_does_not_cover_other_data_that_comes_later(world):
+    world.tag("a.x")
+    world.tag("b.x")
+    world.flow("a.x > c.x")
+    world.untag("c.x")
+    assert world.tagged() == "a.x b.x"
+    world.flow("b.x > c.x", replace="c")
+    assert world.tagged() == "a.x b.x c.x"

@@ -184,3 +184,17 @@ def test_explain_and_lineage_show_the_path_task_by_task(site, files, capfd):
         assert main(words) == 0
         assert "alpha" in (text := capfd.readouterr().out) or "a.csv" in text
     assert site.masks("b.csv") == {}
+
+
+def test_a_later_event_adds_to_an_earlier_ones_column_lineage(site, files):
+    a, b = files
+    site.hook.ingest(event([a], b, "RUNNING", minutes_ago=1, columnLineage=columns(a, x="alpha", y="plain")))
+    site.hook.ingest(event([a], b, columnLineage=columns(a, x="plain", y="plain"), **OVERWRITE))
+    assert site.masks("b.csv").keys() == {"x"}
+
+
+@pytest.mark.parametrize("above", ["public", None])
+def test_sparks_short_names_for_tables_are_completed(site, tables, postgres, above):
+    people, result = (each | {"name": f"{above or postgres.name}.{each['name'].rpartition('.')[2]}"} for each in tables)
+    site.hook.ingest(event([people], result, columnLineage=columns(people, a="alpha", b="plain")))
+    assert site.masks(Table("result", "db")).keys() == {"a"}

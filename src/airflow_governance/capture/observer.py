@@ -85,6 +85,7 @@ class Observer:
         for name in ("run", "insert_rows", "copy_expert", "get_df", "get_df_by_chunks", "upsert_rows"):
             self._wrap(hook_class, name, self._on_call)
         self._wrap(hook_class, "get_sqlalchemy_engine", self._on_engine)
+        self._wrap(hook_class, "get_uri", self._on_uri)
         self._wrap(hook_class, "get_conn", self._on_raw_connection)
 
     def _on_new_hook(self, original: Any, hook: Any, *args: Any, **kwargs: Any) -> Any:
@@ -172,6 +173,23 @@ class Observer:
             # `raw_connection()` goes round that event.
             event.listen(engine, "checkout", lambda connection, *rest: _trace(connection, note))
         return engine
+
+    def _on_uri(self, original: Any, hook: Any, *args: Any, **kwargs: Any) -> Any:
+        """A task that asks for the URI is about to make an engine of its own."""
+        with self._unwatched() as is_outermost:
+            uri = original(hook, *args, **kwargs)
+        if is_outermost:
+            import sqlalchemy as sa
+
+            def note(connection: sa.Connection, cursor: Any, sql: str, *rest: Any) -> None:
+                if connection.engine.url[1:6] == address:
+                    self.note(hook, sql, is_certain=False)
+
+            with suppress(sa.exc.ArgumentError, ValueError):
+                address = sa.make_url(uri)[1:6]
+                sa.event.listen(sa.Engine, "before_cursor_execute", note)
+                self._patches.callback(sa.event.remove, sa.Engine, "before_cursor_execute", note)
+        return uri
 
     def _on_raw_connection(self, original: Any, hook: Any, *args: Any, **kwargs: Any) -> Any:
         with self._unwatched() as is_outermost:

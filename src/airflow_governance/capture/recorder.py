@@ -13,8 +13,8 @@ from airflow_governance.capture.run import CapturedRun, log, or_else
 from airflow_governance.datasets.databases.database import Database
 from airflow_governance.hooks import connections
 from airflow_governance.hooks.installation import Installation
-from airflow_governance.jobs.scripts import announce, may_write, record_definitions
-from airflow_governance.jobs.tasks import record_task, reports_of
+from airflow_governance.jobs.recording.scripts import announce, may_write, record_definitions
+from airflow_governance.jobs.recording.tasks import record_task, reports_of
 from airflow_governance.jobs.workspace import Access
 from airflow_governance.lineage.naming import names_of_entities
 from airflow_governance.model.activity import Activity, Script

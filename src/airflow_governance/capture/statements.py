@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
+from airflow_governance.lineage.placeholders import with_placeholders
 from airflow_governance.model.activity import Script
 
-_LITERAL = re.compile(r"'(?:[^']|'')*'|(?<![\w$])\d[\d.]*")
 _ONLY_ADDS = re.compile(
     r"\s*(?:insert|update|select|delete\b.*\bwhere|begin|commit)\b[^;]*;?\s*", re.IGNORECASE | re.DOTALL
 )
@@ -25,7 +25,7 @@ def add_statements(script: Script, sql: Any) -> None:
 
 
 def _add(script: Script, statement: str) -> None:
-    outline = _LITERAL.sub("?", statement)
+    outline = with_placeholders(statement)
     if not _ONLY_ADDS.fullmatch(outline):
         script.repeats.clear()
     elif script.repeats[outline] >= 2:

@@ -120,7 +120,7 @@ class Lineage:
         arrivals = self._propagation.carried(target_id, edges, Lookback(flow.started_at, flow.run_id))
         replaces = is_certain and write.mode is not WriteMode.ADD
         if replaces:
-            edges = self._forget_inputs(target_id, edges)
+            edges = self._forget_inputs(target_id, edges, detaches=not flow.is_definition)
         self._add_edges(target_id, edges)
         self._datasets.update(target_id, removed_at=None)
         self._note_columns(target_id, write.columns, are_all=replaces and bool(write.columns))
@@ -140,11 +140,12 @@ class Lineage:
         if not names.keys() <= known.keys():
             self._datasets.update(dataset_id, profiled_at=None)
 
-    def _forget_inputs(self, target_id: int, new_edges: list[StoredEdge]) -> list[StoredEdge]:
+    def _forget_inputs(self, target_id: int, new_edges: list[StoredEdge], detaches: bool) -> list[StoredEdge]:
         """Remove a replaced dataset's edges, and give those that it has from now on.
 
         Copies made from its old rows get edges straight from its old inputs, so that a tag that is added there
-        later still reaches them, and tags of its new inputs don't.
+        later still reaches them. Where the run `detaches` them, tags of its new inputs don't. A view's definition
+        can't, since it isn't known which definition a copy was made under.
         """
         old_edges = self._propagation.edges(_edges.c.target_id == target_id)
         reads_itself = [edge for edge in new_edges if edge.source_id == target_id]
@@ -154,7 +155,8 @@ class Lineage:
             (_edges.c.source_id == target_id) & (_edges.c.target_id != target_id) & ~_edges.c.live & ~_edges.c.detached
         )
         copies = self._propagation.edges(is_copy).values()
-        self._connection.execute(_edges.update().where(is_copy).values(detached=True))
+        if detaches:
+            self._connection.execute(_edges.update().where(is_copy).values(detached=True))
         self._connection.execute(_edges.delete().where(_edges.c.target_id == target_id))
         around = defaultdict(list)
         for edge in self._edges_around(target_id, old_edges.values(), [*copies, *reads_itself]):

@@ -12,7 +12,7 @@ from airflow_governance.jobs import lineage as tracing
 from airflow_governance.jobs import mask as masking
 from airflow_governance.jobs import profile as profiling
 from airflow_governance.jobs import tag as tagging
-from airflow_governance.jobs.events import ingest
+from airflow_governance.jobs.recording.events import ingest
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.lineage.event_files import read_json_items
 from airflow_governance.masks.keys import Keyring

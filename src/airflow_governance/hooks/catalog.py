@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from airflow_governance.catalog import Catalog, Session
     from airflow_governance.catalog.datasets import StoredDataset
     from airflow_governance.hooks.installation import Installation
-    from airflow_governance.jobs.events import Ingested
+    from airflow_governance.jobs.recording.events import Ingested
     from airflow_governance.jobs.workspace import Workspace
     from airflow_governance.model.results import Explanation, LineageResult
     from airflow_governance.model.schemas import Column
@@ -123,7 +123,7 @@ class CatalogHook(BaseHook):
         """
         from openlineage.client.serde import Serde
 
-        from airflow_governance.jobs.events import ingest
+        from airflow_governance.jobs.recording.events import ingest
 
         items = events if isinstance(events, list | tuple) else [events]
         return ingest(

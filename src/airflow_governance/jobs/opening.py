@@ -13,8 +13,8 @@ from airflow_governance.datasets.databases.dataset import DatabaseDataset, Query
 from airflow_governance.datasets.databases.reflection import Reflection
 from airflow_governance.datasets.dataset import Dataset
 from airflow_governance.datasets.files.dataset import FileDataset
-from airflow_governance.jobs.definitions import Definitions
-from airflow_governance.jobs.servers import reflecting
+from airflow_governance.jobs.recording.definitions import Definitions
+from airflow_governance.jobs.recording.servers import reflecting
 from airflow_governance.jobs.workspace import Access, Workspace
 from airflow_governance.lineage.sql import without_literals
 from airflow_governance.model.errors import MissingError, UnknownDatasetError, UsageError, quotes_no_data

@@ -11,8 +11,8 @@ from airflow_governance.classify import ColumnSample, classify, rules_out
 from airflow_governance.datasets.dataset import Dataset
 from airflow_governance.datasets.files.dataset import FileDataset
 from airflow_governance.datasets.survey import SAMPLE_SIZE, Survey, SurveyedColumn, survey
-from airflow_governance.jobs.events import record_flows
 from airflow_governance.jobs.opening import Defined, definitions_of, storable
+from airflow_governance.jobs.recording.events import record_flows
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.masks import MASKS
 from airflow_governance.model.lineage import now

@@ -4,10 +4,10 @@ import pyarrow as pa
 
 from airflow_governance.catalog.datasets import StoredDataset
 from airflow_governance.classify import ColumnSample
-from airflow_governance.jobs.events import record_flows
 from airflow_governance.jobs.opening import definitions_of, opened
+from airflow_governance.jobs.recording.events import record_flows
+from airflow_governance.jobs.recording.scripts import settle_announced
 from airflow_governance.jobs.scanning import find, scan
-from airflow_governance.jobs.scripts import settle_announced
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.lineage.naming import XCOM
 from airflow_governance.model.errors import GovernanceError, MissingError

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from airflow_governance.lineage.naming import is_system_table
 from airflow_governance.lineage.sql import Resolution, Selection
+from airflow_governance.lineage.sql.flows import UNPARSED
 from airflow_governance.model.lineage import Edge, Write, WriteMode, assumed_edges
 from airflow_governance.model.names import ALL_COLUMNS, ColumnRef, DatasetName
 
@@ -29,6 +30,12 @@ def with_client_rows(
         edges = sent.setdefault(upload.dataset, [])
         edges += assumed_edges(in_hand, upload.columns, THROUGH_CODE)
         edges += (edge for selection in passed_on for edge in upload.edges_from(selection))
+    for write in resolution.writes:
+        # SQL that could not be parsed may have stored its parameters anywhere.
+        if any(edge.unresolved == UNPARSED and edge.column == ALL_COLUMNS for edge in write.edges):
+            sent.setdefault(write.dataset, []).extend(
+                assumed_edges([*in_hand, *selected_columns(passed_on)], [ALL_COLUMNS], THROUGH_CODE)
+            )
     # The edges go where the rows went in the order of things, because a later statement may copy them on.
     return [
         write if write.mode is WriteMode.DROP else replace(write, edges=(*write.edges, *sent.get(write.dataset, ())))

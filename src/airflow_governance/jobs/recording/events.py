@@ -9,8 +9,8 @@ import msgspec
 
 from airflow_governance.catalog import Session
 from airflow_governance.datasets.databases.database import Database
-from airflow_governance.jobs.definitions import Definitions
-from airflow_governance.jobs.servers import reflecting
+from airflow_governance.jobs.recording.definitions import Definitions
+from airflow_governance.jobs.recording.servers import reflecting
 from airflow_governance.jobs.workspace import Access
 from airflow_governance.lineage.dbt import is_manifest, manifest_events
 from airflow_governance.lineage.event_sql import context_of, writes_of

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from airflow_governance.datasets.databases import internals
 from airflow_governance.datasets.databases.reflection import LookedUp, Reflection
-from airflow_governance.jobs.triggers import trigger_writes
+from airflow_governance.jobs.recording.triggers import trigger_writes
 from airflow_governance.lineage.sql import Resolution, resolve_query, resolve_script
 from airflow_governance.model.lineage import Edge, Flow, Write, WriteMode, now
 from airflow_governance.model.names import ColumnRef, DatasetName

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from airflow_governance.catalog import Session
 from airflow_governance.datasets.databases.database import Database
-from airflow_governance.jobs.events import flows_of, record_flows
-from airflow_governance.jobs.scripts import Followed, follow, with_literals_as_data
+from airflow_governance.jobs.recording.events import flows_of, record_flows
+from airflow_governance.jobs.recording.scripts import Followed, follow, with_literals_as_data
 from airflow_governance.jobs.workspace import Access
 from airflow_governance.lineage.client_rows import THROUGH_CODE, selected_columns, sparing, with_client_rows
 from airflow_governance.lineage.events import TABLE_LEVEL, parse_event

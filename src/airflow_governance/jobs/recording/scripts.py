@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from airflow_governance.datasets.databases.database import Database
-from airflow_governance.jobs.definitions import Definitions
-from airflow_governance.jobs.events import known_columns, record_flows
-from airflow_governance.jobs.servers import reflecting
+from airflow_governance.jobs.recording.definitions import Definitions
+from airflow_governance.jobs.recording.events import known_columns, record_flows
+from airflow_governance.jobs.recording.servers import reflecting
 from airflow_governance.jobs.workspace import Access
 from airflow_governance.lineage.client_rows import THROUGH_CODE
 from airflow_governance.lineage.naming import is_system_table, location
+from airflow_governance.lineage.placeholders import with_placeholders
 from airflow_governance.lineage.sql import Resolution, Selection, resolve_script, without_literals
 from airflow_governance.model.activity import Script
 from airflow_governance.model.databases import SqlContext, TableShape
@@ -37,9 +38,7 @@ class Followed:
 
 def with_literals_as_data(access: Access, database: Database, script: Script, followed: Followed) -> Followed:
     """A task may put values that it read into the text of its SQL. As placeholders they show where they went."""
-    outlines = [
-        (_STORES_VALUES.match(each) and without_literals(each, database.dialect)) or each for each in script.statements
-    ]
+    outlines = [with_placeholders(each) if _STORES_VALUES.match(each) else each for each in script.statements]
     if outlines == script.statements:
         return followed
     uploads = follow(access, database, Script(outlines), succeeded=False).resolution.uploads

@@ -1,0 +1,1 @@
+"""Lineage into the catalog: from tasks, from events, and from what a database says of itself."""
