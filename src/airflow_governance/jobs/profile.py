@@ -14,7 +14,7 @@ from airflow_governance.model.errors import UsageError, quotes_no_data
 from airflow_governance.model.results import ColumnReport, DatasetReport, ProfileResult
 from airflow_governance.model.schemas import Kind
 from airflow_governance.model.sources import Source
-from airflow_governance.model.tags import Tag
+from airflow_governance.model.tags import Status, Tag
 
 _LEAST_SAMPLE = 100
 
@@ -50,6 +50,9 @@ def examine(
         columns = []
         for column in scanned.survey.columns:
             held = [tag for tag in stored[column.name] if vocabulary.could_be_in(tag, column.type)]
+            # A profile that runs beside this one may have read other rows, and retired what these still hold.
+            retired = {tag.label.identity for tag in held if tag.status is Status.RETIRED}
+            held += (tag for tag in scanned.findings[column.name] if tag.label.identity in retired)
             explaining = [tag for tag in scanned.findings[column.name] if not tag.label.classification]
             tags[column.name] = [*held, *explaining]
             explained_as = next(iter(explaining), None)
