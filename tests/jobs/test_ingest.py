@@ -2,11 +2,14 @@
 
 import datetime as dt
 import json
+import uuid
 
 import pytest
+from openlineage.client.event_v2 import Job, Run, RunEvent, RunState
 
 from airflow_governance import Table
 from airflow_governance.cli.main import main
+from airflow_governance.lineage.facets import input_dataset, output_dataset
 from airflow_governance.model.errors import UsageError
 from airflow_governance.model.lineage import now
 
@@ -198,3 +201,23 @@ def test_sparks_short_names_for_tables_are_completed(site, tables, postgres, abo
     people, result = (each | {"name": f"{above or postgres.name}.{each['name'].rpartition('.')[2]}"} for each in tables)
     site.hook.ingest(event([people], result, columnLineage=columns(people, a="alpha", b="plain")))
     assert site.masks(Table("result", "db")).keys() == {"a"}
+
+
+def test_our_own_events_go_through_the_same_door(site, files):
+    site.mask("a.csv", "c.csv")
+    inputs, output = site.result.source.inputs, site.result.output
+    datasets = {"inputs": [input_dataset(each) for each in inputs], "outputs": [output_dataset(output, inputs)]}
+    ours = RunEvent(
+        eventTime=now().isoformat(),
+        run=Run(str(uuid.uuid4())),
+        job=Job("airflow", "mask"),
+        eventType=RunState.COMPLETE,
+        **datasets,
+    )
+    site.setenv("AIRFLOW_HOME", str(site.folder / "another"))
+    site.init().hook.tag("a.csv", "alpha", "PII")
+    site.hook.ingest(ours)
+    assert {column: [tag.masked_by for tag in tags] for column, tags in site.hook.tags("c.csv").items()} == {
+        "alpha": ["redact"],
+        "plain": [],
+    }

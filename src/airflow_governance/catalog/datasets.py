@@ -102,7 +102,7 @@ class Datasets:
             dataset_id, name = self.describe(description), description.name
             self.update(dataset_id, discovered=[vars(column) for column in description.columns])
             if (before := earlier.pop(dataset_id, None)) is None:
-                changes.append(Change("added", name, detail=f"{description.kind}, {len(description.columns)} columns"))
+                changes.append(Change("added", name, detail=description.kind))
             else:
                 changes += column_changes(name, [Column(**column) for column in before.discovered], description.columns)
         for missing in filter(was_sought, map(_stored, earlier.values())):

@@ -53,9 +53,9 @@ def as_text(values: pa.Array) -> pa.Array:
         return as_json(values).storage
     if is_binary(type_):
         return _convert_each(values, lambda value: "\\x" + value.hex())
-    if pa.types.is_duration(type_):
-        return joined(values.cast(pa.int64()).cast(pa.string()), f" {type_.unit}")
-    if isinstance(type_, pa.BaseExtensionType) or pa.types.is_interval(type_):
+    if type_ == pa.duration("ns"):
+        return joined(values.cast(pa.int64()).cast(pa.string()), " ns")
+    if isinstance(type_, pa.BaseExtensionType) or pa.types.is_duration(type_) or pa.types.is_interval(type_):
         return _convert_each(values, str)
     texts = values.cast(pa.string())
     if pa.types.is_floating(type_) or pa.types.is_decimal(type_):
