@@ -34,6 +34,27 @@ def test_more_statements_than_airflows_collector_keeps(db, masked):
     assert masked() == {"a"}
 
 
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "-- the mart\ncreate table result as select alpha as a, plain from people",
+        "/* the mart */ create table result as select alpha as a, plain from people -- done",
+        "select 1; create table result as select alpha as a, plain from people; select 1 from pg_catalog.pg_indexes",
+        "select alpha as a, plain into result from people where exists (select 1 from pg_catalog.pg_tables)",
+    ],
+)
+def test_no_statement_is_passed_over_for_how_it_starts(db, masked, sql):
+    run_python(lambda: PostgresHook("db").run(sql))
+    assert masked() == {"a"}
+
+
+def test_a_statement_that_is_repeated_passes_on_what_came_between(result, masked):
+    fills = [f"insert into s select {column}, plain from people" for column in ["plain"] * 5 + ["alpha"]]
+    loop = [sql for fill in fills for sql in (fill, "insert into result select * from s")]
+    run_python(lambda: PostgresHook("db").run(["create temp table s (a text, b text)", *loop]))
+    assert masked() == {"a"}
+
+
 def test_each_call_of_a_hook_is_a_session_of_its_own(db, masked):
     def work():
         PostgresHook("db").run("create temp table people as select 'x' as alpha")
@@ -158,6 +179,9 @@ def test_what_an_operator_reports_of_itself(site, db, masked):
     [
         ("insert into result select '{}', item from orders", {"a"}),
         ("update result set b = '{}', a = upper(a)", {"b"}),
+        ("/* yesterday's */ insert into result values ('{}', null)", {"a"}),
+        ("insert into result values ('{}', '$$')", {"a", "b"}),
+        ("-- it's quoted\ninsert into result values ($${}$$, null)", {"a"}),
         ("delete from result where a = '{}'", set()),
         ("alter table result add c int", set()),
     ],

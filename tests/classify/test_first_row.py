@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from airflow_governance.classify import judge_first_row
 from airflow_governance.model.findings import FirstRow
 
-TAKEN_FOR_NAMES = (FirstRow.NAMES, FirstRow.PROBABLY_NAMES)
+TAKEN_FOR_NAMES = (FirstRow.NAMES, FirstRow.SENSITIVE_NAMES, FirstRow.PROBABLY_NAMES)
 
 
 def judge(text):
@@ -76,7 +76,7 @@ def test_data_is_never_taken_for_names(text):
 
 
 def test_each_verdict():
-    texts = ["id,price|1,2", "think,say|walk,run", "1,kim@example.org", "Xolqani,Vrubleth"]
+    texts = ["id,price|1,2", "id,salary|1,2", "think,say|walk,run", "1,kim@example.org", "Xolqani,Vrubleth"]
     assert [judge(text) for text in texts] == list(FirstRow)
 
 

@@ -52,7 +52,7 @@ def test_labelled_tables(sensitive, shared, blind, least_f1):
     for file in {file for file, _ in labels}:
         header, rows = read(folder / file)
         names = [f"c{at + 1}" for at in range(len(header))] if blind else header
-        assert judge_first_row(names, rows[:200]) is FirstRow.NAMES
+        assert judge_first_row(names, rows[:200]) in (FirstRow.NAMES, FirstRow.SENSITIVE_NAMES)
         found = sensitive(by_column(names, rows), table="" if blind else file.removesuffix(".csv"))
         for name, classes in zip(header, found.values(), strict=True):
             if labels[file, name] != "skip":

@@ -39,6 +39,7 @@ SAME_AS_CLEAN = {
     "title.csv": "Members\nExported in January\n\n" + ACCENTED,
     "padded_title.csv": "Members,,,,,,,\n,,,,,,,\n" + ACCENTED,
     "two_titles.csv": "Report:,Members\n,As of January,\n" + ACCENTED,
+    "captions.csv": "Members,,,,,,,\nDepartment:,Sales,,,,,,\nGenerated:,2026-01-02,,,,,,\n" + ACCENTED,
     "groups.csv": "Member,,,,,,Billing,\n" + ACCENTED,
     "bom.csv": ACCENTED.encode("utf-8-sig"),
     "windows.csv": ACCENTED.encode("cp1252"),
@@ -103,6 +104,18 @@ def test_a_first_row_of_data_never_becomes_names(site, text):
     assert not any(word in str(copy) for word in ("Maria", "312-58", "John", "Smith"))
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "plan,seats,storage\nEnterprise,unlimited,unlimited\nTeam,10,100\nFree,1,5\n",
+        "column,description\nemail,Where to write\nssn,Tax number\nphone,Where to call\n",
+        "campaign,channel\nNewsletter,Email\nLaunch,Phone\nReminder,Email\nSurvey,Post\n",
+    ],
+)
+def test_a_row_of_words_is_not_a_second_header(site, text):
+    assert list(site.mask(site.write("a.csv", text))) == text.partition("\n")[0].split(",")
+
+
 def test_an_identifier_is_no_name_even_when_told_so(site):
     with pytest.raises(GovernanceError, match=r"name of column 3 .* is itself a personal identifier"):
         site.mask(File(site.write("a.csv", PEOPLE.partition("\n")[2]), header=True))
@@ -126,10 +139,23 @@ def test_blank_and_repeated_names_are_numbered(site):
         ('a,b\n1,"secret\n2,x\n3,"y\n', "line 2: a quoted field is not closed"),
         (b"a,b\n" + b"1,plain\n" * 40_000 + b"2,secret \xe9\n", "line 40002: the text is not valid UTF-8"),
         ("Q1,Q2,Q3\nid,salary,password\n1,48805,secret\n", "line 2: this row looks like column names"),
+        ("Report,Logins\nusername,password\nkim,secret7x\nlee,Tr0ub4dor\nbo,qwer1234\n", "line 2: this row looks like column names"),
+        ("Staff,,\nDepartment,Sales,\nName,DOB,Salary\nsecret,1980-01-02,5\n", "line 3: this row looks like column"),
         ("", "is empty"),
         (bytes(range(256)) * 20, "not a text file"),
     ],
-    ids=["ragged", "short", "unclosed", "stray quotes", "encoding", "two headers", "empty", "binary"],
+    ids=[
+        "ragged",
+        "short",
+        "unclosed",
+        "stray quotes",
+        "encoding",
+        "two headers",
+        "two of words",
+        "two below a title",
+        "empty",
+        "binary",
+    ],
 )
 def test_a_bad_file_is_refused_by_its_cause_and_the_earlier_copy_stays(site, content, message):
     earlier = site.write("out/copy.parquet", "earlier")

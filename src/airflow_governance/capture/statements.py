@@ -7,10 +7,7 @@ from airflow_governance.lineage.placeholders import with_placeholders
 from airflow_governance.model.activity import Script
 
 _ONLY_ADDS = re.compile(
-    r"\s*(?:insert|update|select|delete\b.*\bwhere|begin|commit)\b[^;]*;?\s*", re.IGNORECASE | re.DOTALL
-)
-_DESCRIBES_TABLES = re.compile(
-    r"\s*(?:select\b.*\bfrom\s+(?:pg_catalog\.|sqlite_master)|pragma\b|--)", re.IGNORECASE | re.DOTALL
+    r"\s*(?:insert|update|select\b[^;]*\bfrom|delete\b[^;]*\bwhere|begin|commit)\b[^;]*;?\s*", re.IGNORECASE | re.DOTALL
 )
 _QUOTED_NAME = re.compile(r'"[^"]*"')
 
@@ -20,17 +17,21 @@ def add_statements(script: Script, sql: Any) -> None:
         statement = _text(each)
         if statement is None:
             script.blind_spots.add("SQL that was not given as text")
-        elif not _DESCRIBES_TABLES.match(statement):
+        else:
             _add(script, statement)
 
 
 def _add(script: Script, statement: str) -> None:
     outline = with_placeholders(statement)
-    if not _ONLY_ADDS.fullmatch(outline):
+    if _ONLY_ADDS.fullmatch(outline):
+        script.distinct.add(outline)
+        # Each round of a loop can move a value one statement further, and a new statement may bring new values.
+        if script.repeats[outline, len(script.distinct)] > len(script.distinct):
+            return
+        script.repeats[outline, len(script.distinct)] += 1
+    else:
         script.repeats.clear()
-    elif script.repeats[outline] >= 2:
-        return
-    script.repeats[outline] += 1
+        script.distinct.clear()
     # A driver takes `%%` for `%`.
     script.statements.append(
         _QUOTED_NAME.sub(lambda name: name[0].replace("%%", "%"), statement) if "%%" in statement else statement

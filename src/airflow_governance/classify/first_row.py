@@ -60,7 +60,21 @@ def judge_first_row(first: Sequence[str], below: Sequence[Sequence[str]]) -> Fir
         return FirstRow.UNCLEAR
     if not votes[_Cell.LABEL] and votes[_Cell.WORD] < doubts:
         return FirstRow.UNCLEAR
+    # In a list of fields or of ways to get in touch, the other rows name classes too.
+    others = [
+        row[place] for place, cell in enumerate(cells) if _names_a_class(cell) for row in rows[:12] if row[place:]
+    ]
+    if others and 2 * for_names >= len(cells) and 4 * sum(map(_names_a_class, others)) < len(others):
+        return FirstRow.SENSITIVE_NAMES
     return FirstRow.NAMES if for_names else FirstRow.PROBABLY_NAMES
+
+
+def _names_a_class(cell: str) -> bool:
+    classifier = classifier_for(BUILT_IN_CLASSES)
+    return any(
+        strength is not Strength.HINT and classifier.classes[suggested].classification
+        for suggested, strength in classifier.names.read(cell).suggests.items()
+    )
 
 
 def _is_numbering(cells: list[str]) -> bool:
@@ -106,13 +120,8 @@ def _judge_cell(cell: str, column: list[str], in_series: bool) -> _Cell:
 
 def _judge_word(cell: str, values: list[str], signs: list[Sign]) -> _Cell:
     """The verdict on words above other words, or above nothing."""
-    classifier = classifier_for(BUILT_IN_CLASSES)
-    read = classifier.names.read
-    name = read(cell)
-    is_class_name = any(
-        strength is not Strength.HINT and classifier.classes[suggested].classification
-        for suggested, strength in name.suggests.items()
-    )
+    read = classifier_for(BUILT_IN_CLASSES).names.read
+    name, is_class_name = read(cell), _names_a_class(cell)
     is_known = name.known_share > 0.5
     if cell in values and not is_class_name:
         return _Cell.VALUE

@@ -18,8 +18,10 @@ class Script:
     is_certain: bool = True
     """Whether every statement is known to have been committed."""
     blind_spots: set[str] = field(default_factory=set)
-    repeats: Counter[str] = field(default_factory=Counter, repr=False)
-    """How often each statement has come, but for its literals, since anything was last cleared or reshaped."""
+    distinct: set[str] = field(default_factory=set, repr=False)
+    """The statements, without their literals, since anything was last cleared or reshaped."""
+    repeats: Counter[tuple[str, int]] = field(default_factory=Counter, repr=False)
+    """How often each of them has come while there were that many."""
 
 
 @dataclass(frozen=True)

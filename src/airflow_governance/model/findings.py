@@ -19,6 +19,8 @@ class Finding:
 class FirstRow(StrEnum):
     NAMES = "names"
     """It has known column words, or words above numbers, dates or patterned values."""
+    SENSITIVE_NAMES = "sensitive_names"
+    """It is mostly such words, and one names sensitive data. Taken for data, it would leave that column unnamed."""
     PROBABLY_NAMES = "probably_names"
     """There is no evidence either way, and nothing in it could be sensitive."""
     VALUES = "values"

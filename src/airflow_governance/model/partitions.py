@@ -30,8 +30,12 @@ _VARYING_PARTS = (
 )
 _VALUE_OF_THE_DATA = re.compile(r"(?<![^/])(?!(?:dt|ds|date|year|month|day|hour)=)([^/=]+=)(?!\{value\}|\*)[^/]*")
 _PLACEHOLDER = re.compile(r"\{(?:value|run|date)\}")
-# The numbered files that Spark, Hive, DuckDB and Arrow write into a dataset's folder.
-_PART_FILE = re.compile(r"part[-_.]\d.*|\{run\}-\d+\..*|data_\d+\..*|(\d{6}_|\d{4}_part_)\d+(\..*)?")
+# The numbered files that Spark, Hive, Redshift and Arrow write into a dataset's folder.
+_PART_FILE = re.compile(
+    r"part-(?:[mr]-)?\d{5}(?:[-.].*)?|part[-_.]\d+\.(?:\w+\.)?parquet|\{run\}-\d+\..*|(?:0\d{5}_|\d{4}_part_)\d+(?:\..*)?"
+)
+# People also give such names to unrelated files, so they count only inside a partition.
+_NUMBERED_FILE = re.compile(r"part[-_.]\d.*|data_\d+\..*")
 _PARTITION = re.compile(rf"(?:[^=]+=)?{_PLACEHOLDER.pattern}{_EXTENSIONS}")
 _FILE_SCHEMES = {
     "file",
@@ -65,6 +69,8 @@ def dataset_path(path: str) -> str:
         path = re.sub(r"\.(?:gz|bz2|xz|zst)$", "", path)
     folder, _, last = path.rpartition("/")
     shortest = path
+    if _NUMBERED_FILE.fullmatch(last) and folder.endswith("={value}"):
+        folder, _, last = folder.rpartition("/")
     while folder and (_PART_FILE.fullmatch(last) or _PARTITION.fullmatch(last)):
         shortest = folder
         folder, _, last = folder.rpartition("/")

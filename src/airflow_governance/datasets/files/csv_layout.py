@@ -16,7 +16,7 @@ FirstRowJudge = Callable[[Sequence[str], Sequence[Sequence[str]]], FirstRow]
 
 _DELIMITERS = [",", ";", "\t", "|"]
 _EXCEL_DELIMITER_LINE = re.compile(rb'"?sep=(.)"?(?:\r\n|\n|\r)')
-_JUDGED_CHARACTERS = 200
+_JUDGED_CHARACTERS, _MOST_HEADER_ROWS = 200, 4
 _HEAD_BYTES, _SNIFFED_BYTES, _HEAD_ROWS, _MOST_TITLE_ROWS = 2**20, 2**14, 200, 20
 
 
@@ -67,9 +67,10 @@ def find_layout(
     rows = list(islice(rows_of(head, delimiter, start), _HEAD_ROWS))
     if not rows:
         return None
-    rows = rows[0 if header is False else _count_titles(rows, header, judge) :]
+    rows = rows[0 if header is False else _count_titles(rows, judge) :]
     first = rows[0]
     if header is None:
+        _refuse_second_header(rows, judge)
         verdict = _judge_first(rows, judge)
         if verdict is FirstRow.UNCLEAR:
             raise Malformed(
@@ -106,29 +107,46 @@ def _judge_first(rows: Sequence[Row], judge: FirstRowJudge) -> FirstRow:
     return judge(first, [cells for cells in below if len(cells) == len(first)])
 
 
-def _count_titles(rows: Sequence[Row], header: bool | None, judge: FirstRowJudge) -> int:
+def _count_titles(rows: Sequence[Row], judge: FirstRowJudge) -> int:
     """How many rows stand above the header. They are passed over only if they are too sparse to be data."""
-    widest = rows[0].filled
+    widest = 1 if _is_caption(rows[0]) else rows[0].filled
     for count, row in enumerate(rows[1:_MOST_TITLE_ROWS], 1):
+        if _is_caption(row):
+            continue
         is_title = widest == 1 and bool(rows[0].cells[0].strip())
         is_sparse = (is_title and row.filled > 1) or (widest + 2 <= row.filled and 2 * widest <= len(row.cells) + 1)
-        could_be_header = is_sparse or (
-            row.filled >= widest and row.cells != rows[0].cells and _heads_numbers(rows[count:])
-        )
-        if could_be_header and _judge_first(rows[count:], judge) is FirstRow.NAMES:
-            if is_sparse:
-                return count
-            if header is None:
+        if is_sparse and _judge_first(rows[count:], judge) in (FirstRow.NAMES, FirstRow.SENSITIVE_NAMES):
+            return count
+        widest = max(widest, row.filled)
+    return 0
+
+
+def _is_caption(row: Row) -> bool:
+    """A line such as `Department:,Sales`."""
+    return (
+        row.filled <= 2
+        and [cell.rstrip()[-1:] for cell in row.cells].count(":") == 1
+        and row.cells[0].rstrip().endswith(":")
+    )
+
+
+def _refuse_second_header(rows: Sequence[Row], judge: FirstRowJudge) -> None:
+    for count, row in enumerate(rows[1:_MOST_TITLE_ROWS], 1):
+        words = {cell for cell in row.cells if cell.strip() and not cell.strip()[0].isdigit()}
+        if not len(words) == row.filled >= rows[0].filled or row.cells == rows[0].cells:
+            continue
+        heads_numbers = _heads_numbers(rows[count:])
+        if heads_numbers or count < _MOST_HEADER_ROWS:
+            verdict = _judge_first([*rows[count:], *rows[1:count]], judge)
+            if verdict is FirstRow.SENSITIVE_NAMES or (verdict is FirstRow.NAMES and heads_numbers):
                 raise Malformed(
                     row.start,
                     "this row looks like column names, but so many cells stand above it that they could be the names, "
                     "or data. Remove them, or take the first row as the header with File(header=True) or --header.",
                 )
-        widest = max(widest, row.filled)
-    return 0
 
 
 def _heads_numbers(rows: Sequence[Row]) -> bool:
-    """Whether the first row is all words, above at least two columns that are all numbers."""
-    first, *below = ([cell.strip()[:1].isdigit() for cell in row.cells] for row in rows[:_MOST_TITLE_ROWS])
-    return not any(first) and sum(map(all, zip(*below, strict=False))) >= 2
+    """Whether at least two columns are all numbers below the first row."""
+    below = ([cell.strip()[:1].isdigit() for cell in row.cells] for row in rows[1:_MOST_TITLE_ROWS])
+    return sum(map(all, zip(*below, strict=False))) >= 2

@@ -21,9 +21,7 @@ from airflow_governance.model.lineage import Edge, Flow, Write, WriteMode, assum
 from airflow_governance.model.names import ALL_COLUMNS, ColumnRef, DatasetName
 from airflow_governance.model.sources import File
 
-_STORES_VALUES = re.compile(
-    r"(?!.*\$\w*\$).*\b(?:insert|update|merge|replace|as\s+select|as\s+values)\b", re.IGNORECASE | re.DOTALL
-)
+_STORES_VALUES = re.compile(r"\b(?:insert|update|merge|replace|as\s+select|as\s+values)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -38,7 +36,7 @@ class Followed:
 
 def with_literals_as_data(access: Access, database: Database, script: Script, followed: Followed) -> Followed:
     """A task may put values that it read into the text of its SQL. As placeholders they show where they went."""
-    outlines = [with_placeholders(each) if _STORES_VALUES.match(each) else each for each in script.statements]
+    outlines = [with_placeholders(each) if _STORES_VALUES.search(each) else each for each in script.statements]
     if outlines == script.statements:
         return followed
     uploads = follow(access, database, Script(outlines), succeeded=False).resolution.uploads
