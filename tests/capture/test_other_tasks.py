@@ -55,6 +55,25 @@ def test_a_statement_that_is_repeated_passes_on_what_came_between(result, masked
     assert masked() == {"a"}
 
 
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("execute 'insert into res' || 'ult select alpha, plain from people'", {"a", "b"}),
+        ("execute format('insert into result select a, b from public.feed_%s', 1)", {"a", "b"}),
+        (
+            r"for t in select tablename from pg_tables where tablename like 'feed\_%' loop "
+            "execute format('insert into result select * from %I', t); end loop",
+            {"a", "b"},
+        ),
+        ("execute 'analyze res' || 'ult'; execute 'analyze feed_' || 1", set()),
+    ],
+)
+def test_dynamic_sql_may_mean_any_table_whose_name_starts_so(result, masked, body, expected):
+    run_sql("create table feed_1 as select alpha as a, plain as b from people")
+    run_sql(f"do $$ declare t text; begin {body}; end $$")
+    assert masked() == expected
+
+
 def test_each_call_of_a_hook_is_a_session_of_its_own(db, masked):
     def work():
         PostgresHook("db").run("create temp table people as select 'x' as alpha")

@@ -139,7 +139,10 @@ def test_blank_and_repeated_names_are_numbered(site):
         ('a,b\n1,"secret\n2,x\n3,"y\n', "line 2: a quoted field is not closed"),
         (b"a,b\n" + b"1,plain\n" * 40_000 + b"2,secret \xe9\n", "line 40002: the text is not valid UTF-8"),
         ("Q1,Q2,Q3\nid,salary,password\n1,48805,secret\n", "line 2: this row looks like column names"),
-        ("Report,Logins\nusername,password\nkim,secret7x\nlee,Tr0ub4dor\nbo,qwer1234\n", "line 2: this row looks like column names"),
+        (
+            "Report,Logins\nusername,password\nkim,secret7x\nlee,Tr0ub4dor\nbo,qwer1234\n",
+            "line 2: this row looks like column names",
+        ),
         ("Staff,,\nDepartment,Sales,\nName,DOB,Salary\nsecret,1980-01-02,5\n", "line 3: this row looks like column"),
         ("", "is empty"),
         (bytes(range(256)) * 20, "not a text file"),

@@ -1,6 +1,6 @@
 """What reading SQL needs to know about the database that ran it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from airflow_governance.model.names import DatasetName
@@ -32,6 +32,7 @@ class SqlContext:
     search_path: tuple[str, ...]
     find_table: Callable[[str, str], TableShape | None]
     """Looks up a schema and a table, both folded by the dialect's case rules, as they are after the SQL ran."""
+    list_tables: Callable[[str], Collection[str]] = lambda schema: ()
 
     def dataset_name(self, schema: str, table: str, database: str | None = None) -> DatasetName:
         parts = (database or self.database, schema, table)

@@ -148,7 +148,12 @@ class Reflection:
     @cached_property
     def sql_context(self) -> SqlContext:
         database = self.database
-        return SqlContext(database.namespace, database.dialect, database.name, self.search_path, cache(self._shape))
+        return SqlContext(
+            database.namespace, database.dialect, database.name, self.search_path, cache(self._shape), self._table_names
+        )
+
+    def _table_names(self, schema: str) -> list[str]:
+        return [name for each in spellings_of(schema, self.schemas(None)) for name in self.kinds(each)]
 
     def _shape(self, schema: str, table: str) -> TableShape | None:
         def spellings(wanted: str, names: Collection[str]) -> list[str]:

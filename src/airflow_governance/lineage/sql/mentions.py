@@ -15,6 +15,9 @@ _PART = re.compile(rf"{_QUOTED}|{_WORD}")
 _NAME = re.compile(rf"(?<![\w$#])(?=((?:{_PART.pattern})(?:\s*\.\s*(?:{_PART.pattern})){{0,2}}))")
 _DOLLAR_QUOTE = re.compile(r"\$\w{0,63}\$")
 _IN_STRING = re.compile(r"(?<=')[^'\n]{1,63}(?=')")
+_START_OF_A_NAME = re.compile(r"(?<![\w\\%])(?:(\w+)\.)?([^\W\d][\w\\]+)(?:%|'\s*\|\|)")
+_IS_DYNAMIC = re.compile(r"\bexecute\b", re.IGNORECASE)
+_MOVES_ROWS = re.compile(r"\b(insert|merge|update|copy|as\s+select|as\s+table)\b", re.IGNORECASE)
 _WRITES = re.compile(r"\b(insert|update|merge|into|create|alter|copy|call|exec|execute|perform)\b|:=", re.IGNORECASE)
 _RESHAPES = re.compile(r"\b(alter|drop|rename|replace)\s+(table|view|materialized)\b", re.IGNORECASE)
 
@@ -79,3 +82,7 @@ def _names(text: str, session: Session) -> Iterator[list[str]]:
         yield from (parts[:length] for length in range(1, len(parts) + 1))
     # Dynamic SQL quotes such a string to make a name of it.
     yield from ([name] for name in dict.fromkeys(_IN_STRING.findall(text)) if re.fullmatch(r"[^\W\d][\w -]*", name))
+    # Or it completes a name, as in `'events_' || month`, `format('events_%s', …)` and `LIKE 'events\_%'`.
+    if _IS_DYNAMIC.search(text) and _MOVES_ROWS.search(text):
+        for schema, prefix in dict.fromkeys(_START_OF_A_NAME.findall(text)):
+            yield from session.tables.starting_with(prefix.replace("\\", ""), schema)

@@ -65,6 +65,14 @@ class Tables:
         place = next(filter(self.exists, self.places(parts)), None)
         return self._load(place, parts) if place else None
 
+    def starting_with(self, prefix: str, schema: str | None) -> list[list[str]]:
+        return [
+            [each, name]
+            for each in ([schema] if schema else self.search_path)
+            for name in self._context.list_tables(each)
+            if name.lower().startswith(prefix.lower())
+        ]
+
     def exists(self, place: Place) -> bool:
         return place in self.real or (place not in self._gone and self._history.exists(place))
 
