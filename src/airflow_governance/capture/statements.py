@@ -24,11 +24,14 @@ def add_statements(script: Script, sql: Any) -> None:
 def _add(script: Script, statement: str) -> None:
     outline = with_placeholders(statement)
     if _ONLY_ADDS.fullmatch(outline):
-        script.distinct.add(outline)
-        # Each round of a loop can move a value one statement further, and a new statement may bring new values.
-        if script.repeats[outline, len(script.distinct)] > len(script.distinct):
+        if outline not in script.distinct:
+            # A new statement may bring new values for the earlier ones to pass on.
+            script.distinct.add(outline)
+            script.repeats.clear()
+        # Each round of a loop can move a value one statement further.
+        if script.repeats[outline] > len(script.distinct):
             return
-        script.repeats[outline, len(script.distinct)] += 1
+        script.repeats[outline] += 1
     else:
         script.repeats.clear()
         script.distinct.clear()

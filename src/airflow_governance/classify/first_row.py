@@ -12,7 +12,7 @@ from airflow_governance.classify.classes import BUILT_IN_CLASSES
 from airflow_governance.classify.classifier import classifier_for
 from airflow_governance.classify.column import PLACEHOLDER, WRITTEN_KINDS
 from airflow_governance.classify.data_class import Kind, Sign
-from airflow_governance.classify.naming import Strength, is_numbered
+from airflow_governance.classify.naming import Name, Strength, is_numbered
 from airflow_governance.classify.strays import scrub
 from airflow_governance.model.findings import FirstRow
 
@@ -60,20 +60,24 @@ def judge_first_row(first: Sequence[str], below: Sequence[Sequence[str]]) -> Fir
         return FirstRow.UNCLEAR
     if not votes[_Cell.LABEL] and votes[_Cell.WORD] < doubts:
         return FirstRow.UNCLEAR
-    # In a list of fields or of ways to get in touch, the other rows name classes too.
-    others = [
-        row[place] for place, cell in enumerate(cells) if _names_a_class(cell) for row in rows[:12] if row[place:]
-    ]
-    if others and 2 * for_names >= len(cells) and 4 * sum(map(_names_a_class, others)) < len(others):
+    if 2 * for_names >= len(cells) and _heads_sensitive_data(cells, rows):
         return FirstRow.SENSITIVE_NAMES
     return FirstRow.NAMES if for_names else FirstRow.PROBABLY_NAMES
 
 
-def _names_a_class(cell: str) -> bool:
-    classifier = classifier_for(BUILT_IN_CLASSES)
+def _heads_sensitive_data(cells: list[str], rows: list[list[str]]) -> bool:
+    """In a list of fields or of ways to get in touch, the rows below name classes too. Data doesn't."""
+    read = classifier_for(BUILT_IN_CLASSES).names.read
+    places = [place for place, cell in enumerate(cells) if _names_a_class(read(cell))]
+    below = [row[place] for place in places for row in rows[:12] if place < len(row)]
+    return 4 * sum(_names_a_class(read(value)) for value in below) < len(below)
+
+
+def _names_a_class(name: Name) -> bool:
+    classes = classifier_for(BUILT_IN_CLASSES).classes
     return any(
-        strength is not Strength.HINT and classifier.classes[suggested].classification
-        for suggested, strength in classifier.names.read(cell).suggests.items()
+        strength is not Strength.HINT and classes[suggested].classification
+        for suggested, strength in name.suggests.items()
     )
 
 
@@ -121,7 +125,8 @@ def _judge_cell(cell: str, column: list[str], in_series: bool) -> _Cell:
 def _judge_word(cell: str, values: list[str], signs: list[Sign]) -> _Cell:
     """The verdict on words above other words, or above nothing."""
     read = classifier_for(BUILT_IN_CLASSES).names.read
-    name, is_class_name = read(cell), _names_a_class(cell)
+    name = read(cell)
+    is_class_name = _names_a_class(name)
     is_known = name.known_share > 0.5
     if cell in values and not is_class_name:
         return _Cell.VALUE

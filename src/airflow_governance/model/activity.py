@@ -20,8 +20,8 @@ class Script:
     blind_spots: set[str] = field(default_factory=set)
     distinct: set[str] = field(default_factory=set, repr=False)
     """The statements, without their literals, since anything was last cleared or reshaped."""
-    repeats: Counter[tuple[str, int]] = field(default_factory=Counter, repr=False)
-    """How often each of them has come while there were that many."""
+    repeats: Counter[str] = field(default_factory=Counter, repr=False)
+    """How often each of them has come since the last new one."""
 
 
 @dataclass(frozen=True)
