@@ -4,22 +4,13 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
-from airflow_governance.masks import MASKS, Keep, Mask
+from airflow_governance.masks import MASKS, Keep, Mask, parse_mask
 from airflow_governance.model.errors import UsageError, did_you_mean
 from airflow_governance.policy.yaml_file import YamlFile
 
 
 def _as_list(value: Any) -> Any:
     return [str(item) if type(item) is int else item for item in (value if isinstance(value, list) else [value])]
-
-
-def _as_mask(value: Any) -> Mask:
-    if not isinstance(value, str) and not (isinstance(value, dict) and len(value) == 1):
-        raise ValueError("a mask is a name, or one name with its parameters, as in {redact: {keep_last: 4}}")
-    name, parameters = (value, None) if isinstance(value, str) else next(iter(value.items()))
-    if name not in MASKS:
-        raise ValueError(f"there is no mask {name!r}.{did_you_mean(name, MASKS)} The masks are {', '.join(MASKS)}")
-    return MASKS[name].model_validate(parameters or {})
 
 
 Names = Annotated[tuple[str, ...], BeforeValidator(_as_list), Field(min_length=1)]
@@ -61,6 +52,8 @@ class Audience(Section):
 
 class DatasetEntry(Section):
     tags: dict[str, Names] = {}
+    ignore: dict[str, Names] = {}
+    """By column, the kinds of quality finding that don't count."""
 
 
 class When(Section):
@@ -81,7 +74,7 @@ class When(Section):
 class Rule(Section):
     description: str = ""
     when: When
-    mask: Annotated[Mask | None, BeforeValidator(_as_mask)] = None
+    mask: Annotated[Mask | None, BeforeValidator(parse_mask)] = None
     deny: bool = Field(False, strict=True)
 
     @property
