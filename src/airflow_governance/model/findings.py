@@ -14,6 +14,8 @@ class Finding:
     """The share of the sampled values that look like the class. None where no values were compared."""
     reason: str
     """One short phrase. It never holds a value, or a JSON key, from the data."""
+    fields: tuple[str, ...] = ()
+    """The paths within a nested column where it was found, such as `contacts[].email`. `*` hides a key that is data."""
 
 
 class FirstRow(StrEnum):

@@ -80,6 +80,9 @@ class Tag:
     masked_by: str | None = None
     assumed: bool = False
     """Whether its path has a step that could not be resolved."""
+    match_rate: float | None = field(default=None, compare=False)
+    fields: tuple[str, ...] = field(default=(), compare=False)
+    """Like `match_rate`, as in the finding that it came from. Only the tags that a scan gives back have them."""
 
     @property
     def why(self) -> str:
