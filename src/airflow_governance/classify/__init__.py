@@ -7,8 +7,8 @@ from airflow_governance.classify.column import ColumnSample
 from airflow_governance.classify.custom import custom_class
 from airflow_governance.classify.data_class import BUILT_IN_TERMS, DataClass, Nature
 from airflow_governance.classify.first_row import judge_first_row
-from airflow_governance.classify.stray_fields import labels_for_entries
-from airflow_governance.classify.stray_search import scrub_strays
+from airflow_governance.classify.text.fields import labels_for_entries
+from airflow_governance.classify.text.search import kinds_in_text, scrub_prose, scrub_strays
 
 __all__ = [
     "BUILT_IN_CLASSES",
@@ -19,7 +19,9 @@ __all__ = [
     "classify",
     "custom_class",
     "judge_first_row",
+    "kinds_in_text",
     "labels_for_entries",
     "rules_out",
+    "scrub_prose",
     "scrub_strays",
 ]

@@ -4,16 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pyarrow as pa
-import re2
 
 from airflow_governance.classify.column import Column
 from airflow_governance.classify.data_class import DataClass, Kind, Sign
 from airflow_governance.classify.naming import Name, Strength, is_numbered
+from airflow_governance.classify.patterns import searched_together
 from airflow_governance.model.findings import Finding
 
 _SHAPE_FOR_A_HINT = 0.6
 _SHAPE_FOR_A_STRICT_CLASS = 0.98
-_SET_MEMORY = 64 << 20
 
 
 @dataclass(frozen=True)
@@ -31,14 +30,8 @@ class SignIndex:
     """Tries the patterns of all signs at once on a few values, so that most are never run on the whole sample."""
 
     def __init__(self, data_classes: Sequence[DataClass]) -> None:
-        options = re2.Options()
-        options.max_mem = _SET_MEMORY
-        options.log_errors = False
         self._signs = [(each, sign) for each in data_classes for sign in each.signs]
-        self._patterns = re2.Set.FullMatchSet(options)
-        for _, sign in self._signs:
-            self._patterns.Add(sign.pattern)
-        self._patterns.Compile()
+        self._patterns = searched_together((sign.pattern for _, sign in self._signs), whole=True)
 
     def worth_trying(self, texts: Sequence[str]) -> list[tuple[DataClass, Sign]]:
         hits = [0] * len(self._signs)

@@ -13,7 +13,7 @@ from airflow_governance.classify.classifier import classifier_for
 from airflow_governance.classify.column import PLACEHOLDER, WRITTEN_KINDS
 from airflow_governance.classify.data_class import Kind, Sign
 from airflow_governance.classify.naming import Name, Strength, is_numbered
-from airflow_governance.classify.strays import scrub
+from airflow_governance.classify.text.rewriting import without_strays
 from airflow_governance.model.findings import FirstRow
 
 _ROWS_COMPARED = 40
@@ -113,7 +113,7 @@ def _judge_cell(cell: str, column: list[str], in_series: bool) -> _Cell:
         if data_class.classification and not (sign.near or sign.among_people)
     ]
     if _PATTERNED.search(cell) and (
-        scrub(cell) != cell or any(sign.certain and not sign.when and _shows(sign, cell) for sign in signs)
+        without_strays(cell) != cell or any(sign.certain and not sign.when and _shows(sign, cell) for sign in signs)
     ):
         return _Cell.SENSITIVE
     values = [value for value in column[:_ROWS_COMPARED] if not patterns.matches(PLACEHOLDER, value)]

@@ -1,5 +1,6 @@
 """RE2 patterns that more than one part of the classifier needs, and their compilation."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -34,14 +35,30 @@ DATE = (
 )
 NUMBER = r"[-+]?[$€£¥]? ?-?(?:\d+|\d{1,3}(?:[,.]\d{3})+)?(?:[.,]\d+|\d)?(?:[eE][-+]?\d\d?)? ?[%€]?"
 FLAG = r"(?i:[01ynft]|yes|no|true|false|on|off|ja|nein|nee|oui|non|s[ií]|sim|não)"
+_SET_MEMORY = 64 << 20
 
 
 @lru_cache(maxsize=1024)
 def compiled(pattern: str) -> Any:
     """The pattern for matching UTF-8 bytes. A bad one raises re2.error, and is not logged."""
+    return re2.compile(pattern.encode(), _options())
+
+
+def searched_together(patterns: Iterable[str], whole: bool = False) -> Any:
+    """A set whose `Match` gives the places of the patterns that a text has, or that match it `whole`."""
+    options = _options()
+    options.max_mem = _SET_MEMORY
+    together = (re2.Set.FullMatchSet if whole else re2.Set.SearchSet)(options)
+    for pattern in patterns:
+        together.Add(pattern)
+    together.Compile()
+    return together
+
+
+def _options() -> Any:
     options = re2.Options()
     options.log_errors = False
-    return re2.compile(pattern.encode(), options)
+    return options
 
 
 def matches(pattern: str, text: str) -> bool:

@@ -4,7 +4,7 @@ import re
 
 from airflow_governance.classify import lexicon, patterns
 from airflow_governance.classify.patterns import CAPITALS, LETTERS
-from airflow_governance.classify.strays import scrub
+from airflow_governance.classify.text.rewriting import without_strays
 
 # Too doubtful to replace where they stray, but telling when many rows have them.
 _LIKELY_IDENTIFIER = (
@@ -27,7 +27,7 @@ _BEFORE_A_PERSON = frozenset({"with", "to", "by", "for", "called", "told", "aske
 def holds_identifier(text: str) -> bool:
     is_sentence = " " in text and any(map(str.isalpha, text))
     likely = is_sentence and patterns.compiled(_LIKELY_IDENTIFIER).search(text.encode(errors="replace"))
-    return bool(likely) or scrub(text) != text
+    return bool(likely) or without_strays(text) != text
 
 
 def names_someone(text: str) -> bool:

@@ -1,14 +1,15 @@
 """What every mask declares."""
 
 from abc import abstractmethod
-from collections.abc import Callable
-from typing import ClassVar, Self
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar, Self
 
 import pyarrow as pa
 from pydantic import BaseModel, ConfigDict
 
 from airflow_governance.classify import Nature
 from airflow_governance.masks.keys import Subkeys
+from airflow_governance.model.errors import did_you_mean
 
 Transform = Callable[[pa.Array], pa.Array]
 
@@ -45,5 +46,18 @@ class Mask(BaseModel):
         return False
 
     def __str__(self) -> str:
-        parameters = ", ".join(f"{key}={value}" for key, value in self.model_dump(exclude_defaults=True).items())
+        given = (
+            (field.alias or key, getattr(self, key), field.default) for key, field in type(self).model_fields.items()
+        )
+        parameters = ", ".join(f"{key}={value}" for key, value, default in given if value != default)
         return f"{self.name}({parameters})" if parameters else self.name
+
+
+def parse_one_of(masks: Mapping[str, type[Mask]], value: Any) -> Mask:
+    """The one of the masks that a policy file names."""
+    if not isinstance(value, str) and not (isinstance(value, dict) and len(value) == 1):
+        raise ValueError("a mask is a name, or one name with its parameters, as in {redact: {keep_last: 4}}")
+    name, parameters = (value, None) if isinstance(value, str) else next(iter(value.items()))
+    if name not in masks:
+        raise ValueError(f"there is no mask {name!r}.{did_you_mean(name, masks)} The masks are {', '.join(masks)}")
+    return masks[name].model_validate(parameters or {})

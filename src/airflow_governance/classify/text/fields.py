@@ -14,6 +14,7 @@ from airflow_governance.classify.column import PLACEHOLDER, WRITTEN_KINDS, sprea
 from airflow_governance.classify.data_class import DataClass, Kind, Nature
 from airflow_governance.classify.field_names import FieldNames
 from airflow_governance.classify.naming import NameReader
+from airflow_governance.classify.text.spans import label
 from airflow_governance.classify.vocabulary import ATTRIBUTES
 
 _KEY = re.compile(r'"([^"\\]{1,60})"\s*+:')
@@ -43,9 +44,9 @@ def _harmless_members(documents: pa.Array, spared: Collection[str]) -> str:
     keys = {key for text in spread(texts) for key in _KEY.findall(text)}
     resembles = patterns.compiled(f'{_fields().pattern}"').search
     return "|".join(
-        re.escape(f'"{key}"') + (r"\s*:\s*\d" if label_for("words", classes_under(key), spared) else "")
+        re.escape(f'"{key}"') + (r"\s*:\s*\d" if class_for("words", classes_under(key), spared) else "")
         for key in keys
-        if key.isascii() and resembles(f'"{key}"'.encode()) and not label_for("10", classes_under(key), spared)
+        if key.isascii() and resembles(f'"{key}"'.encode()) and not class_for("10", classes_under(key), spared)
     )
 
 
@@ -58,12 +59,12 @@ def classes_under(key: str, outer: Sequence[DataClass] = ()) -> Sequence[DataCla
     return [each for each in outer if not describes or each.nature is Nature.DATE]
 
 
-def label_for(text: str, classes: Sequence[DataClass], spared: Collection[str]) -> str | None:
-    """What replaces a value under a key of these classes. None if it stays."""
+def class_for(text: str, classes: Sequence[DataClass], spared: Collection[str]) -> str | None:
+    """Which of its key's classes a value has. None if it may stay."""
     if not classes or any(each.name in spared for each in classes) or patterns.matches(PLACEHOLDER, text.strip()):
         return None
     kind = next((kind for kind, form in WRITTEN_KINDS.items() if patterns.matches(form, text)), Kind.TEXT)
-    return next((f"<{each.name.upper()}>" for each in classes if kind & each.kinds), None)
+    return next((each.name for each in classes if kind & each.kinds), None)
 
 
 def labels_for_entries(keys: pa.Array, items: pa.Array, spared: Collection[str] = ()) -> dict[int, str]:
@@ -74,9 +75,9 @@ def labels_for_entries(keys: pa.Array, items: pa.Array, spared: Collection[str] 
     places = pc.indices_nonzero(pc.is_in(texts, text_array(names)))
     entries = zip(places.to_pylist(), texts.take(places).to_pylist(), as_python(items.take(places)), strict=True)
     return {
-        place: label
+        place: label(found)
         for place, key, value in entries
-        if value and (label := label_for(str(value), classes_under(key), spared)) and label != value
+        if value and (found := class_for(str(value), classes_under(key), spared)) and label(found) != value
     }
 
 

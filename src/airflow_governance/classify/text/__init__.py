@@ -1,0 +1,1 @@
+"""Finds what is sensitive inside text, and replaces just that."""

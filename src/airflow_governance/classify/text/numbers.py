@@ -1,0 +1,293 @@
+"""Identifiers that are likely but not self-evident. They are replaced only in text that is being scrubbed."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from airflow_governance.classify import checksums, patterns
+from airflow_governance.classify.data_class import DataClass, Kind, Nature
+from airflow_governance.classify.text.fields import classes_under
+from airflow_governance.classify.text.spans import Span
+from airflow_governance.classify.word_lists import fold
+
+_CODE = re.compile(
+    r"(?<![\w+])(?:(?P<iban>(?i:[a-z]{2}\d\d(?: ?[a-z\d]{4}){2,7}(?: ?[a-z\d]{1,3})?))(?!\w)"
+    r"|(?P<colons>(?=[\da-fA-F]*+:[\da-fA-F]*+:)[\da-fA-F:]{3,39}+(?:(?:\.\d{1,3}){3})?)(?!\w)"
+    r"|(?P<position>-?\d{1,2}\.\d{4,}+°? ?[NS]?, ?-?\d{1,3}\.\d{4,}+)"
+    r"|(?P<digits>[+(]{0,2}\d++(?:(?:[ \xa0./-]| ?[()] ?| - )\d++){0,8}+(?: ?(?:x|ext\.? ?)\d{1,6})?)(?![\w]|-\w|[,:]\d)"
+    r"|(?P<mixed>\w++(?:[./-]\w++){0,6}+))"
+)
+_HAS_DIGIT = re.compile(r"\d|:.*:")
+_WORDS = re.compile(r"[^\W\d_]+|[#$€£]")
+_CLAUSE_END = re.compile(r"(?s).*(?:[a-z]{4}[.!]\s|\x00|\d{3})")
+_FILLERS = frozenset(
+    [
+        "is",
+        "was",
+        "are",
+        "it",
+        "s",
+        "my",
+        "his",
+        "her",
+        "their",
+        "your",
+        "the",
+        "a",
+        "as",
+        "of",
+        "on",
+        "at",
+        "to",
+        "new",
+        "#",
+        "ist",
+        "est",
+        "es",
+        "lautet",
+    ]
+)
+_OF_PHONES = frozenset(
+    [
+        "phone",
+        "phones",
+        "telephone",
+        "tel",
+        "mobile",
+        "mob",
+        "cell",
+        "fax",
+        "call",
+        "calls",
+        "called",
+        "calling",
+        "callback",
+        "ring",
+        "rang",
+        "dial",
+        "dialed",
+        "text",
+        "texts",
+        "texted",
+        "sms",
+        "message",
+        "messages",
+        "voicemail",
+        "whatsapp",
+        "reach",
+        "reached",
+        "reachable",
+        "contact",
+        "answer",
+        "answering",
+        "line",
+        "hotline",
+        "desk",
+        "ph",
+        "telefon",
+        "telefonnummer",
+        "handy",
+        "anrufen",
+        "erreichbar",
+        "erreichen",
+        "rufen",
+        "appeler",
+        "appelez",
+        "joindre",
+        "joignable",
+        "portable",
+        "telefono",
+        "llamar",
+        "llame",
+        "movil",
+        "bellen",
+        "bel",
+        "bereikbaar",
+        "telefoon",
+        "telefoonnummer",
+        "mobiel",
+    ]
+)
+_OF_THINGS = frozenset(
+    [
+        "order",
+        "invoice",
+        "ticket",
+        "tracking",
+        "track",
+        "shipment",
+        "parcel",
+        "ref",
+        "reference",
+        "serial",
+        "sn",
+        "isbn",
+        "issn",
+        "ean",
+        "upc",
+        "sku",
+        "part",
+        "model",
+        "item",
+        "batch",
+        "lot",
+        "case",
+        "id",
+        "po",
+        "code",
+        "transaction",
+        "confirmation",
+        "booking",
+        "version",
+        "v",
+        "ver",
+        "build",
+        "release",
+        "firmware",
+        "patch",
+        "kernel",
+        "section",
+        "article",
+        "total",
+        "amount",
+        "balance",
+        "population",
+        "error",
+        "job",
+        "run",
+        "timestamp",
+        "epoch",
+        "#",
+        "$",
+        "€",
+        "£",
+        "eur",
+        "usd",
+        "gbp",
+        "bestellung",
+        "rechnung",
+        "auftrag",
+        "sendung",
+        "commande",
+        "facture",
+        "colis",
+        "pedido",
+        "factura",
+        "bestelling",
+        "factuur",
+    ]
+)
+_OF_VERSIONS = frozenset(
+    ["version", "v", "ver", "build", "release", "firmware", "upgrade", "upgraded", "update", "updated", "section"]
+)
+_UNIT = re.compile(r"(?i) ?(?:[%€$£]|(?:eur|euros?|usd|dollars|kr|km|kg|m|mb|gb|ms|bytes|rows|people|units)\b)")
+_NOT_A_PHONE = re.compile(
+    r"(?:19|20)\d\d([-/.])\d\d?\1\d\d?(?: \d+)?|\d\d?([-/.])\d\d?\2(?:19|20)\d\d(?: \d+)?|\(?(?:1[5-9]|20)\d\d\)?(?:(?:[-/]| - | )\(?(?:1[5-9]|20)\d\d)+"
+    r"|\d+\.\d+|97[89]-.*|\d{1,3}(?:[ .]\d{3})*[ .]000|\d(?:[ .-]\d\d?)+|\d{5}-\d{4}"
+)
+_LIKE_A_PHONE = re.compile(r"[+(0].*\D.*|0\d{9,10}|\d+(?:\D+\d{2,}){2,}|\d{3,4}[ -]\d{4}")
+_SECRET = re.compile(
+    r"(?i:\b(?:password|passcode|passphrase|passwort|pwd|mot de passe|contraseña|wachtwoord|(?P<account>user ?name|login))"
+    r"""(?: (?:is|was|to|ist|est|es):? | ?[:=] ?))["']?(?P<value>[^\s"']*[^\s"'.,;)])"""
+)
+_BORN = re.compile(
+    r"(?i:\b(?:born|dob|d\.o\.b|birth(?: ?da(?:te|y))?|geboren|geb|geburtsdatum|née?|naissance|nacid[oa]|nacimiento)\b"
+    rf"(?:[ :.=]{{1,3}}(?:on|is|was|am|le|el|op)\b)?[ :.=]{{1,3}})(?P<date>{patterns.DATE})"
+)
+
+
+def numbers_in(text: str) -> Iterator[Span]:
+    for match in _SECRET.finditer(text):
+        if not match["value"].isalpha() or not text[match.start("value") - 2].isalpha():
+            yield Span(*match.span("value"), "username" if match["account"] else "password")
+    if not _HAS_DIGIT.search(text):
+        return
+    yield from (Span(*match.span("date"), "birth_date") for match in _BORN.finditer(text))
+    for match in _CODE.finditer(text):
+        if len(match[0]) > 2 and not match[0].isalpha() and (found := _identified(text, match)):
+            yield found
+
+
+def _identified(text: str, match: re.Match[str]) -> Span | None:
+    (start, end), code = match.span(), match[0]
+    if match["iban"]:
+        cuts = [end - start, *(place for place in range(len(code) - 1, 14, -1) if code[place] == " ")]
+        if cut := next((cut for cut in cuts if _is_iban(code[:cut])), None):
+            return Span(start, start + cut, "iban")
+    if match["colons"]:
+        is_mac = len(code) == 17 and code[2::3] == ":::::"
+        address = code if code.endswith("::") else code.rstrip(":")
+        is_address = is_mac or (checksums.is_ipv6(address) and any(map(str.isdigit, code)))
+        return Span(start, start + len(address), "mac_address" if is_mac else "ip_address") if is_address else None
+    if match["position"]:
+        return Span(start, end, "geo_position")
+    cue = _words_before(text, start)
+    if address := patterns.compiled(rf"({patterns.IPV4})(?:/\d+)?").fullmatch(code.encode()):
+        is_version = not _OF_VERSIONS.isdisjoint(cue[-3:]) or (
+            max(map(len, code.split("."))) == 1 and len(set(code)) > 2 and "ip" not in cue
+        )
+        return None if is_version else Span(start, start + address.end(1), "ip_address")
+    if not any(map(str.isdigit, code)):
+        return None
+    data_class = _by_cue(code, cue) or _by_form(code, cue)
+    if not data_class and match["digits"] and _is_phone(code, cue, text[end : end + 40]):
+        data_class = "phone"
+    return Span(start, end, data_class) if data_class else None
+
+
+_is_iban = checksums.valid_as("iban")
+
+
+def _words_before(text: str, start: int) -> list[str]:
+    before = text[max(start - 70, 0) : start]
+    if ended := _CLAUSE_END.match(before):
+        before = before[ended.end() :]
+    return _WORDS.findall(fold(before))
+
+
+def _by_cue(code: str, cue: list[str]) -> str | None:
+    """The words before a number name it as a header names a column: `driver's licence number is`."""
+    words = [word for word in cue[-7:] if word not in _FILLERS]
+    for size in (3, 2, 1):
+        for each in classes_under(" ".join(words[-size:])) if len(words) >= size else ():
+            is_coded = each.nature in (Nature.IDENTIFIER, Nature.POSTAL_CODE) or each.classification != "PII"
+            fits = patterns.matches(each.shape, code) if each.shape else len(code) >= 6
+            if is_coded and fits and each.kinds & (Kind.NUMBER | Kind.TEXT):
+                return each.name
+    return None
+
+
+def _by_form(code: str, cue: list[str]) -> str | None:
+    digits = checksums.digits_of(code)
+    is_of_a_thing = not _OF_THINGS.isdisjoint(word for word in cue[-3:] if word != "#")
+    if 12 <= len(digits) <= 19 and code.replace(" ", "").replace("-", "").isdigit():
+        is_announced = not {"card", "cc", "visa", "mastercard", "amex", "karte", "carte", "tarjeta"}.isdisjoint(cue)
+        if (checksums.is_card(code) and not is_of_a_thing) or (is_announced and checksums.passes_luhn(code)):
+            return "credit_card"
+    if is_of_a_thing or len(code) < 8 or code.isdigit():
+        return None
+    for each in _self_evident():
+        for sign in each.signs:
+            if sign.certain and patterns.matches(sign.pattern, code) and (not sign.check or sign.check(code)):
+                return each.name
+    return None
+
+
+@cache
+def _self_evident() -> Sequence[DataClass]:
+    # The class of prose is itself declared in terms of this search.
+    from airflow_governance.classify.classes import BUILT_IN_CLASSES
+
+    return [each for each in BUILT_IN_CLASSES if each.nature is Nature.IDENTIFIER and each.name != "phone"]
+
+
+def _is_phone(code: str, cue: list[str], after: str) -> bool:
+    digits = checksums.digits_of(re.split("[xe]", code)[0])
+    if not 7 <= len(digits) <= 15 or _UNIT.match(after) or _NOT_A_PHONE.fullmatch(code):
+        return False
+    nearest = next((word for word in reversed(cue) if word in _OF_PHONES or word in _OF_THINGS), None)
+    if nearest in _OF_PHONES or (nearest == "#" and not _OF_PHONES.isdisjoint(cue[-3:])):
+        return True
+    if nearest in cue[-4:] and code[0] != "+":
+        return False
+    return bool(_LIKE_A_PHONE.fullmatch(code)) or not _OF_PHONES.isdisjoint(_WORDS.findall(fold(after))[:2])
