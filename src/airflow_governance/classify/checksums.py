@@ -6,12 +6,15 @@ import re
 from collections.abc import Callable
 
 _ISSUED_CARD = re.compile(
-    r"4\d{12}(?:\d{3}){0,2}"  # Visa
-    r"|(?:5[1-5]|2[2-7])\d{14}"  # Mastercard, Mir
+    r"4\d{12}(?:\d{3}|\d{5,6})?"  # Visa, V Pay
+    r"|(?:5[1-5]|2[2-7])\d{14}|220[0-5]\d{13,15}"  # Mastercard, Mir, Borica
     r"|3[47]\d{13}"  # American Express
-    r"|3[0689]\d{12,17}"  # Diners Club
-    r"|35\d{14,17}|(?:2131|1800)\d{11}"  # JCB
-    r"|(?:5[06-8]|6\d)\d{10,17}"  # Discover, UnionPay, Maestro, RuPay
+    r"|3[0689]\d{12,17}"  # Diners Club, Hipercard
+    r"|35\d{14,17}|2131\d{11}"  # JCB
+    r"|1\d{14}"  # UATP, and JCB's 1800
+    r"|(?:5[06-8]|6\d|0604)\d{8,17}"  # Discover, UnionPay, Maestro, RuPay, Elo, Verve, Dankort
+    r"|8[12]\d{14,17}|31\d{17}"  # UnionPay, RuPay, T-Union
+    r"|(?:8600|9112|9704|9792|9860)\d{12}(?:\d{3})?"  # Uzcard, Belkart, Napas, Troy, Humo
 )
 
 
@@ -27,7 +30,8 @@ def passes_luhn(text: str) -> bool:
 
 def is_card(text: str) -> bool:
     """One number in ten passes Luhn, so an issuer must also have that prefix at that length."""
-    return _ISSUED_CARD.fullmatch(digits_of(text)) is not None and passes_luhn(text)
+    digits = digits_of(text)
+    return 12 <= len(digits) <= 19 and _ISSUED_CARD.fullmatch(digits) is not None and passes_luhn(digits)
 
 
 def valid_as(*modules: str) -> Callable[[str], bool]:
@@ -37,7 +41,11 @@ def valid_as(*modules: str) -> Callable[[str], bool]:
 
 class _Stdnum(tuple[str, ...]):
     def accepts(self, text: str) -> bool:
-        return any(importlib.import_module(f"stdnum.{module}").is_valid(text) for module in self)
+        try:
+            return any(importlib.import_module(f"stdnum.{module}").is_valid(text) for module in self)
+        except KeyError:
+            # stdnum stumbles on a Chinese number that has passed its checks, where it doesn't know the county.
+            return True
 
 
 def is_international_phone(text: str) -> bool:

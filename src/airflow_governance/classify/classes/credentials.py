@@ -16,6 +16,11 @@ PASSWORD = DataClass(
     shape=r"\S{6,}",
     signs=(
         telltale(r"\$(?:2[abxy]?|argon2(?:id?|d)|scrypt|pbkdf2[\w-]*|[156y])\$\S{20,}|(?:pbkdf2|scrypt)[_:]\S{20,}"),
+        # Django, LDAP, PostgreSQL, Apache, WordPress and MySQL.
+        telltale(
+            r"(?:argon2|bcrypt(?:_sha256)?)\$\S{20,}|\{(?:S?SHA\d*|S?MD5|CRYPT|bcrypt)\}\S{20,}|SCRAM-SHA-256\$\S{20,}"
+            r"|\$(?:apr1|[PH])\$\S{20,}|\*[\dA-F]{40}"
+        ),
     ),
     examples=("$2b$12$" + "N9qo8uLOickgx2ZMRZoMye" * 2, "pbkdf2_sha256$600000$c2FsdA$aGFzaGhhc2g="),
     near_misses=("$2.50",),
@@ -23,19 +28,32 @@ PASSWORD = DataClass(
 
 API_TOKEN = DataClass(
     "api_token",
-    "An API key, an access token or a JWT",
+    "An API key or an access token",
     "Credential",
     (SECRET,),
     names="""
         apikey apitoken apisecret accesskey accesstoken refreshtoken authtoken idtoken bearertoken sessiontoken
-        resettoken secretkey secret jwt credential
+        resettoken secretkey secret clientsecret credential
     """,
     hints="token authorization bearer cookie",
     shape=r"(?:Bearer |Basic )?[\w.+/=~-]{16,}",
-    signs=(telltale(f"(?:Bearer )?(?:{patterns.API_TOKEN}|{patterns.JWT})"),),
+    signs=(telltale(f"(?:Bearer )?{patterns.API_TOKEN}"),),
     kinds=Kind.TEXT | Kind.BINARY,
-    examples=("AKIA" + "IOSFODNN7EXAMPLE", "eyJhbGciOiJub25lIn0.eyJzdWIiOiIxIn0."),
+    examples=("AKIA" + "IOSFODNN7EXAMPLE", "ghp_" + "0123456789abcdefghij" * 2),
     near_misses=("SKU-09565",),
+)
+
+JWT = DataClass(
+    "jwt",
+    "A JSON Web Token",
+    "Credential",
+    (SECRET,),
+    names="jwt jwttoken jsonwebtoken",
+    shape=f"(?:Bearer )?{patterns.JWT}",
+    signs=(telltale(f"(?:Bearer )?{patterns.JWT}"),),
+    kinds=Kind.TEXT | Kind.BINARY,
+    examples=("eyJhbGciOiJub25lIn0.eyJzdWIiOiIxIn0.",),
+    near_misses=("eyJhbGciOiJub25lIn0", "archive.20240101.tar"),
 )
 
 PRIVATE_KEY = DataClass(
@@ -55,8 +73,8 @@ CONNECTION_STRING = DataClass(
     "A URL or connection string with a password in it",
     "Credential",
     (SECRET,),
-    names="connectionstring connstring connstr",
-    signs=(telltale(r"[\w+:]+://[^\s/:@]*:[^\s/]+@\S+|.*[;?&](?i:password|pwd)=.+"),),
+    names="connectionstring connstring connstr connectionuri databaseurl",
+    signs=(telltale(r"[\w+:]+://[^\s/:@]*:[^\s/]+@\S+|.*[;?&](?i: ?password|pwd|accountkey)=.+"),),
     kinds=Kind.TEXT | Kind.BINARY,
     examples=("postgresql://app:example@db.example/crm", "Server=db;User Id=app;Password=example"),
     near_misses=("https://example.org:8080/a",),

@@ -1,22 +1,39 @@
 """Numbers that a state issues."""
 
 from airflow_governance.classify import patterns, profiles
-from airflow_governance.classify.checksums import valid_as
 from airflow_governance.classify.data_class import DIRECT_IDENTIFIER, GOVERNMENT_ID, DataClass, Nature, Sign, telltale
+from airflow_governance.classify.id_schemes import NATIONAL_SCHEMES, TAX_SCHEMES
 
 _TERMS = (DIRECT_IDENTIFIER, GOVERNMENT_ID)
 _DOCUMENT_NUMBER = r"[A-Za-z]{0,6}[ -]?\d[\dA-Za-z ./-]{4,22}"
-_ITIN = r"9\d\d-(?:7\d|8[0-8]|9[0-24-9])-\d{4}"
+_ITIN = r"9\d\d{0}(?:5\d|6[0-5]|7\d|8[0-8]|9\d){0}\d{{4}}"
+"""Takes the separator. Group 93 is for adopted children."""
 
 
 def _could_be_issued(ssn: str) -> bool:
     return "000" < ssn[:3] < "900" and ssn[:3] != "666" and ssn[3:5] != "00" and ssn[5:] != "0000"
 
 
-def _checked(pattern: str, *modules: str) -> Sign:
-    """Plain digits pass a checksum by chance, so nearly all of a column must."""
-    return Sign(pattern, valid_as(*modules), share=0.9, when=profiles.several)
+def _has_a_digit(text: str) -> bool:
+    return not text.isalpha()
 
+
+ITIN = DataClass(
+    "itin",
+    "A US individual taxpayer identification number",
+    "PII",
+    _TERMS,
+    Nature.IDENTIFIER,
+    names="itin individualtaxpayerid individualtaxpayeridentificationnumber",
+    hints="atin",
+    shape=r"9\d\d[ .-]?\d{2}[ .-]?\d{4}",
+    signs=(
+        Sign(_ITIN.format("-"), share=1.0, when=profiles.several, certain=True),
+        Sign(_ITIN.format(""), share=0.99, when=profiles.scattered),
+    ),
+    examples=("912-90-3456", "900-70-1234", "987-54-4321"),
+    near_misses=("912-12-3456", "312-70-7741", "987-45-4321"),
+)
 
 SSN = DataClass(
     "ssn",
@@ -39,22 +56,24 @@ SSN = DataClass(
 
 TAX_ID = DataClass(
     "tax_id",
-    "A taxpayer's number, such as a US ITIN",
+    "A person's tax number, from any country",
     "PII",
     _TERMS,
     Nature.IDENTIFIER,
     names="""
-        taxid taxnumber taxno taxcode taxpayerid taxpayernumber taxidentificationnumber itin steuerid steuernummer
-        steueridentifikationsnummer codicefiscale numerofiscal nif cpf
+        taxid taxnumber taxno taxcode taxpayerid taxpayernumber taxidentificationnumber taxfilenumber taxreference
+        uniquetaxpayerreference ptin irdnumber pannumber pancard krapin steuerid steuernummer steueridnr
+        steueridentifikationsnummer abgabenkontonummer codicefiscale codfiscale codfisc numerofiscal identifiantfiscal
+        identificacionfiscal identificaciontributaria nif cpf cuit cuil contribuinte veronumero npwp nuit voen rntrc
+        rnokpp davcnastevilka adoazonosito vergino vergikimlikno masothue инн рнокпп іпн унп αφμ
     """,
-    hints="tin utr tfn rfc nip cf pan ein",
+    hints="tin utr tfn rfc nip cf pan ein idnr ird inn nit ruc rif afm vkn mst unp",
     shape=_DOCUMENT_NUMBER,
     signs=(
-        Sign(_ITIN, share=1.0, when=profiles.several, certain=True),
         telltale(r"\d{3}\.\d{3}\.\d{3}-\d{2}"),
-        telltale(r"[A-Z]{6}\d\d[A-EHLMPR-T]\d\d[A-Z]\d{3}[A-Z]"),
-        _checked(r"\d{11}", "br.cpf", "de.idnr"),
-        _checked(r"[A-Z]{5}\d{4}[A-Z]", "in_.pan"),
+        # Italy replaces digits with letters where two people would share a code.
+        telltale(r"[A-Z]{6}[\dL-V]{2}[A-EHLMPR-T][0-7L-T][\dL-V][A-Z][\dL-V]{2}[\dL-V][A-Z]", _has_a_digit),
+        *(scheme.sign for scheme in TAX_SCHEMES),
     ),
     examples=("390.533.447-05", "RSSMRA85T10A562S"),
     near_misses=("390.533.447",),
@@ -62,34 +81,29 @@ TAX_ID = DataClass(
 
 NATIONAL_ID = DataClass(
     "national_id",
-    "A national identity or social insurance number",
+    "A national identity or social insurance number, from any country",
     "PII",
     _TERMS,
     Nature.IDENTIFIER,
     names="""
         nationalid nationalidentifier nationalidentity nationalnumber nationalinsurance ninumber nino socialinsurance
-        governmentid govid citizenid identitycard identitynumber idcard personalnumber personalcode aadhaar aadhar bsn
-        burgerservicenummer dni cedula curp pesel personnummer fodselsnummer henkilotunnus rodnecislo nric
-        personalausweis ausweisnummer sozialversicherungsnummer svnr ahv securitesociale seguridadsocial
-        rijksregisternummer
+        governmentid govid citizenid identitycard identitynumber idcard personalnumber personalcode residentid
+        residentregistrationnumber ppsn ppsnumber uniquepupilnumber aadhaar aadhar cnic mykad nric mynumber teudatzehut
+        bsn burgerservicenummer sofinummer onderwijsnummer rijksregisternummer registrenational insz niss dni cedula
+        curp carnetdeidentidad documentodeidentidad seguridadsocial cartaodecidadao securitesociale numerosecu
+        cartedidentite cartadidentita personalausweis ausweisnummer sozialversicherungsnummer svnr svnummer vsnr ahv
+        pesel personnummer fodselsnummer cprnummer cprnr henkilotunnus kennitala isikukood asmenskodas personaskods
+        rodnecislo codnumericpersonal emso jmbg amka tckimlik tckn kimlikno nomorindukkependudukan егн лнч снилс αμκα
+        身份证 身份证号 身份证号码 個人番号 주민등록번호
     """,
-    hints="sin nin nie nir nss rut cpr cnp hetu oib rg documento",
+    hints="sin nin nie nir nss rut run cpr cnp hetu oib rg documento egn pps nik rrn avs vnr cui ci nid upn epic",
     personal="idnumber",
     shape=_DOCUMENT_NUMBER,
     signs=(
-        telltale(r"[XYZ\d]\d{7}-?[A-Z]", valid_as("es.dni", "es.nie")),
-        telltale(r"\d\d?\.\d{3}\.\d{3}-[\dkK]", valid_as("cl.rut")),
         telltale(r"756\.\d{4}\.\d{4}\.\d\d"),
         telltale(r"[A-Z]{4}\d{6}[HM][A-Z]{5}[A-Z\d]\d"),
         Sign(r"[A-CEGHJ-PR-TW-Z]{2} ?\d\d ?\d\d ?\d\d ?[A-D]", share=0.9),
-        _checked(r"\d{6}(?:\d\d)?[-+A]\d{3}[\dA-Y]", "se.personnummer", "fi.hetu"),
-        _checked(r"\d{3}[ -]\d{3}[ -]\d{3}", "ca.sin"),
-        _checked(r"\d{9}", "nl.bsn"),
-        _checked(r"\d{11}", "pl.pesel", "no.fodselsnummer", "be.nn", "tr.tckimlik"),
-        _checked(r"[2-9]\d{3} ?\d{4} ?\d{4}", "in_.aadhaar"),
-        _checked(r"\d{13}", "ro.cnp", "za.idnr"),
-        _checked(r"[12](?: ?[\dAB]){14}", "fr.nir"),
-        _checked(r"\d{17}[\dX]", "cn.ric"),
+        *(scheme.sign for scheme in NATIONAL_SCHEMES),
     ),
     examples=("12345678Z", "756.9217.0769.85", "AB 12 34 56 C"),
     near_misses=("12345678A",),
@@ -103,12 +117,14 @@ DRIVERS_LICENSE = DataClass(
     Nature.IDENTIFIER,
     names="""
         driverslicense driverslicence driverlicense driverlicence drivinglicense drivinglicence driverslic dlnumber dlno
-        fuhrerschein fuehrerschein permisdeconduire rijbewijs cnh
+        fuhrerschein fuehrerschein fuhrerscheinnummer permisdeconduire permisodeconducir carnetdeconducir
+        licenciadeconducir patentediguida cartadeconducao rijbewijs rijbewijsnummer prawojazdy korkort cnh
     """,
     hints="drivers dl dln license licence lic permis patente",
     personal="licensenumber licencenumber licenseno licenceno",
     shape=r"[A-Z]{0,5}[ -]?\d{3}[\dA-Z -]{3,15}",
-    examples=("S99914532", "D123-4567-8901"),
+    signs=(telltale(r"[A-Z][A-Z9]{4}\d[0156]\d[0-3]\d\d[A-Z][A-Z9]\d[A-Z]{2}"),),  # Britain's spells a name and a birth
+    examples=("MORGA657054SM9IJ", "S99914532", "D123-4567-8901"),
     near_misses=("Apache-2.0", "MIT"),
 )
 
@@ -118,9 +134,13 @@ PASSPORT = DataClass(
     "PII",
     _TERMS,
     Nature.IDENTIFIER,
-    names="passport passportid reisepass passnummer passeport pasaporte passaporto passaporte paspoort paszport",
+    names="""
+        passport passportid reisepass reisepassnummer passnummer passeport pasaporte passaporto passaporte paspoort
+        paspoortnummer identiteitskaartnummer paszport paszportu паспорт
+    """,
     shape=_DOCUMENT_NUMBER,
     examples=("X18544570X", "533380006"),
+    near_misses=("yes", "no"),
 )
 
 IDENTITY_DOCUMENT = DataClass(
@@ -133,6 +153,7 @@ IDENTITY_DOCUMENT = DataClass(
     shape=_DOCUMENT_NUMBER,
     signs=(Sign(r"[A-Z]{1,2}\d{7,9}[A-Z]?", when=profiles.mostly_unique, near=GOVERNMENT_ID),),
     examples=("A12345678",),
+    near_misses=("yes", "no"),
 )
 
 VEHICLE_ID = DataClass(

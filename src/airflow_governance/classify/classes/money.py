@@ -1,6 +1,7 @@
 """Cards, bank accounts and pay."""
 
 from airflow_governance.classify import patterns, profiles
+from airflow_governance.classify.check_digits import TWO_DIGITS, checked
 from airflow_governance.classify.checksums import is_card, valid_as
 from airflow_governance.classify.column import Column
 from airflow_governance.classify.data_class import (
@@ -14,7 +15,7 @@ from airflow_governance.classify.data_class import (
     telltale,
 )
 
-_GROUPED_CARD = r"[2-6]\d{3}(?:[ -]\d{3,6}){2,4}"
+_GROUPED_CARD = r"\d{4}(?:[ .-]\d{3,7}){2,4}(?:[ .-]\d\d?)?"
 
 
 def _has_several_issuers(column: Column) -> bool:
@@ -59,6 +60,7 @@ CARD_DETAIL = DataClass(
     shape=r"[\d/-]{3,10}",
     kinds=~Kind.FLAG,
     examples=("511", "03/27"),
+    near_misses=("yes", "no"),
 )
 
 IBAN = DataClass(
@@ -85,8 +87,8 @@ ROUTING_NUMBER = DataClass(
     names="routingnumber routingno abanumber bankrouting bankleitzahl blz ifsc",
     hints="routing aba rtn sortcode bsb",
     shape=r"\d{9}|\d\d-?\d\d-?\d\d|\d{3}-\d{3}",
-    signs=(Sign(r"[0-3]\d{8}", valid_as("us.rtn"), share=0.9, when=profiles.several),),
-    examples=("021000021", "011401533", "091000019"),
+    signs=(checked(r"(?:0\d|1[0-2]|2[1-9]|3[0-2]|6[1-9]|7[0-2]|80)\d{7}", valid_as("us.rtn")),),
+    examples=("021000021", "011401533", "091000019", "121000248"),
     near_misses=("021000022",),
 )
 
@@ -104,8 +106,15 @@ BANK_ACCOUNT = DataClass(
     hints="account acct konto compte cuenta conto conta rekening rib",
     unless="gl ledger",
     shape=r"\d(?:[ .-]?\d){7,25}",
-    examples=("000123456789",),
-    near_misses=("savings", "4000"),
+    signs=(
+        checked(r"\d{4}[ -]?\d{4}[ -]?\d\d[ -]?\d{10}", valid_as("es.ccc"), TWO_DIGITS),
+        checked(r"\d{8} ?\d{14}", valid_as("ar.cbu"), TWO_DIGITS),
+        checked(r"\d{4}[. ]\d\d[. ]\d{5}", valid_as("no.kontonr")),
+        checked(r"(?:\d{1,6}-)?\d{2,10}/\d{4}", valid_as("cz.bankaccount")),
+        checked(r"\d\d-\d{4}-\d{7}-\d{2,3}", valid_as("nz.bankaccount")),
+    ),
+    examples=("1234-1234-16 1234567890", "2100 0418 45 0200051332"),
+    near_misses=("1234-1234-00 1234567890", "2100 0418 54 0200051332"),
 )
 
 SALARY = DataClass(
