@@ -18,7 +18,7 @@ from typing import Any
 import msgspec
 
 _ACCENT = re.compile("[\u0300-\u036f]")
-_PLAIN_LETTERS = (("ł", "l"), ("ø", "o"), ("đ", "d"), ("ı", "i"), ("\u2019", "'"))  # noqa: RUF001
+_PLAIN_LETTERS = (("ł", "l"), ("ø", "o"), ("æ", "ae"), ("đ", "d"), ("ı", "i"), ("\u2019", "'"))  # noqa: RUF001
 
 
 def fold(text: str) -> str:
@@ -66,6 +66,15 @@ def frequencies(language: str) -> Mapping[str, int]:
 
 
 @cache
+def foreign_words() -> frozenset[str]:
+    """Common words, colours and foods of many languages."""
+    foods = (_mimesis("food", kind) for kind in ("dishes", "drinks", "fruits", "spices", "vegetables"))
+    lorem = _faker("lorem", "de_DE fr_FR es_ES it_IT nl_BE pl_PL la", "word_list")
+    phrases = _folded(lorem, _mimesis("text", "words"), _mimesis("text", "color"), *foods)
+    return frozenset(" ".join(phrases).split())
+
+
+@cache
 def countries() -> frozenset[str]:
     short = ("usa", "us", "uk", "united states", "russia", "south korea", "czechia", "england", "scotland", "wales")
     return _folded(_faker("address", "en de_DE fr_FR es_ES it_IT nl_NL pt_BR", "countries"), short)
@@ -73,9 +82,7 @@ def countries() -> frozenset[str]:
 
 @cache
 def regions() -> frozenset[str]:
-    return _folded(
-        _faker("address", "en_US en_CA en_AU de_DE", "states|provinces"), _mimesis("address", "continent", "en")
-    )
+    return _folded(_faker("address", "en_US en_CA en_AU de_DE", "states|provinces"), _mimesis("address", "continent"))
 
 
 @cache

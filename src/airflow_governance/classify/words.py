@@ -1,12 +1,11 @@
 """What is known of a single word: whether it is in the dictionary, and how likely it is to be somebody's name."""
 
 import calendar
-from collections import Counter
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from math import log
+from functools import lru_cache
 
 from airflow_governance.classify import word_lists
+from airflow_governance.classify.spelling import like_a_name
 from airflow_governance.classify.word_lists import fold
 
 _CLOSED_CLASSES = frozenset(["CC", "CD", "DT", "EX", "IN", "MD", "PDT", "PRP", "PRP$", "TO", "UH", "WDT", "WP", "WRB"])
@@ -16,6 +15,8 @@ _CALENDAR = frozenset(
 )
 _RARE, _UNUSUAL, _EVERYDAY, _CONSTANT = 300, 3_000, 8_000, 1_000_000
 """Counts in subtitles."""
+_WITH_NAMES = {"nl": 50, "pt": 50}
+"""These dictionaries list names too, at this count."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,11 +28,15 @@ class Word:
     is_given_name: bool
     is_surname: bool
     naming: float
-    """From -4 for a word that is never a name, through 1 for an unknown one, to 3.5 for one that is nothing else."""
+    """From -4 for a word that is never a name, through 2 for an unknown one, to 3.5 for one that is nothing else."""
 
     @property
     def is_place(self) -> bool:
         return any(self.folded in each for each in (word_lists.countries(), word_lists.regions(), word_lists.towns()))
+
+    @property
+    def is_calendar(self) -> bool:
+        return self.folded in _CALENDAR
 
     @property
     def is_listed(self) -> bool:
@@ -48,13 +53,16 @@ def word(text: str, language: str = "en") -> Word:
     tag = word_lists.parts_of_speech().get(folded, "")
     tag = "" if tag in _NOT_IN_THE_DICTIONARY or not text.isascii() else tag
     count = word_lists.frequencies("en").get(folded, 0)
-    abroad = word_lists.frequencies(language).get(text.lower(), 0) if language != "en" else 0
-    if abroad > (_UNUSUAL if given or family else 0):
-        return Word(folded, tag, True, given, family, _as_a_word(folded, given, family, "", 3 * abroad))
     if _names_something_else(folded):
-        return Word(
-            folded, tag, True, given, family, 1.5 if folded in word_lists.common_given_names() else 0 if given else -2
-        )
+        is_a_name_too = given and folded not in word_lists.nationalities()
+        naming = 2.25 if folded in word_lists.common_given_names() else 0.5 if is_a_name_too else -2
+        return Word(folded, tag, True, given, family, naming)
+    abroad = word_lists.frequencies(language).get(text.lower(), 0) if language != "en" else 0
+    if abroad > (_UNUSUAL if given or family else _WITH_NAMES.get(language, 0)):
+        naming = _as_a_word(folded, given, family, "", 3 * abroad) if given or family else -1.0 * (abroad > 50)
+        return Word(folded, tag, True, given, family, naming)
+    if not (tag or given or family) and folded in word_lists.foreign_words():
+        return Word(folded, tag, True, given, family, -0.5)
     if tag or (count and not (given or family or _is_proper(folded))):
         return Word(folded, tag, True, given, family, _as_a_word(folded, given, family, tag, count))
     return Word(folded, tag, False, given, family, _as_a_name(folded, given, family))
@@ -64,21 +72,22 @@ def _as_a_word(folded: str, given: bool, family: bool, tag: str, count: int) -> 
     if tag in _CLOSED_CLASSES or count > _CONSTANT:
         return 0.5 if folded in ("will", "may") else 1 if count < _RARE and (given or family) else -4
     if folded in word_lists.common_given_names():
-        return 3 if count < _EVERYDAY else 1.5
+        return 3 if count < _EVERYDAY else 1.75
     if folded in word_lists.common_surnames():
         return 2 if count < _UNUSUAL else 1
     if given or family:
         return 1.5 if count < _RARE else 1 if count < _EVERYDAY else 0
-    return -2 if tag or count > _RARE else -0.5
+    # The dictionary has names among its rare words.
+    return -2 if tag else -1 if count > _RARE else 1 + 1.25 * like_a_name(folded)
 
 
 def _as_a_name(folded: str, given: bool, family: bool) -> float:
     if folded in word_lists.common_given_names():
         return 3.5 - 0.5 * (folded in word_lists.large_cities())
     if given or family:
-        score = 3 if folded in word_lists.common_surnames() or (given and len(folded) > 3) else 2.5
+        score = 3 if len(folded) > 3 or folded in word_lists.common_surnames() else 2.5
     else:
-        score = -0.5 if _is_compound(folded) else 1.25 + _by_ending(folded) - 0.5 * _is_proper(folded)
+        score = 1.9 + like_a_name(folded)
     is_thing = folded in word_lists.large_cities() or folded in word_lists.brands()
     return score - (1.5 - 0.75 * given if is_thing else 0.5 * (folded in word_lists.towns())) - (len(folded) < 3)
 
@@ -86,11 +95,18 @@ def _as_a_name(folded: str, given: bool, family: bool) -> float:
 def _joined(folded: str, parts: list[Word]) -> Word:
     """`Jean-Pierre` and `Smith-Okafor` are names, and `Follow-up` and `Linux-based` are not."""
     named = [part for part in parts if part.folded not in ("al", "el", "ben", "abd")] or parts
+    if len(parts) == 2 and parts[0].naming >= 0 and all(_could_be_a_syllable(part) for part in parts):
+        return Word(folded, "", False, True, False, 2.5)
     worst, best = min(part.naming for part in named), max(part.naming for part in named)
     given, family = all(part.is_given_name for part in named), any(part.is_surname for part in named)
     is_ordinary = worst < 0 or all(part.is_ordinary for part in parts)
     naming = min(worst, 0.5) if worst < 0 or folded in word_lists.towns() else best
     return Word(folded, "", is_ordinary, given, family and worst >= 0, naming)
+
+
+def _could_be_a_syllable(part: Word) -> bool:
+    """As in `Ji-woo`."""
+    return 1 < len(part.folded) <= 5 and word_lists.frequencies("en").get(part.folded, 0) < 2 * _EVERYDAY
 
 
 def _is_listed(folded: str) -> bool:
@@ -104,27 +120,3 @@ def _is_proper(folded: str) -> bool:
 def _names_something_else(folded: str) -> bool:
     lists = (_CALENDAR, word_lists.countries(), word_lists.regions(), word_lists.nationalities())
     return any(folded in each for each in lists)
-
-
-def _is_compound(folded: str) -> bool:
-    """Products are named by joining two words, as in `Airflow`."""
-    counts, tags = word_lists.frequencies("en"), word_lists.parts_of_speech()
-    halves = ((folded[:cut], folded[cut:]) for cut in range(3, min(len(folded), 24) - 3))
-    return any(all(half in tags and counts.get(half, 0) > _UNUSUAL for half in pair) for pair in halves)
-
-
-def _by_ending(folded: str) -> float:
-    """From -1 to 1: whether more names, or more words and towns, end as this does."""
-    of_names, of_others = _endings()
-    ending = next((end for size in (4, 3) if of_names[end := folded[-size:]] + of_others[end] >= 8), None)
-    if ending is None:
-        return 0
-    return max(-1.0, min(1.0, log((of_names[ending] + 1) / (of_others[ending] + 1)) / 1.5))
-
-
-@cache
-def _endings() -> tuple[Counter[str], Counter[str]]:
-    names = word_lists.given_names() | word_lists.surnames()
-    others = (word_lists.towns() | set(filter(str.islower, word_lists.parts_of_speech()))) - names
-    of_names, of_others = (Counter([each[-size:] for each in words for size in (3, 4)]) for words in (names, others))
-    return of_names, of_others

@@ -26,7 +26,7 @@ _KIN = """
     hija hermano hermana esposa esposo zoon dochter
 """
 _STANDINGS = """
-    sir dame lord lady madam president senator governor mayor chancellor professor sergeant detective lieutenant colonel
+    kontoinhaber absender empfanger sir dame lord lady madam president senator governor mayor chancellor professor sergeant detective lieutenant colonel
     chairman chairwoman spokesman spokeswoman spokesperson ceo cfo cto founder cofounder co-founder songwriter poet
     novelist painter commenter blogger rapper drummer guitarist vocalist striker goalkeeper midfielder champion host
     chief head pt rn pastor rabbi imam intern trainee attending resident speaker organizer winner king queen prince
@@ -35,11 +35,13 @@ _STANDINGS = """
 ROLES = (PEOPLE - _words("by payroll personnel lid operator lead")) | _words(_KIN + _STANDINGS)
 
 BEFORE = _weights(
+    (3, " ".join(TITLES)),
+    (4, "ms miss dr sr mw heer"),
     (CERTAIN, " ".join(TITLES - _words("ms miss dr fr col gen sen rep rev sig sr lt gov hon heer mw"))),
     (CERTAIN, "name_is name_'s surname_is named_him named_her call_me calls_me name_ist heisse appelle llamo chiamo"),
     (
         4,
-        " ".join(TITLES) + " surname nee nombre_es naam_is nom_est vorname nachname prenom apellido firstname lastname",
+        "surname nee nombre_es naam_is nom_est vorname nachname prenom apellido firstname lastname",
     ),
     (3, "name name_was name_of name_to name_as attn attention c_/_o signed signed_by nom nombre naam nome aka"),
     (
@@ -47,8 +49,8 @@ BEFORE = _weights(
         """
         dear hi hello hey regards sincerely cheers thanks thank_you yours faithfully truly best wishes love congrats
         congratulations bye goodbye hallo liebe lieber grusse grussen gruss danke bonjour cher chere merci cordialement
-        hola estimado estimada gracias saludos atentamente beste groet groeten bedankt ciao grazie saluti
-        said says asked replied whispered shouted cried answered wrote told tell married marry thanked thank interviewed
+        this_is groetjes hola estimado estimada gracias saludos atentamente beste groet groeten bedankt ciao grazie saluti
+        said says asked replied reports whispered shouted cried answered wrote told tell married marry thanked thank interviewed
         starring featuring spoke_with spoke_to speak_to speak_with speaking_with talk_to talked_to talking_to met
         met_with written_by directed_by sung_by founded_by reviewed_by approved_by seen_by referred_by submitted_by
         reported_by assigned_to belongs_to behalf_of ask_for known_as goes_by i_am i_'m ich_bin je_suis soy ik_ben
@@ -57,14 +59,17 @@ BEFORE = _weights(
     (
         1.5,
         """
-        this_is it_'s named called call ask meet email emailed phoned invite invited hire hired remind inform notify cc
-        ping see saw by with under sorry morning evening afternoon welcome please mit avec con par door
+        it_'s named called call ask meet email emailed phoned invite invited hire hired remind inform notify cc
+        ping see saw by with under sorry morning evening afternoon welcome please per according_to segun selon volgens laut bei chez beat mit avec con par door
         """,
     ),
-    (0.5, "to for and let give gave about add"),
-    (-1, "from on via into using uses use our your their its"),
+    (0.5, "to for and let give gave about add old young little"),
+    (-1, "on via into using uses use our your their its"),
     (-2, "in at near across around throughout outside inside visit visiting"),
-    (-2.5, "the a an this that these those new le la les el los las het een ein eine einem einen une il im zum zur"),
+    (
+        -2.5,
+        "the a an this these those new le la les el los las het een ein eine einem einen une il im zum zur die der das dem",
+    ),
 )
 AFTER = _weights(
     (2.5, ",_who who ,_whose ,_aged was_born jr sr ,_jr ,_md ,_phd ,_esq ,_rn née nee et_al speaking"),
@@ -79,12 +84,24 @@ AFTER = _weights(
         's_email 's_account 's_birthday sagte hat wohnt habite vive dijo zei woont
         """,
     ),
+    (1.75, "took chose gave saw bought brought won picked tried decided sent heard taught drove wore forgot"),
     (1, "'s is_from is_a was_a is_an was_an here"),
 )
-PRONOUNS = _words("he she him his her hers himself herself er elle ella hij zij")
-SPEAKERS = _words("i me my you your name names person people who mein meine ich je mon mi ik mijn")
+EPONYMS = _words("disease syndrome law theorem constant principle effect equation sign palsy lymphoma")
 
-PARTICLES = _words("van von der den de del della di da das dos do du la le ten ter te bin ibn bint al el af zu y d' l'")
+OF_PEOPLE = _words("he she him his her hers himself herself name surname named person born er elle ella hij zij")
+SPEAKERS = _words("i me my you your us who people mein meine ich je mon mi ik mijn")
+OF_THINGS = _words("""
+    server servers cluster pipeline deploy deployed deployment release releases version versions api database plugin
+    library repo merge commit config upgrade upgraded install installed software firmware browser app node container
+    query cache queue logs build builds model brand stock shares sku pack size colour color kg ml cm mm gb miles km north south east west coast river flights ferry
+    population capital $ € £ ® ™
+""")
+"""Where the talk is of these, a lone name is more likely that of a product or a place."""
+
+PARTICLES = _words(
+    "van von der den de del della di da das dos do du la le ten ter te lo zur zum bin ibn bint al el af zu y d' l'"
+)
 
 HEADS_OF_THINGS = (THINGS - _words("person test report file position role title")) | _words("""
     inc llc llp ltd plc co gmbh ag kg bv nv sa sarl srl spa corporation limited holdings partners associates industries

@@ -8,13 +8,15 @@ from airflow_governance.classify import checksums, patterns
 from airflow_governance.classify.data_class import DataClass, Kind, Nature
 from airflow_governance.classify.text.fields import classes_under
 from airflow_governance.classify.text.spans import Span
+from airflow_governance.classify.text.strays import is_iban
 from airflow_governance.classify.word_lists import fold
+from airflow_governance.classify.words import word
 
 _CODE = re.compile(
     r"(?<![\w+])(?:(?P<iban>(?i:[a-z]{2}\d\d(?: ?[a-z\d]{4}){2,7}(?: ?[a-z\d]{1,3})?))(?!\w)"
     r"|(?P<colons>(?=[\da-fA-F]*+:[\da-fA-F]*+:)[\da-fA-F:]{3,39}+(?:(?:\.\d{1,3}){3})?)(?!\w)"
     r"|(?P<position>-?\d{1,2}\.\d{4,}+°? ?[NS]?, ?-?\d{1,3}\.\d{4,}+)"
-    r"|(?P<digits>[+(]{0,2}\d++(?:(?:[ \xa0./-]| ?[()] ?| - )\d++){0,8}+(?: ?(?:x|ext\.? ?)\d{1,6})?)(?![\w]|-\w|[,:]\d)"
+    r"|(?P<digits>[+(]{0,2}\d++(?:(?:[ \xa0./-]| ?[()] ?| [-/] )\d++){0,8}+(?: ?(?:x|ext\.? ?)\d{1,6})?)(?![\w]|-\w|[,:]\d)"
     r"|(?P<mixed>\w++(?:[./-]\w++){0,6}+))"
 )
 _HAS_DIGIT = re.compile(r"\d|:.*:")
@@ -183,12 +185,17 @@ _OF_VERSIONS = frozenset(
 _UNIT = re.compile(r"(?i) ?(?:[%€$£]|(?:eur|euros?|usd|dollars|kr|km|kg|m|mb|gb|ms|bytes|rows|people|units)\b)")
 _NOT_A_PHONE = re.compile(
     r"(?:19|20)\d\d([-/.])\d\d?\1\d\d?(?: \d+)?|\d\d?([-/.])\d\d?\2(?:19|20)\d\d(?: \d+)?|\(?(?:1[5-9]|20)\d\d\)?(?:(?:[-/]| - | )\(?(?:1[5-9]|20)\d\d)+"
-    r"|\d+\.\d+|97[89]-.*|\d{1,3}(?:[ .]\d{3})*[ .]000|\d(?:[ .-]\d\d?)+|\d{5}-\d{4}"
+    r"|\d+\.\d+|97[89]-.*|\d{1,3}(?:[ .]\d{3})*[ .]000|\d(?:[ .-]\d\d?)+|\d{5}-\d{4}|\d{3}(?: \d{3}){3,}"
 )
-_LIKE_A_PHONE = re.compile(r"[+(0].*\D.*|0\d{9,10}|\d+(?:\D+\d{2,}){2,}|\d{3,4}[ -]\d{4}")
+_LIKE_A_PHONE = re.compile(r"[+(0].*\D.*|0\d{9,10}|\d+(?:\D+\d{2,}){2,}")
+_BEFORE_A_PHONE = frozenset({"at", "on", "to", "number", "try", "use", "me", "us", "t", "m", "p"})
+_MAY_BE_A_PHONE = re.compile(r"\d{2,4}[ -]\d{4,7}|[2-9]\d\d[2-9]\d{6}")
+_OF_ACCOUNTS = "username login benutzername"
+_OF_PASSWORDS = "password passcode passphrase pwd passwort kennwort passe contraseña wachtwoord senha"
+SECRET_WORDS = frozenset(fold(f"{_OF_ACCOUNTS} {_OF_PASSWORDS}").split())
 _SECRET = re.compile(
-    r"(?i:\b(?:password|passcode|passphrase|passwort|pwd|mot de passe|contraseña|wachtwoord|(?P<account>user ?name|login))"
-    r"""(?: (?:is|was|to|ist|est|es):? | ?[:=] ?))["']?(?P<value>[^\s"']*[^\s"'.,;)])"""
+    rf"(?i:\b(?:{_OF_PASSWORDS.replace(' ', '|')}|(?P<account>{_OF_ACCOUNTS.replace(' ', '|')}))"
+    r"""(?: (?P<verb>is|was|to|ist|est|es):? | ?[:=] ?))["']?(?P<value>[^\s"']*[^\s"'.,;)])"""
 )
 _BORN = re.compile(
     r"(?i:\b(?:born|dob|d\.o\.b|birth(?: ?da(?:te|y))?|geboren|geb|geburtsdatum|née?|naissance|nacid[oa]|nacimiento)\b"
@@ -198,7 +205,8 @@ _BORN = re.compile(
 
 def numbers_in(text: str) -> Iterator[Span]:
     for match in _SECRET.finditer(text):
-        if not match["value"].isalpha() or not text[match.start("value") - 2].isalpha():
+        # `The password is too short` holds none.
+        if not (match["verb"] and match["value"].isalpha() and word(match["value"]).tag):
             yield Span(*match.span("value"), "username" if match["account"] else "password")
     if not _HAS_DIGIT.search(text):
         return
@@ -212,7 +220,7 @@ def _identified(text: str, match: re.Match[str]) -> Span | None:
     (start, end), code = match.span(), match[0]
     if match["iban"]:
         cuts = [end - start, *(place for place in range(len(code) - 1, 14, -1) if code[place] == " ")]
-        if cut := next((cut for cut in cuts if _is_iban(code[:cut])), None):
+        if cut := next((cut for cut in cuts if is_iban(code[:cut])), None):
             return Span(start, start + cut, "iban")
     if match["colons"]:
         is_mac = len(code) == 17 and code[2::3] == ":::::"
@@ -235,9 +243,6 @@ def _identified(text: str, match: re.Match[str]) -> Span | None:
     return Span(start, end, data_class) if data_class else None
 
 
-_is_iban = checksums.valid_as("iban")
-
-
 def _words_before(text: str, start: int) -> list[str]:
     before = text[max(start - 70, 0) : start]
     if ended := _CLAUSE_END.match(before):
@@ -247,7 +252,7 @@ def _words_before(text: str, start: int) -> list[str]:
 
 def _by_cue(code: str, cue: list[str]) -> str | None:
     """The words before a number name it as a header names a column: `driver's licence number is`."""
-    words = [word for word in cue[-7:] if word not in _FILLERS]
+    words = [each for each in cue[-7:] if each not in _FILLERS]
     for size in (3, 2, 1):
         for each in classes_under(" ".join(words[-size:])) if len(words) >= size else ():
             is_coded = each.nature in (Nature.IDENTIFIER, Nature.POSTAL_CODE) or each.classification != "PII"
@@ -259,7 +264,7 @@ def _by_cue(code: str, cue: list[str]) -> str | None:
 
 def _by_form(code: str, cue: list[str]) -> str | None:
     digits = checksums.digits_of(code)
-    is_of_a_thing = not _OF_THINGS.isdisjoint(word for word in cue[-3:] if word != "#")
+    is_of_a_thing = not _OF_THINGS.isdisjoint(each for each in cue[-3:] if each != "#")
     if 12 <= len(digits) <= 19 and code.replace(" ", "").replace("-", "").isdigit():
         is_announced = not {"card", "cc", "visa", "mastercard", "amex", "karte", "carte", "tarjeta"}.isdisjoint(cue)
         if (checksums.is_card(code) and not is_of_a_thing) or (is_announced and checksums.passes_luhn(code)):
@@ -285,9 +290,11 @@ def _is_phone(code: str, cue: list[str], after: str) -> bool:
     digits = checksums.digits_of(re.split("[xe]", code)[0])
     if not 7 <= len(digits) <= 15 or _UNIT.match(after) or _NOT_A_PHONE.fullmatch(code):
         return False
-    nearest = next((word for word in reversed(cue) if word in _OF_PHONES or word in _OF_THINGS), None)
+    nearest = next((each for each in reversed(cue) if each in _OF_PHONES or each in _OF_THINGS), None)
     if nearest in _OF_PHONES or (nearest == "#" and not _OF_PHONES.isdisjoint(cue[-3:])):
         return True
     if nearest in cue[-4:] and code[0] != "+":
         return False
+    if _MAY_BE_A_PHONE.fullmatch(code) and not after[1:2].isupper() and not _BEFORE_A_PHONE.isdisjoint(cue[-2:]):
+        return True
     return bool(_LIKE_A_PHONE.fullmatch(code)) or not _OF_PHONES.isdisjoint(_WORDS.findall(fold(after))[:2])

@@ -1,212 +1,139 @@
 """People's names in prose. Each run of words that could be one is scored by its words and by those around it."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from itertools import pairwise
 
 from airflow_governance.classify import word_lists
 from airflow_governance.classify.text import cues
+from airflow_governance.classify.text.name_runs import Run, runs_in
 from airflow_governance.classify.text.spans import Span
-from airflow_governance.classify.text.tokens import Token, Tokens
-from airflow_governance.classify.vocabulary import THINGS
+from airflow_governance.classify.text.tokens import Tokens
 
 _ENOUGH = 3.0
-_MOST_TOKENS = 9
-_BETWEEN_CUE_AND_NAME = frozenset([":", ",", ".", "?", "=", "-", "\n", '"', "“", "(", "*", "!", "@"])
 _JOINS_A_LIST = frozenset({",", "and", "or", "&", "und", "et", "y", "en", "e", "/", ";"})
 _NEARBY = 30
-"""In tokens: how far a pronoun says that the talk is of people."""
-
-
-@dataclass
-class _Run:
-    start: int
-    end: int
-    words: list[Token]
-    """Without initials and particles."""
-    score: float = 0
+"""In tokens: how far a word says what the talk is about."""
 
 
 def people_in(tokens: Tokens) -> list[Span]:
-    runs = list(_runs(tokens))
-    named = {token.key for run in runs if run.score >= _ENOUGH for token in run.words}
-    for run in runs:
-        # Who was named in full is afterwards called by one name.
-        run.score += 3 * all(
-            token.key in named and token.is_capitalised != tokens.text.islower() for token in run.words
-        )
-    pairs = list(zip(runs, runs[1:], strict=False))
-    for known, other in [*pairs, *((second, first) for first, second in reversed(pairs))]:
-        between = tokens.all[min(known.end, other.end) : max(known.start, other.start)]
-        if known.score >= _ENOUGH and len(between) <= 2 and all(token.key in _JOINS_A_LIST for token in between):
-            other.score += 2
+    runs = list(runs_in(tokens))
     return [
-        Span(tokens[run.start].start, tokens[run.end - 1].end, "person_name") for run in runs if run.score >= _ENOUGH
+        Span(tokens[run.start].start, tokens[run.end - 1].end, "person_name")
+        for run, score in zip(runs, scores_of(tokens, runs), strict=True)
+        if score >= _ENOUGH
     ]
 
 
-def _runs(tokens: Tokens) -> Iterator[_Run]:
-    done = 0
-    for place, token in enumerate(tokens.all):
-        if (
-            place < done
-            or token.word is None
-            or (token.word.naming < 0 and len(token.text) > 1 and token.text.islower())
-        ):
-            continue
-        cue = _cue_before(tokens, place)
-        if run := _run_from(tokens, place, cue):
-            run.score = _by_words(tokens, run) + cue + _by_what_follows(tokens, run) + _by_setting(tokens, run, cue)
-            done = run.end
-            yield run
+def scores_of(tokens: Tokens, runs: list[Run]) -> list[float]:
+    scores = [
+        _by_words(tokens, run) + run.cue + _by_what_follows(tokens, run) + _by_setting(tokens, run) for run in runs
+    ]
+    # Who was named in full is afterwards called by one name.
+    named = {token.text for run, score in zip(runs, scores, strict=True) if score >= _ENOUGH for token in run.words}
+    scores = [
+        max(score, min(score + 4, _ENOUGH)) if all(token.text in named for token in run.words) else score
+        for run, score in zip(runs, scores, strict=True)
+    ]
+    listed = [
+        (first, second)
+        for first, second in pairwise(range(len(runs)))
+        if 0 < len(between := tokens.all[runs[first].end : runs[second].start][:3]) < 3
+        and all(token.key in _JOINS_A_LIST for token in between)
+    ]
+    for one, other in [*listed, *(pair[::-1] for pair in reversed(listed))]:
+        scores[other] += 2 if scores[one] >= _ENOUGH else 0.75 * (scores[one] >= 2.25)
+    return scores
 
 
-def _run_from(tokens: Tokens, start: int, cue: float) -> _Run | None:
-    run, place = _Run(start, start, []), start
-    while place < start + _MOST_TOKENS and (place == start or tokens.gap_before(place) in (" ", "\xa0", "  ", "")):
-        token = tokens[place]
-        if _is_initial(tokens, place, is_first=place == start):
-            place += 1 + (tokens[place + 1].key == ".")
-            run.end = place if run.words and tokens[place - 1].key == "." and run.words[0].is_capitalised else run.end
-        elif token.key in cues.PARTICLES and (run.words or cue >= 4) and tokens[place + 1].word:
-            place += 1
-        elif _continues(tokens, place, run, cue):
-            run.words.append(token)
-            run.end = place = place + 1
-        else:
-            break
-    return run if run.words else None
-
-
-def _is_initial(tokens: Tokens, place: int, is_first: bool) -> bool:
-    token, has_dot = tokens[place], tokens[place + 1].key == "."
-    if token.word is None or len(token.text) != 1 or not (token.is_capitalised or tokens.is_caseless):
-        return False
-    if is_first and tokens[place - 1].key == "." and not tokens.gap_before(place):
-        return False
-    following = tokens[place + 1].word
-    is_a_word = token.key in ("a", "i") and (
-        is_first or (tokens.is_caseless and (not following or following.is_ordinary))
-    )
-    return has_dot or not is_a_word
-
-
-def _continues(tokens: Tokens, place: int, run: _Run, cue: float) -> bool:
-    token = tokens[place]
-    known, last = token.word, run.words[-1] if run.words else None
-    if known is None or known.naming <= -4 or len(token.text) < 2 or token.key in cues.TITLES:
-        return False
-    if last and tokens[place + 1].key == ":" and known.is_ordinary:
-        return False
-    is_plain = token.is_capitalised and not token.text.isupper()
-    if not is_plain or tokens.is_caseless:
-        # Without a capital to mark it, a word has to speak for itself.
-        if not token.is_capitalised and last is None and tokens[place - 1].is_capitalised and not tokens.is_caseless:
-            return known.is_listed and not known.is_ordinary
-        is_like_last = last is None or last.is_capitalised == token.is_capitalised or not known.is_ordinary
-        is_expected = cue >= 4 if last is None else bool(last.word and last.word.is_given_name)
-        is_acronym = token.text.isupper() and not tokens.is_caseless and len(token.text) < 4 and not known.is_listed
-        least = 1 if is_expected or not known.is_ordinary else 1.5
-        return is_like_last and not is_acronym and known.naming >= (0 if is_expected and not known.tag else least)
-    if any(map(str.isupper, token.text[1:])) and not _has_inner_capital_of_a_name(token.text):
-        return False
-    if last is None:
-        is_role = token.key in cues.ROLES and cue < 4
-        return not is_role and (known.naming >= 0 or cue >= cues.CERTAIN or (run.start < place and cue > 0))
-    if tokens[place - 1].key == ".":
-        return known.naming >= 1 or not known.is_ordinary or cue >= 4
-    if len(tokens[place - 1].text) == 1:
-        return True
-    follows_given_name = len(run.words) == 1 and bool(last.word and last.word.is_given_name and last.word.naming >= 2.5)
-    is_surname = follows_given_name and token.key not in cues.HEADS_OF_THINGS and token.key not in cues.ROLES
-    return known.naming > 0 or is_surname or (cue >= 4 and len(run.words) == 1 and known.is_listed)
-
-
-def _has_inner_capital_of_a_name(text: str) -> bool:
-    return text.startswith(("Mc", "Mac", "De", "Di", "Du", "La", "Le", "Van", "Fitz")) or not text.isalpha()
-
-
-def _cue_before(tokens: Tokens, start: int) -> float:
-    place = start
-    while start - place < 3 and place > 0 and tokens[place - 1].key in _BETWEEN_CUE_AND_NAME:
-        place -= 1
-    marks = {token.key for token in tokens.all[place:start]}
-    phrase = tuple(tokens[each].key for each in range(place - 3, place))
-    last = phrase[-1]
-    if "." in marks and last not in cues.TITLES:
-        return 0
-    if "name" in phrase[1:] and not THINGS.isdisjoint(phrase[:-1]):
-        return -1
-    weight = next((cues.BEFORE[each] for size in (3, 2, 1) if (each := phrase[-size:]) in cues.BEFORE), None)
-    if last in cues.TITLES and tokens[place - 2].kind == "number":
-        return 0
-    if weight is None:
-        singular = last.removesuffix("s")
-        is_role = last in cues.ROLES or singular in cues.ROLES or singular in word_lists.occupations()
-        return 2 * (is_role and (not marks or ":" in marks or "=" in marks)) or 1.0 * (is_role and marks == {","})
-    if ":" in marks and last in ("from", "to", "cc", "by"):
-        return 1.5
-    return weight if not marks or weight >= 2.5 else 0
-
-
-def _by_words(tokens: Tokens, run: _Run) -> float:
+def _by_words(tokens: Tokens, run: Run) -> float:
     known = [token.word for token in run.words if token.word]
     best, *others = sorted((each.naming for each in known), reverse=True)
     score = best + 0.6 * sum(max(naming, 0) for naming in others)
-    if len(known) > 1:
-        score += 1.0 * (
-            known[0].is_given_name and known[0].naming > 0 and known[-1].is_surname and known[-1].naming > 0
-        )
-        score += -1.0 if known[-1].naming < 0 else 0.75 * (not any(each.is_ordinary for each in known))
-        whole = " ".join(token.key for token in tokens.all[run.start : run.end])
-        places = (word_lists.countries(), word_lists.regions(), word_lists.large_cities(), word_lists.brands())
-        score -= 5 if any(whole in each for each in places) else 2 * (whole in word_lists.towns())
-    initials = [token for token in tokens.all[run.start : run.end] if len(token.text) == 1 and token.word]
-    score += 1.75 * bool(initials) * (best > 0) if len(known) > 1 or tokens[run.start + 1].key == "." else 0
+    whole = [token.key for token in tokens.all[run.start : run.end]]
+    if others:
+        first, last = known[0], known[-1]
+        score += first.is_given_name and last.is_surname and min(first.naming, last.naming) > 0
+        score += -1 if last.naming < 0 else 0.5 * (not any(each.is_ordinary for each in known))
+        score -= 7 if whole[0] in cues.STARTS_OF_THINGS else _as_a_thing(" ".join(whole))
+    if len(whole) > len(known) and best > 0:
+        score += 1.75 if "." in whole or (others and cues.PARTICLES.isdisjoint(whole)) else 0.5
+    return score + _by_capitals(tokens, run)
+
+
+def _as_a_thing(name: str) -> float:
+    famous = (word_lists.countries(), word_lists.regions(), word_lists.large_cities(), word_lists.brands())
+    return 7 if any(name in each for each in famous) else 2 * (name in word_lists.towns())
+
+
+def _by_capitals(tokens: Tokens, run: Run) -> float:
+    first, is_lone = run.words[0], len(run.words) == 1
+    assert first.word is not None
     if tokens.is_caseless:
-        score -= 0.5 if tokens.is_understood else 3
-    elif not any(token.is_capitalised and not token.text.isupper() for token in run.words):
-        score -= 1.5 if tokens.is_understood or run.words[0].is_capitalised else 4
-    elif tokens.starts_a_sentence(run.start) and len(known) == 1:
-        score -= 1.0 if known[0].is_ordinary and known[0].naming < 3 else 2.0 * (not tokens.is_understood)
-    return score
+        is_guessed = not any(token.word and token.word.is_listed for token in run.words)
+        return -0.5 - is_guessed if tokens.is_understood else -3.5
+    if not first.is_capitalised:
+        is_listed = any(token.word and token.word.is_listed for token in run.words)
+        return -1.5 if tokens.is_understood and tokens.language == "en" and is_listed else -6
+    if all(token.text.isupper() for token in run.words):
+        return -2 if is_lone else -1
+    if not is_lone:
+        return 0
+    if not tokens.starts_a_sentence(run.start):
+        return 0.5 * (tokens.language != "de" or not first.word.is_ordinary)
+    if first.word.is_ordinary:
+        return -0.5 * (first.word.naming < 3)
+    return 0.25 if tokens.is_understood else -2
 
 
-def _by_what_follows(tokens: Tokens, run: _Run) -> float:
-    after, beyond = tokens[run.end], tokens[run.end + 1]
-    phrase = (after.key, beyond.key)
-    rest = [token for token in tokens.all[run.end - 1 : run.end + 3]]
-    for place, token in enumerate(rest):
-        if not (token.is_capitalised or token.key in ("'s", "&") or place == 0):
-            break
-        is_surname = place == 0 and token.word is not None and token.word.naming >= 1
-        if token.key in cues.HEADS_OF_THINGS and token.is_capitalised and not is_surname and not tokens.is_caseless:
-            return -6
-    if weight := cues.AFTER.get(phrase) or cues.AFTER.get(phrase[:1]):
-        return -3 if after.key == "'s" and beyond.key in _EPONYMS else weight
+def _by_what_follows(tokens: Tokens, run: Run) -> float:
+    after, beyond, is_lone = tokens[run.end], tokens[run.end + 1], len(run.words) == 1
+    if _ends_as_a_thing(tokens, run):
+        return -7
+    if after.key in cues.EPONYMS or (after.key == "'s" and beyond.key in cues.EPONYMS):
+        return -4
+    if weight := cues.AFTER.get((after.key, beyond.key)) or cues.AFTER.get((after.key,)):
+        return weight
     if after.key in (",", "(") and beyond.kind == "number" and tokens[run.end + 2].key in (",", ")"):
         return 1.5 * (len(beyond.text) == 2)
-    is_lone = len(run.words) == 1
     if after.kind in ("number", "code") and tokens.gap_before(run.end) == " ":
-        return -1.5 if is_lone else -0.5
+        return 0 if ":" in after.key else -1.5 if is_lone or after.kind == "code" else -0.5
     if after.word is None:
-        is_addressed = after.key in ",:!?" and tokens.starts_a_sentence(run.start) != (tokens[run.start - 1].key == ",")
-        return 0.75 * is_addressed
+        is_set_off = tokens.starts_a_sentence(run.start) != (tokens[run.start - 1].key == ",")
+        return 0.75 * (is_set_off and after.key in (",", ":", "!", "?"))
     if after.is_capitalised and not tokens.is_caseless and after.key != "i":
-        return 0 if after.key in cues.ROLES or beyond.key == ":" else -1.5
-    if after.key in _EPONYMS:
-        return -3
-    return 0.5 if after.word.tag in ("VBD", "VBN") else -1.0 * (is_lone and after.word.tag in ("NN", "NNS"))
+        return 0 if after.key in cues.ROLES or beyond.key == ":" or after.word.tag.startswith("VB") else -1.5
+    if after.word.tag in ("VBD", "VBN") or after.key.endswith("ed"):
+        return 1
+    if run.words[0].word and run.words[0].word.naming < 0:
+        return -2 * (after.word.tag in ("NN", "NNS", "JJ", "VB"))
+    return -1.5 * (is_lone and after.word.tag in ("NN", "NNS") and run.cue <= 0)
 
 
-_EPONYMS = frozenset({"disease", "syndrome", "law", "theorem", "constant", "principle", "effect", "equation", "palsy"})
+def _ends_as_a_thing(tokens: Tokens, run: Run) -> bool:
+    """A word such as `Inc` or `Bridge` ends the run, or soon follows it in the same title."""
+    last = run.words[-1]
+    if tokens.is_caseless or run.cue >= 4:
+        return False
+    if last.key in cues.HEADS_OF_THINGS and last.key not in word_lists.common_surnames():
+        return True
+    for token in tokens.all[run.end : run.end + (1 if run.cue >= 2 else 3)]:
+        if token.key in cues.HEADS_OF_THINGS and token.is_capitalised:
+            return tokens[run.end + 1].key != ":"
+        is_in_title = token.is_capitalised and not (token.word and token.word.tag.startswith("VB"))
+        if not (is_in_title or token.key in ("'s", "&")):
+            break
+    return False
 
 
-def _by_setting(tokens: Tokens, run: _Run, cue: float) -> float:
-    before = tokens[run.start - 1]
-    if before.is_capitalised and cue <= 0 and not tokens.is_caseless:
+def _by_setting(tokens: Tokens, run: Run) -> float:
+    place = run.start - 1 - (tokens[run.start - 1].key == "." and len(tokens[run.start - 2].key) == 2)
+    before = tokens[place]
+    if before.is_capitalised and run.cue <= 0 and not tokens.is_caseless:
         if before.key in cues.STARTS_OF_THINGS:
             return -4
-        if not tokens.starts_a_sentence(run.start - 1) and before.key != "i":
-            return -1.5
+        if place == run.start - 1 and not tokens.starts_a_sentence(place) and before.key != "i":
+            return -2 if len(run.words) == 1 else -1
     nearby = {token.key for token in tokens.all[max(run.start - _NEARBY, 0) : run.end + _NEARBY]}
-    return 1.0 if not cues.PRONOUNS.isdisjoint(nearby) else 0.5 * (not cues.SPEAKERS.isdisjoint(nearby))
+    if not cues.OF_PEOPLE.isdisjoint(nearby):
+        return 1
+    is_doubtful = run.cue < 1.5 and len(run.words) == 1
+    return 0.5 * (not cues.SPEAKERS.isdisjoint(nearby)) - 1.25 * (is_doubtful and not cues.OF_THINGS.isdisjoint(nearby))

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from airflow_governance.classify import patterns
 from airflow_governance.classify.arrays import bytes_array, is_binary, text_array
 from airflow_governance.classify.text.fields import may_have_sensitive_members
-from airflow_governance.classify.text.prose import MAY_BE_A_CODE, is_remarkable, spans_in
+from airflow_governance.classify.text.prose import MAY_BE_A_CODE, spans_in, what_could_be_in
 from airflow_governance.classify.text.rewriting import Rewriter
 from airflow_governance.classify.text.spans import Span
 from airflow_governance.classify.text.strays import CANDIDATE, by_character, strays_in
@@ -111,7 +111,7 @@ def _may_have_spans(texts: pa.Array, *own_patterns: str) -> pa.Array:
     chunks = pc.ascii_split_whitespace(pc.if_else(coded, pa.nulls(len(texts), texts.type), texts))
     encoded = chunks.flatten().dictionary_encode()
     different = (chunk.decode(errors="replace") for chunk in encoded.dictionary.cast(pa.large_binary()).to_pylist())
-    remarkable = np.fromiter(map(is_remarkable, different), bool, len(encoded.dictionary))
+    remarkable = np.fromiter(map(what_could_be_in, different), bool, len(encoded.dictionary))
     rows = np.zeros(len(texts), bool)
     rows[np.from_dlpack(pc.list_parent_indices(chunks))[remarkable[np.from_dlpack(encoded.indices)]]] = True
     flags = pa.Array.from_buffers(pa.bool_(), len(texts), [None, pa.py_buffer(np.packbits(rows, bitorder="little"))])

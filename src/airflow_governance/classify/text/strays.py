@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from airflow_governance.classify import patterns
-from airflow_governance.classify.checksums import is_card, is_international_phone, is_not_file_name, valid_as
+from airflow_governance.classify.checksums import is_card, is_international_phone, is_not_file_name
 from airflow_governance.classify.patterns import EXTENSION
 from airflow_governance.classify.text.spans import Span
 
@@ -47,6 +47,13 @@ class _Stray:
         return self.check is None or self.check(text[start:end].decode())
 
 
+def is_iban(text: str) -> bool:
+    """By its own check digits. One with a wrong national check is still somebody's account, mistyped."""
+    from stdnum import iban
+
+    return bool(iban.is_valid(text, check_country=False))
+
+
 def _cue(words: str) -> str:
     filler = r"(?:[ _](?:number|num|no|nr|is|was|given|as|me|us|him|her|them|back|on|at)\.?)*"
     return rf"""(?i:(?:\b|_)(?:{words}){filler})[ :=#"'.-]{{0,5}}"""
@@ -66,7 +73,7 @@ _STRAYS = (
     _Stray("api_token", patterns.API_TOKEN),
     _Stray("email", patterns.EMAIL, is_not_file_name, stands_alone=False),
     _Stray("email", _ENCODED_EMAIL, lambda text: is_not_file_name(unquote(text)), r"(?:%\w\w)?", stands_alone=False),
-    _Stray("iban", patterns.IBAN, valid_as("iban")),
+    _Stray("iban", patterns.IBAN, is_iban),
     _Stray("credit_card", _GROUPED_CARD, is_card),
     _Stray("credit_card", r"\d{13,19}", is_card, before=_cue("(?:credit_?)?card|cc|visa|mastercard|amex")),
     _Stray("ssn", patterns.SSN),

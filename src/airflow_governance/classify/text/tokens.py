@@ -12,18 +12,18 @@ _APOSTROPHE = "['\u2019]"
 _CLITIC = rf"{_APOSTROPHE}(?i:s|t|m|d|re|ll|ve|mon)\b"
 _TOKEN = re.compile(
     r"""(?P<link>(?:https?://|www\.)(?:[.,;:!?)]*+[^\s.,;:!?)<>"\x00])++)|(?P<handle>(?<!\w)@\w++(?:\.\w++)*+)|<[A-Z_]++>"""
-    rf"|(?P<word>(?:\b[dlj]|\bqu){_APOSTROPHE}(?=[^\W\d_])|{_LETTERS}(?:(?!{_CLITIC})(?:-|{_APOSTROPHE}){_LETTERS})*+(?![\w])"
+    rf"|(?P<word>(?:\b[dljm]|\bqu){_APOSTROPHE}(?=[^\W\d_])|{_LETTERS}(?:(?!{_CLITIC})(?:-|{_APOSTROPHE}){_LETTERS})*+(?![\w])"
     r"(?!(?<=[a-z]{3})\.[a-z]{2}))"
     r"|(?P<number>\d++(?:[-/]\d++)*+(?:st|nd|rd|th|-?[^\W\d_])?+(?!\w|[.,:]\d))"
     rf"|(?P<code>\w++(?:[.,:/-]\w++)*+)|{_CLITIC}|{BLANK}++|\n|\S"
 )
 _FUNCTION_WORDS = {
-    "de": "der das und ist nicht mit für auf ein eine wir ich sie bitte wurde von zum zur bei dem im wird sehr",
-    "fr": "le les et est une pour dans avec vous nous je pas sur au aux été votre merci qui cette des il du",
-    "es": "el los las y es una por con que para su se fue está gracias muy lo al en del",
-    "it": "il gli è che per non una con della sono nel grazie di ha",
-    "nl": "het een en niet voor met op ik wij zijn dat naar uw heeft wordt bij graag",
-    "pt": "os não uma para com que foi em é você ao pelo pela obrigado",
+    "de": "die der das und ist nicht mit für auf ein eine wir ich sie bitte wurde von zum zur bei dem im wird sehr",
+    "fr": "de la le les et est une pour dans avec vous nous je pas sur au aux été votre merci qui cette des il du",
+    "es": "de la el los las y es una por con que para su se fue está gracias muy lo al en del",
+    "it": "la il gli è che per non una con della sono nel grazie di ha",
+    "nl": "de van het een en niet voor met op ik wij zijn dat naar uw heeft wordt bij graag",
+    "pt": "de do da os não uma para com que foi em é você ao pelo pela obrigado",
     "en": "the and is of to for with was that this you it my are on at be have from",
 }
 _LANGUAGES_OF: dict[str, list[str]] = {}
@@ -63,11 +63,11 @@ class Tokens:
             key = known.folded if known else match[0].lower().replace("\u2019", "'")
             self.all.append(Token(match[0], key, match.start(), match.end(), match.lastgroup, known))
         words = [token for token in self.all if token.word]
-        letters = "".join(token.text[1:] if token is words[0] else token.text for token in words if len(token.text) > 1)
+        letters = "".join(token.text for token in words if len(token.text) > 1)
         self.is_caseless = letters.islower() or letters.isupper()
         """Whether capitals tell nothing, because there are none or nothing else."""
-        lower = [token.word.is_ordinary for token in words if token.word and token.text.islower()]
-        self.is_understood = 2 * sum(lower) >= len(lower) or (self.is_caseless and len(lower) < 5)
+        lower = [token.word.is_ordinary for token in words if token.word and (token.text.islower() or self.is_caseless)]
+        self.is_understood = 2 * sum(lower) >= len(lower) or (len(lower) < 5 and self.is_caseless)
         """Whether its language is one in which an unknown word is remarkable."""
 
     def __len__(self) -> int:
@@ -86,4 +86,6 @@ class Tokens:
 
 def _language_of(texts: list[str]) -> str:
     votes = Counter(language for text in texts for language in _LANGUAGES_OF.get(text.lower(), ()))
-    return max(votes, key=lambda language: (votes[language], language == "en"), default="en")
+    # One `de` or `von` may only be part of a name.
+    votes["en"] += 1
+    return max(_FUNCTION_WORDS, key=lambda language: (votes[language], language == "en"))
