@@ -113,12 +113,12 @@ def test_a_decision_holds_for_other_partitions_and_one_partition_retires_nothing
 
 def test_a_folder_a_glob_and_their_files_share_tags(site):
     for name in ("a", "b"):
-        site.write(f"in/{name}.csv", "id,alpha,beta,gamma\n1,x,y,z\n")
+        site.write(f"in/{name}.csv", "id,alpha,beta,c3\n1,x,y,z\n")
     site.hook.tag("in", "alpha", "PII")
     site.hook.tag("in/*.csv", "beta", "PII")
-    site.hook.tag("in/a.csv", "gamma", "PII")
+    site.hook.tag("in/a.csv", "c3", "PII")
     assert site.masks("in/b.csv").keys() == {"alpha", "beta"}
-    assert site.masks("in").keys() == site.masks("in/a*").keys() == {"alpha", "beta", "gamma"}
+    assert site.masks("in").keys() == site.masks("in/a*").keys() == {"alpha", "beta", "c3"}
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Tags: what scans suggest and retire, and what people and the policy decide."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import sqlalchemy as sa
@@ -14,7 +15,20 @@ from airflow_governance.model.lineage import now
 from airflow_governance.model.names import ALL_COLUMNS
 from airflow_governance.model.tags import Label, Status, Tag
 
-_tags = tables.tags
+_tags, _audit = tables.tags, tables.audit
+
+CERTAIN = 1.0
+"""The confidence of a tag that a person confirmed. One from the policy file has none, and a finding has less."""
+ValueForm = Mapping[str, Any]
+"""What a column's values looked like when a person decided on it. It is kept in the decision's audit entry."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A tag that a person confirmed or rejected."""
+
+    dataset_id: int
+    tag: Tag
 
 
 class Tags:
@@ -36,6 +50,21 @@ class Tags:
                 tags[columns[holdings.key(row.column)]].append(tag_of(row))
         return tags
 
+    def verdicts(self) -> list[Verdict]:
+        """All that people decided and that may travel, the latest first."""
+        is_confirmed = (_tags.c.status == Status.CONFIRMED) & (_tags.c.confidence == CERTAIN)
+        query = sa.select(_tags).where(is_confirmed | (_tags.c.status == Status.REJECTED), _tags.c.propagates)
+        rows = self._connection.execute(query.order_by(_tags.c.changed_at.desc()))
+        return [Verdict(row.dataset_id, tag_of(row)) for row in rows]
+
+    def form_at(self, verdict: Verdict) -> ValueForm | None:
+        tag = verdict.tag
+        query = sa.select(_audit.c.detail).filter_by(
+            dataset_id=verdict.dataset_id, column=tag.column, action=tag.status
+        )
+        detail = self._connection.scalar(query.order_by(_audit.c.id.desc()).limit(1))
+        return detail.get("form") if detail else None
+
     def record_scan(self, dataset_id: int, findings: Sequence[Tag], absent: Collection[Tag]) -> None:
         """Suggest the findings, and retire the earlier suggestions that a scan of all rows has shown to be absent."""
         holdings = self._propagation.holdings(dataset_id)
@@ -53,7 +82,7 @@ class Tags:
         if has_gained:
             self._propagation.spread(dataset_id)
 
-    def confirm(self, dataset_id: int, tags: Sequence[Tag]) -> None:
+    def confirm(self, dataset_id: int, tags: Sequence[Tag], form: ValueForm | None = None) -> None:
         if not tags:
             return
         holdings = self._propagation.holdings(dataset_id)
@@ -61,13 +90,20 @@ class Tags:
         has_changed = False
         for identity, tag in {(holdings.key(tag.column), tag.label.identity): tag for tag in tags}.items():
             row = stored.get(identity)
-            has_changed |= self._put(dataset_id, row, tag)
+            has_changed |= self._put(dataset_id, row, tag, form=form)
             if row and not tag.propagates:
                 self._propagation.erase(row.id)
         if has_changed:
             self._propagation.spread(dataset_id)
 
-    def reject(self, dataset_id: int, column: str, is_meant: Callable[[Label], bool], reason: str) -> list[Label]:
+    def reject(
+        self,
+        dataset_id: int,
+        column: str,
+        is_meant: Callable[[Label], bool],
+        reason: str,
+        form: ValueForm | None = None,
+    ) -> list[Label]:
         """Reject each of the column's labels that is meant, here and wherever it travelled from here."""
         holdings = self._propagation.holdings(dataset_id)
         stored = _by_identity(holdings)
@@ -84,13 +120,20 @@ class Tags:
             # A bare classification says nothing of the values, so to reject it covers only what has come so far.
             seen = {held.tag_id for held in meant if held.tag.label == label} | {*((row and row.overrules) or ())}
             overrules = None if label.data_class else [] if is_taken_back else sorted(seen)
-            self._put(dataset_id, row, Tag(column, label, Status.REJECTED, reason), overrules)
+            self._put(dataset_id, row, Tag(column, label, Status.REJECTED, reason), overrules, form)
             if row:
                 self._propagation.erase(row.id)
         self._propagation.reconsider(dataset_id, column)
         return list(labels.values())
 
-    def _put(self, dataset_id: int, row: sa.Row[Any] | None, tag: Tag, overrules: list[int] | None = None) -> bool:
+    def _put(
+        self,
+        dataset_id: int,
+        row: sa.Row[Any] | None,
+        tag: Tag,
+        overrules: list[int] | None = None,
+        form: ValueForm | None = None,
+    ) -> bool:
         """Store the tag over the row that has its identity, and say whether that is a change worth an audit entry."""
         decision = {
             "status": tag.status,
@@ -101,10 +144,12 @@ class Tags:
         }
         values = decision | {"reason": tag.reason, "confidence": tag.confidence}
         is_change = row is None or any(row._mapping[key] != value for key, value in decision.items())
+        # A person can stand behind what the policy file says.
+        is_change |= row is not None and tag.confidence == CERTAIN != row.confidence
         if is_change:
             values["changed_at"] = now()
             self._history.audit(
-                tag.status, dataset_id, tag.column, label=str(tag.label), reason=tag.reason, **_extras(tag)
+                tag.status, dataset_id, tag.column, label=str(tag.label), reason=tag.reason, **_extras(tag, form)
             )
         if row is None:
             self._connection.execute(_tags.insert(), values | {"dataset_id": dataset_id, "column": tag.column})
@@ -117,7 +162,6 @@ def _by_identity(holdings: Holdings) -> dict[tuple[str, Label], sa.Row[Any]]:
     return {(holdings.key(row.column), label_of(row).identity): row for row in holdings.own}
 
 
-def _extras(tag: Tag) -> Mapping[str, Any]:
-    return ({"attributes": dict(tag.attributes)} if tag.attributes else {}) | (
-        {} if tag.propagates else {"propagates": False}
-    )
+def _extras(tag: Tag, form: ValueForm | None) -> Mapping[str, Any]:
+    given = {name: dict(value) for name, value in (("attributes", tag.attributes), ("form", form)) if value}
+    return given | ({} if tag.propagates else {"propagates": False})

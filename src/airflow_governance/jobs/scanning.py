@@ -2,23 +2,28 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pyarrow as pa
 
 from airflow_governance.catalog import Session
-from airflow_governance.classify import ColumnSample, classify, rules_out
+from airflow_governance.classify import ColumnSample, rules_out
+from airflow_governance.classify.switched_off import classify_without
 from airflow_governance.datasets.dataset import Dataset
 from airflow_governance.datasets.files.dataset import FileDataset
 from airflow_governance.datasets.survey import SAMPLE_SIZE, Survey, SurveyedColumn, survey
+from airflow_governance.jobs.detectors import detectors
+from airflow_governance.jobs.lessons import with_lessons
 from airflow_governance.jobs.opening import Defined, definitions_of, storable
 from airflow_governance.jobs.recording.events import record_flows
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.masks import MASKS
+from airflow_governance.model.findings import Finding
 from airflow_governance.model.lineage import now
 from airflow_governance.model.names import DatasetName
 from airflow_governance.model.schemas import Description
 from airflow_governance.model.tags import Status, Tag
+from airflow_governance.policy.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True)
@@ -39,8 +44,9 @@ def scan(
     most_rows: int | None = None,
     may_retire: bool = False,
 ) -> Scan:
-    # A catalog that is missing should be known before a long read.
+    # A catalog or a reference that is missing should be known before a long read.
     workspace.catalog.check()
+    detectors(workspace)
     with closing(dataset.batches()) as batches:
         shown = workspace.progress(_at_most(batches, most_rows), f"Scanning {dataset.table}", None)
         surveyed = survey(shown, sample_size)
@@ -65,27 +71,39 @@ def scan(
         for relative in defined.relatives:
             session.tags.confirm(session.datasets.register(relative), workspace.policy.tags_for([relative]))
         known = session.tags.by_column(dataset_id)
+        findings = with_lessons(session, workspace.policy.vocabulary, dataset_id, samples, findings)
         new = [
             finding
             for column in surveyed.columns
             for finding in findings[column.name]
-            if finding.label.classification and not _is_known_as_masked(finding, column, known[column.name])
+            if is_stored(finding) and not _is_known_as_masked(finding, column, known[column.name])
         ]
         session.tags.record_scan(dataset_id, new, _absent(workspace, fully_scanned, known))
         session.datasets.update(dataset_id, profiled_at=now())
+    # A term with no classification is in the catalog now, and is not what explains a column's values.
+    findings = {
+        name: [tag for tag in tags if tag.label.classification or not tag.label.term] for name, tags in findings.items()
+    }
     return Scan(dataset_id, description, surveyed, findings, defined)
 
 
 def find(workspace: Workspace, samples: Sequence[ColumnSample], table: str) -> dict[str, list[Tag]]:
     vocabulary = workspace.policy.vocabulary
-    findings = classify(samples, table=table, data_classes=vocabulary.detectors)
+    findings = classify_without(vocabulary.switched_off, samples, table, detectors(workspace))
     return {
-        sample.name: [
-            Tag(sample.name, vocabulary.label_of(each), Status.SUGGESTED, each.reason, each.confidence)
-            for each in found
-        ]
+        sample.name: [_suggestion(vocabulary, sample.name, each) for each in found]
         for sample, found in zip(samples, findings, strict=True)
     }
+
+
+def _suggestion(vocabulary: Vocabulary, column: str, finding: Finding) -> Tag:
+    tag = Tag(column, vocabulary.label_of(finding), Status.SUGGESTED, finding.reason, finding.confidence)
+    return replace(tag, match_rate=finding.match_rate, fields=finding.fields)
+
+
+def is_stored(finding: Tag) -> bool:
+    """The catalog doesn't keep what only explains a column."""
+    return bool(finding.label.classification or finding.label.term)
 
 
 def register(workspace: Workspace, session: Session, dataset: Dataset, description: Description) -> int:
@@ -107,12 +125,13 @@ def names_of(dataset: Dataset) -> list[DatasetName]:
 
 def _absent(workspace: Workspace, samples: Sequence[ColumnSample], known: Mapping[str, Sequence[Tag]]) -> list[Tag]:
     """The suggestions of which not one value is left. A class that this run's policy lacks was not looked for."""
-    detectors = workspace.policy.vocabulary.detectors_of
+    detects = workspace.policy.vocabulary.detects
     return [
         tag
         for sample in samples
         for tag in known[sample.name]
-        if tag.status is Status.SUGGESTED and not tag.path and (sought := detectors(tag.label))
+        if tag.status is Status.SUGGESTED and not tag.path
+        if (sought := [each for each in detectors(workspace) if detects(each, tag.label)])
         if all(rules_out(sample, each) for each in sought)
     ]
 

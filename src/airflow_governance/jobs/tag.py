@@ -2,20 +2,32 @@
 
 import datetime as dt
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
+from itertools import islice
 
 from airflow_governance.catalog.datasets import StoredDataset
+from airflow_governance.catalog.tags import CERTAIN, ValueForm
+from airflow_governance.classify import ColumnSample
+from airflow_governance.classify.likeness import form_of, is_meaningful
 from airflow_governance.jobs.opening import dataset_id_of, opened, storable, without_identifiers
 from airflow_governance.jobs.scanning import register
 from airflow_governance.jobs.upstream import look_at
 from airflow_governance.jobs.workspace import Workspace
-from airflow_governance.model.errors import MissingError, UnknownDatasetError, UsageError, did_you_mean, quotes_no_data
+from airflow_governance.model.errors import (
+    GovernanceError,
+    MissingError,
+    UnknownDatasetError,
+    UsageError,
+    did_you_mean,
+    quotes_no_data,
+)
 from airflow_governance.model.names import ALL_COLUMNS, fold, spellings_of
 from airflow_governance.model.sources import Source
 from airflow_governance.model.tags import Label, Status, Tag
 
 _ATTRIBUTE_CHECKS = {"date": dt.date.fromisoformat, "number": float, "text": str}
+_BATCHES_FOR_A_FORM = 3
 
 
 @quotes_no_data
@@ -34,8 +46,15 @@ def tag(
     _check_attributes(workspace, label, attributes or {})
     dataset, column = locate(workspace, source, column)
     decision = Tag(
-        column, label, Status.CONFIRMED, decision_reason("tagged", workspace, reason), None, attributes or {}, propagate
+        column,
+        label,
+        Status.CONFIRMED,
+        decision_reason("tagged", workspace, reason),
+        CERTAIN,
+        attributes or {},
+        propagate,
     )
+    form = _form(workspace, source, column)
     with workspace.writing() as session:
         # To call an email column PII confirms that finding, which says more than the bare classification does.
         found = [
@@ -47,7 +66,7 @@ def tag(
             and each.column != ALL_COLUMNS
         ]
         labels = found if found and column != ALL_COLUMNS else [label]
-        session.tags.confirm(dataset.id, [replace(decision, label=each) for each in labels])
+        session.tags.confirm(dataset.id, [replace(decision, label=each) for each in labels], form)
         return session.tags.by_column(dataset.id, [column])[column]
 
 
@@ -62,9 +81,10 @@ def untag(workspace: Workspace, source: Source, column: str, name: str, *, reaso
             raise UsageError(f"{column or '*'!r} is {fixed.reason}, which would tag it again. Remove it there first.")
     # What the first scan would suggest has to be there to be rejected.
     look_at(workspace, dataset)
+    form = _form(workspace, source, column)
     with workspace.writing() as session:
         why = decision_reason("rejected", workspace, reason)
-        rejected = session.tags.reject(dataset.id, column, lambda each: vocabulary.covers(label, each), why)
+        rejected = session.tags.reject(dataset.id, column, lambda each: vocabulary.covers(label, each), why, form)
         tags = session.tags.by_column(dataset.id, [column])[column]
     if not rejected and not any(
         each.status is Status.REJECTED and vocabulary.covers(label, each.label) for each in tags
@@ -90,6 +110,19 @@ def locate(workspace: Workspace, source: Source, column: str) -> tuple[StoredDat
     if len(spellings) != 1:
         raise UsageError(f"{dataset.name} has no column {column!r}.{did_you_mean(column, names)}")
     return dataset, spellings[0]
+
+
+def _form(workspace: Workspace, source: Source, column: str) -> ValueForm | None:
+    """What the column's first values look like. A decision needs no access to them: it then goes by the name alone."""
+    if not is_meaningful(column):
+        return None
+    with suppress(GovernanceError), opened(workspace, source) as dataset, closing(dataset.batches()) as batches:
+        for batch in islice(batches, _BATCHES_FOR_A_FORM):
+            if column in batch.schema.names:
+                values = batch[column].drop_null()
+                if form := form_of(ColumnSample(column, values, values.type)):
+                    return vars(form)
+    return None
 
 
 def _describe(workspace: Workspace, source: Source) -> int:

@@ -4,10 +4,11 @@ import pyarrow as pa
 
 from airflow_governance.catalog.datasets import StoredDataset
 from airflow_governance.classify import ColumnSample
+from airflow_governance.jobs.lessons import with_lessons
 from airflow_governance.jobs.opening import definitions_of, opened
 from airflow_governance.jobs.recording.events import record_flows
 from airflow_governance.jobs.recording.scripts import settle_announced
-from airflow_governance.jobs.scanning import find, scan
+from airflow_governance.jobs.scanning import find, is_stored, scan
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.lineage.naming import XCOM
 from airflow_governance.model.errors import GovernanceError, MissingError
@@ -93,7 +94,7 @@ def _suggest_from_names(workspace: Workspace, stored: StoredDataset, is_gone: bo
     samples = [ColumnSample(each.name, pa.nulls(0), pa.null(), each.comment, each.is_key) for each in columns]
     findings = find(workspace, samples, table=stored.name.name.rpartition(".")[2])
     with workspace.writing() as session:
-        sensitive = [tag for tags in findings.values() for tag in tags if tag.label.classification]
-        session.tags.record_scan(stored.id, sensitive, absent=())
+        findings = with_lessons(session, workspace.policy.vocabulary, stored.id, samples, findings)
+        session.tags.record_scan(stored.id, [tag for tags in findings.values() for tag in tags if is_stored(tag)], ())
         if is_gone:
             session.datasets.update(stored.id, removed_at=stored.removed_at or now(), profiled_at=now())

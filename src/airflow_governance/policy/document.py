@@ -1,11 +1,13 @@
 """The shape of the policy file."""
 
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from airflow_governance.masks import MASKS, Keep, Mask, parse_mask
 from airflow_governance.model.errors import UsageError, did_you_mean
+from airflow_governance.model.sources import File, Source, Table
 from airflow_governance.policy.yaml_file import YamlFile
 
 
@@ -34,6 +36,38 @@ class Classification(Section):
 class Term(Section):
     description: str = ""
     classification: str | None = None
+    names: Names = ()
+    """What its columns are called, besides the term itself."""
+
+
+class ReferenceEntry(Section):
+    """A column whose values are those of a data class."""
+
+    column: str
+    table: str | None = None
+    file: str | None = None
+    conn_id: str | None = None
+    format: str | None = None
+    header: bool | None = Field(None, strict=True)
+    delimiter: str | None = None
+    encoding: str | None = None
+
+    @model_validator(mode="after")
+    def _names_one_source(self) -> Self:
+        if bool(self.table) == bool(self.file):
+            raise ValueError("a reference has either `table` or `file`")
+        if self.table and not self.conn_id:
+            raise ValueError("a reference to a table needs a `conn_id`")
+        if self.table and (for_files := self.model_fields_set - {"column", "table", "conn_id"}):
+            raise ValueError(f"`{min(for_files)}` is only for a reference to a file")
+        return self
+
+    def source(self, folder: Path) -> Source:
+        """:param folder: Where a relative path starts."""
+        if self.table:
+            return Table(self.table, self.conn_id or "")
+        path = str(self.file) if "://" in str(self.file) else str(folder / Path(str(self.file)).expanduser())
+        return File(path, **self.model_dump(exclude={"column", "table", "file"}))
 
 
 class DataClassEntry(Section):
@@ -43,6 +77,14 @@ class DataClassEntry(Section):
     pattern: str | None = None
     names: Names = ()
     values: Names = ()
+    reference: ReferenceEntry | None = None
+    function: str | None = None
+    enabled: bool = Field(True, strict=True)
+    """False switches off the built-in way to find the class."""
+
+    @property
+    def can_be_found(self) -> bool:
+        return bool(self.pattern or self.names or self.values or self.reference or self.function)
 
 
 class Audience(Section):

@@ -64,8 +64,12 @@ class Precedence:
     def _kept_classes(self, column: str, tags: Sequence[Tag]) -> frozenset[str] | None:
         """To keep a column's emails is not to keep an SSN that strayed among them."""
         vocabulary, keeps = self.vocabulary, [placed.rule for placed in self.rules if placed.rule.keeps]
-        sensitive = (tag.label for tag in tags if vocabulary.is_sensitive(tag.label))
-        is_about_anything = any(not label.data_class or FREE_FORM in vocabulary.terms_of(label) for label in sensitive)
+        # A tag with no data class that is only suggested rests on the column's name, and says nothing of strays.
+        is_about_anything = any(
+            FREE_FORM in vocabulary.terms_of(tag.label) if tag.label.data_class else tag.status is Status.CONFIRMED
+            for tag in tags
+            if vocabulary.is_sensitive(tag.label)
+        )
         if is_about_anything or any(self._matches(rule, column, None) for rule in keeps):
             return None
         possible = (Tag(column, vocabulary.label(name), Status.SUGGESTED, "") for name in vocabulary.data_classes)

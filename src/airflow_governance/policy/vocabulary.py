@@ -1,15 +1,19 @@
 """Classifications, terms and data classes: the built-in ones with those that the policy file adds."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import pyarrow as pa
 
 from airflow_governance.classify import BUILT_IN_CLASSES, BUILT_IN_TERMS, DataClass, Nature, custom_class
+from airflow_governance.classify.classes.free_form import NESTED_DATA
+from airflow_governance.classify.custom import installed_function
+from airflow_governance.classify.likeness import goes_by
 from airflow_governance.datasets.text import is_number
 from airflow_governance.model.errors import UsageError, did_you_mean
 from airflow_governance.model.findings import Finding
 from airflow_governance.model.names import spellings_of
+from airflow_governance.model.sources import Source
 from airflow_governance.model.tags import Label, Tag
 from airflow_governance.policy.document import Classification, DataClassEntry, Document, Term
 from airflow_governance.policy.yaml_file import Address, YamlFile
@@ -24,6 +28,13 @@ _BUILT_IN_CLASSIFICATIONS = {
 }
 
 
+@dataclass(frozen=True)
+class Reference:
+    data_class: str
+    source: Source
+    column: str
+
+
 class Vocabulary:
     def __init__(self, document: Document, file: YamlFile) -> None:
         self._file = file
@@ -32,6 +43,13 @@ class Vocabulary:
         self.terms |= document.terms
         self.data_classes = {each.name: each for each in BUILT_IN_CLASSES}
         self._extensions: list[DataClass] = []
+        self.references: dict[str, Reference] = {}
+        """By the name of the detector, the column whose values it has yet to be given."""
+        self.switched_off = frozenset(name for name, entry in document.data_classes.items() if not entry.enabled)
+        # A built-in term such as Location groups data classes, and says nothing of a column that is called so.
+        self._term_names = {
+            name: (*(() if name in BUILT_IN_TERMS else [name]), *term.names) for name, term in document.terms.items()
+        }
         for name in document.classifications:
             self._check_classification(name)
         for name, term in document.terms.items():
@@ -48,27 +66,31 @@ class Vocabulary:
     def detectors(self) -> list[DataClass]:
         return [*self.data_classes.values(), *self._extensions]
 
-    def detectors_of(self, label: Label) -> list[DataClass]:
-        return [each for each in self.detectors if each.name.removesuffix(_EXTENDED) == label.data_class]
+    def detects(self, detector: DataClass, label: Label) -> bool:
+        """Whether a scan with this detector looks for the label."""
+        return detector.name.removesuffix(_EXTENDED) == label.data_class and label.data_class not in self.switched_off
+
+    def terms_called(self, column: str) -> list[Label]:
+        """The policy's terms that a column's name stands for."""
+        terms = (term for term, names in self._term_names.items() if any(goes_by(column, name) for name in names))
+        return [self._term_label(term) for term in terms]
 
     def label_of(self, finding: Finding) -> Label:
         return Label(finding.classification or "", finding.data_class.removesuffix(_EXTENDED))
 
     def label(self, name: str) -> Label:
         """The label that a person means by a classification, a data class or a term."""
-        labels = {term: Label(entry.classification or "", term=term) for term, entry in self.terms.items()}
+        labels = {term: self._term_label(term) for term in self.terms}
         labels |= {name: Label(each.classification or "", name) for name, each in self.data_classes.items()}
         labels |= {name: Label(name) for name in self.classifications}
         spellings = spellings_of(name, labels)
         if not spellings:
             raise UsageError(f"There is no classification, data class or term {name!r}.{did_you_mean(name, labels)}")
-        label = labels[spellings[-1]]
+        return labels[spellings[-1]]
+
+    def _term_label(self, term: str) -> Label:
         # A built-in term groups sensitive data classes, so to tag a column with it is to call it sensitive.
-        return (
-            replace(label, classification=SENSITIVE)
-            if label.term in BUILT_IN_TERMS and not label.classification
-            else label
-        )
+        return Label(self.terms[term].classification or (SENSITIVE if term in BUILT_IN_TERMS else ""), term=term)
 
     def terms_of(self, label: Label) -> set[str]:
         data_class = self.data_classes.get(label.data_class)
@@ -137,17 +159,23 @@ class Vocabulary:
         self.check((*address, "terms"), "term", entry.terms, self.terms)
         self.check((*address, "classification"), "classification", [entry.classification], self.classifications)
         built_in = self.data_classes.get(name)
-        can_be_found = bool(entry.pattern or entry.names or entry.values)
-        if not built_in and not can_be_found:
-            hint = did_you_mean(name, self.data_classes)
-            raise self._file.error(address, f"the data class {name!r} needs a pattern, names or values.{hint}")
+        if not entry.enabled and (not built_in or name == NESTED_DATA.name):
+            hint = " Switch off the classes in its fields." if built_in else did_you_mean(name, self.data_classes)
+            raise self._file.error(address, f"{name!r} is not a built-in data class that can be switched off.{hint}")
+        if not built_in and not entry.can_be_found:
+            needs = "needs a pattern, names, values, a reference or a function"
+            raise self._file.error(address, f"the data class {name!r} {needs}.{did_you_mean(name, self.data_classes)}")
         of_terms = next(filter(None, (self.terms[term].classification for term in entry.terms)), None)
         classification = entry.classification or (built_in and built_in.classification) or of_terms
         terms = (*(built_in.terms if built_in else ()), *entry.terms)
         if built_in:
             self.data_classes[name] = replace(built_in, classification=classification, terms=terms)
-        if not can_be_found:
+        if not entry.can_be_found:
             return
+        try:
+            function = installed_function(entry.function) if entry.function else None
+        except ValueError as error:
+            raise self._file.error((*address, "function"), str(error)) from None
         try:
             declared = custom_class(
                 name,
@@ -157,10 +185,15 @@ class Vocabulary:
                 pattern=entry.pattern,
                 names=entry.names,
                 values=entry.values,
+                function=function,
             )
         except ValueError as error:
             raise self._file.error((*address, "pattern"), f"{error}.") from None
         if built_in:
-            self._extensions.append(replace(declared, name=name + _EXTENDED))
+            declared = replace(declared, name=name + _EXTENDED)
+            self._extensions.append(declared)
         else:
             self.data_classes[name] = declared
+        if entry.reference:
+            source = entry.reference.source(self._file.path.absolute().parent)
+            self.references[declared.name] = Reference(name, source, entry.reference.column)
