@@ -22,7 +22,7 @@ STRAYS = {
     "2024 4111 1111 1111 1111": "2024 <CREDIT_CARD>",
     "card 4111111111111111": "card <CREDIT_CARD>",
     "postgres://app:s3cret@db.example.org/crm": "postgres://app:<PASSWORD>@db.example.org/crm",
-    "eyJhbGciOiJub25lIn0.eyJzdWIiOiIxIn0.c2ln": "<API_TOKEN>",
+    "eyJhbGciOiJub25lIn0.eyJzdWIiOiIxIn0.c2ln": "<JWT>",
     "key AKIA" + "IOSFODNN7EXAMPLE": "key <API_TOKEN>",
     "-----BEGIN PRIVATE" + " KEY-----\nbm90\n-----END PRIVATE KEY-----!": "<PRIVATE_KEY>!",
 }

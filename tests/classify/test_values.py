@@ -126,6 +126,31 @@ def test_the_reason_for_a_nested_column_names_only_classes(values):
     assert leaf.reason == "one of its fields holds it"
 
 
+@pytest.mark.parametrize(
+    ("document", "paths"),
+    [
+        (
+            {"owner": {"email": "kim@example.org"}, "orders": [{"replyTo": "lee@example.org"}]},
+            ("orders[].replyTo", "owner.email"),
+        ),
+        ({"meta": json.dumps({"email": "kim@example.org"})}, ("meta.email",)),
+        ({"jsmith": {"email": "kim@example.org"}, "Maria": {"email": "lee@example.org"}}, ("*.email",)),
+        ({"diabetes": {"email": "kim@example.org"}}, ("*.email",)),
+        ({"kim@example.org": 3}, ("*",)),
+    ],
+)
+def test_fields_are_named_by_path_without_keys_that_are_data(document, paths):
+    values = pa.array([json.dumps(document)] * 3)
+    ((_, leaf),) = classify([ColumnSample("extra", values, values.type)])
+    assert (leaf.data_class, leaf.fields) == ("email", paths)
+
+
+def test_the_fields_of_a_struct_are_named_as_its_type_names_them():
+    values = pa.array([{"xyzzy": [{"ssn": "312-58-7741"}]}])
+    ((_, leaf),) = classify([ColumnSample("extra", values, values.type)])
+    assert leaf.fields == ("xyzzy[].ssn",)
+
+
 def test_a_nested_column_has_one_finding_for_the_whole_and_one_for_each_class():
     values = pa.array([{"ssn": "312-58-7741", "salary": "high", "home": {"ssn": "172-32-1176"}}])
     (findings,) = classify([ColumnSample("extra", values, values.type)])

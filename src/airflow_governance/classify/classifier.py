@@ -23,6 +23,8 @@ from airflow_governance.classify.field_names import FieldNames
 from airflow_governance.classify.misplaced_names import by_attribute_names
 from airflow_governance.classify.naming import Name, NameReader
 from airflow_governance.classify.nested import leaves_of, loosely_structured_share, nested_share
+from airflow_governance.classify.paths import written
+from airflow_governance.classify.vocabulary import OF_THE_MAP, PEOPLE
 from airflow_governance.model.findings import Finding
 
 T = TypeVar("T")
@@ -31,6 +33,10 @@ _NEIGHBOURS = 3
 _ROUNDS = 3
 """A street reveals the city beside it, and the city the postal code."""
 _ONLY_PEOPLE_HAVE = frozenset({DEMOGRAPHICS, GOVERNMENT_ID, PAY})
+_ON_A_MAP = frozenset({"city", "postal_code", "latitude", "longitude", "geo_position"})
+_OF_A_TRAIL = frozenset(
+    {"trip", "ride", "device", "gps", "track", "home", "age", "session", "account", "speed", "heading"}
+)
 _DEEPEST = 2
 """Text is read within text this many times, as a list within a URL within JSON."""
 _SOMETIMES_NESTED = 0.01
@@ -69,10 +75,14 @@ class Classifier:
     def _classify_flat(self, columns: list[Column], table: str) -> list[Findings]:
         cases = [Case(column, self.classes, self.fields, self.signs) for column in columns]
         table_name = self.names.read(table)
-        for _ in range(_ROUNDS):
-            if not self._weigh_together(cases, table_name):
-                break
-        return [case.conclude() for case in cases]
+        for may_guess in (False, True):
+            for _ in range(_ROUNDS):
+                if not self._weigh_together(cases, table_name, may_guess):
+                    break
+        found = [case.conclude() for case in cases]
+        if _is_a_map(cases, table_name, found):
+            return [tuple(each for each in findings if each.data_class not in _ON_A_MAP) for findings in found]
+        return found
 
     def _look_inside(self, column: Column, findings: Findings, table: str, depth: int) -> Findings:
         """A nested column is reported as a whole, since no mask for a single kind of value fits it."""
@@ -80,16 +90,28 @@ class Classifier:
         is_of_one_kind = bool(sensitive) and FREE_FORM not in self._terms(sensitive)
         nested = nested_share(column) if depth == 0 else 0
         if nested >= 0.5 or (nested >= _SOMETIMES_NESTED and not sensitive):
-            leaves = self._classify(columns_of(leaves_of(column)), table, depth + 1)
+            fields = columns_of(leaves_of(column))
+            leaves = list(map(self._placed, fields, self._classify(fields, table, depth + 1)))
             return _summarise(leaves) or _summarise([findings]) or findings
         if is_of_one_kind or loosely_structured_share(column) < _OFTEN_STRUCTURED:
             return findings
         fields = columns_of(leaves_of(column, loosely=True))
         leaves = [
-            tuple(finding for finding in found if self._is_more_than_chance(finding, field, len(column)))
+            tuple(
+                finding
+                for finding in self._placed(field, found)
+                if self._is_more_than_chance(finding, field, len(column))
+            )
             for field, found in zip(fields, self._classify(fields, table, depth + 1), strict=True)
         ]
         return _summarise(leaves) or findings
+
+    def _placed(self, field: Column, findings: Findings) -> Findings:
+        """The findings of a field with its paths, unless they have deeper ones."""
+        if not any(finding.classification for finding in findings):
+            return findings
+        paths = tuple(dict.fromkeys(written(path, self.fields) for path in field.sample.paths))
+        return tuple(replace(finding, fields=finding.fields or paths) for finding in findings)
 
     def _is_more_than_chance(self, finding: Finding, field: Column, rows: int) -> bool:
         """URLs and settings have many fields, so some resemble personal data."""
@@ -103,7 +125,7 @@ class Classifier:
         is_known = {finding.data_class for finding in named} <= {finding.data_class for finding in findings}
         return findings if is_known else _summarise([findings, named])
 
-    def _weigh_together(self, cases: list[Case], table: Name) -> bool:
+    def _weigh_together(self, cases: list[Case], table: Name, may_guess: bool) -> bool:
         """Look again at the columns with no finding, in the light of the others. True if that found more."""
         terms = [self._terms(case.found) for case in cases]
         everywhere = frozenset().union(*terms)
@@ -115,7 +137,7 @@ class Classifier:
         for place, case in enumerate(cases):
             nearby = tuple(frozenset().union(*_around(terms, place, reach)) for reach in range(1, _NEIGHBOURS + 1))
             classes = frozenset(each.data_class for other in _around(cases, place) for each in other.found)
-            found_more |= case.reconsider(Surroundings(about_people, table.is_about_things, nearby, classes))
+            found_more |= case.reconsider(Surroundings(about_people, table.is_about_things, nearby, classes, may_guess))
         return found_more
 
     def _terms(self, findings: Findings) -> frozenset[str]:
@@ -128,20 +150,32 @@ def classifier_for(data_classes: tuple[DataClass, ...]) -> Classifier:
     return Classifier(data_classes)
 
 
+def _is_a_map(cases: list[Case], table: Name, found: list[Findings]) -> bool:
+    """Whether the places in a table are its subject, as in a list of airports, with no sign of anybody at them."""
+    words = {word.removesuffix("s") for name in (table, *(case.name for case in cases)) for word in name.words}
+    classes = {each.data_class for findings in found for each in findings if each.classification}
+    return classes <= _ON_A_MAP and not OF_THE_MAP.isdisjoint(words) and words.isdisjoint(PEOPLE | _OF_A_TRAIL)
+
+
 def _around(items: list[T], place: int, reach: int = _NEIGHBOURS) -> list[T]:
     return items[max(place - reach, 0) : place + reach + 1]
 
 
 def _summarise(leaves: list[Findings]) -> Findings:
-    """One finding for the whole, then one for each class in it. Fields go unnamed, because a JSON key can be data."""
-    inside = one_for_each_class(
-        finding
-        for findings in leaves
-        for finding in findings
-        if finding.classification and finding.data_class != NESTED_DATA.name
-    )
+    """One finding for the whole, then one for each class in it, with the paths of all the fields that hold that."""
+    every = [
+        each for findings in leaves for each in findings if each.classification and each.data_class != NESTED_DATA.name
+    ]
+    inside = one_for_each_class(every)
     if not inside:
         return ()
     reason = "its fields hold " + ", ".join(sorted(finding.data_class for finding in inside))
     whole = Finding(NESTED_DATA.name, inside[0].classification, inside[0].confidence, None, reason)
-    return (whole, *(replace(finding, match_rate=None, reason="one of its fields holds it") for finding in inside))
+
+    def paths_of(data_class: str) -> tuple[str, ...]:
+        return tuple(sorted({path for each in every if each.data_class == data_class for path in each.fields} - {""}))
+
+    return (
+        whole,
+        *(replace(each, reason="one of its fields holds it", fields=paths_of(each.data_class)) for each in inside),
+    )

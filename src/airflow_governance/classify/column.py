@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -29,6 +29,7 @@ class ColumnSample:
     :param values: Its non-null, non-empty values, or a sample of them. From a text file they are strings as typed.
     :param type: The type of the whole column.
     :param is_key: Whether it is a declared primary or foreign key.
+    :param paths: For a field of a nested column, the keys that lead to it.
     """
 
     name: str
@@ -36,6 +37,7 @@ class ColumnSample:
     type: pa.DataType
     comment: str | None = None
     is_key: bool = False
+    paths: tuple[tuple[str, ...], ...] = ()
 
     def __repr__(self) -> str:
         return f"ColumnSample({self.name!r}, {len(self.values)} values of {self.type})"
@@ -82,19 +84,29 @@ class Column:
             return Kind.NUMBER if _is_numeric(declared) else None
         return next((kind for kind, pattern in WRITTEN_KINDS.items() if self.mostly(pattern, 0.95)), Kind.TEXT)
 
+    def around(self, reach: int) -> Iterator[Column]:
+        """The columns up to so many places away."""
+        for side in ("before", "after"):
+            other = getattr(self, side)
+            for _ in range(reach):
+                if other is None:
+                    break
+                yield other
+                other = getattr(other, side)
+
     def matching(self, pattern: str) -> pa.Array:
         if pattern not in self._matches:
             self._matches[pattern] = self.texts.filter(_matching(self.texts, pattern))
         return self._matches[pattern]
 
-    def share(self, pattern: str, check: Callable[[str], bool] | None = None) -> float:
+    def share(self, pattern: str, check: Callable[[str], bool] | None = None, tries: int = _PROBE_SIZE) -> float:
         """The share of the values that have the pattern and, judging by a few of those, pass the check."""
         found = self.matching(pattern)
         if not len(found):
             return 0.0
         if check is None:
             return len(found) / len(self)
-        tried = Counter(spread(found))
+        tried = Counter(spread(found, tries))
         return len(found) / len(self) * sum(count for text, count in tried.items() if check(text)) / tried.total()
 
     def mostly(self, pattern: str, share: float = 0.9) -> bool:

@@ -71,6 +71,7 @@ class Sign:
     :param when: A condition on the column as a whole, such as the spread of its values.
     :param near: A term that a column at most `within` places away must have.
     :param among_people: Whether the table must be known to describe people.
+    :param unnamed: Whether it is a guess, made only where the column has no name to say better.
     :param certain: Whether it overrules a name that says the column is something else.
     :param inside: Whether it looks for something within longer values. It yields to any class of whole values.
     """
@@ -82,6 +83,7 @@ class Sign:
     near: str | None = None
     within: int = 2
     among_people: bool = False
+    unnamed: bool = False
     certain: bool = False
     inside: bool = False
 

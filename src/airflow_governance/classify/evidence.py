@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from airflow_governance.classify.column import Column
-from airflow_governance.classify.data_class import DataClass, Kind, Sign
+from airflow_governance.classify.data_class import NAME, DataClass, Kind, Nature, Sign
 from airflow_governance.classify.naming import Name, Strength, is_numbered
 from airflow_governance.classify.patterns import searched_together
 from airflow_governance.model.findings import Finding
 
+_TRIES, _TRIES_FOR_A_RARE_SIGN = 64, 256
 _SHAPE_FOR_A_HINT = 0.6
 _SHAPE_FOR_A_STRICT_CLASS = 0.98
 
@@ -24,6 +25,8 @@ class Surroundings:
     terms_nearby: tuple[frozenset[str], ...] = ()
     """The terms of the columns within one place, within two, and so on."""
     classes_nearby: frozenset[str] = frozenset()
+    may_guess: bool = False
+    """Whether all better evidence has been weighed."""
 
 
 class SignIndex:
@@ -62,8 +65,12 @@ def by_name(data_class: DataClass, column: Column, name: Name, around: Surroundi
     if data_class.strict and (rate or 0) < _SHAPE_FOR_A_STRICT_CLASS:
         return None
     if not is_clear:
-        has_shape = strength != Strength.PERSONAL and (rate or 0) >= _SHAPE_FOR_A_HINT
+        is_hinted = strength & (Strength.HINT | Strength.CLEAR) or (Strength.FAINT in strength and around.about_people)
+        has_shape = is_hinted and (rate or 0) >= _SHAPE_FOR_A_HINT
         if not (is_personal or has_shape) or (column.sample.is_key and column.kind is Kind.NUMBER and not has_shape):
+            return None
+        # `cards` and `phones` are counted.
+        if rate == 0 and column.kind is Kind.NUMBER and data_class.nature is Nature.IDENTIFIER:
             return None
         if data_class.doubt and not (is_personal and name.is_about_people) and data_class.doubt(column):
             return None
@@ -83,6 +90,12 @@ def by_sign(data_class: DataClass, sign: Sign, column: Column, name: Name, aroun
             return None
         if sign.certain and not set(data_class.unless.split()).isdisjoint(name.words):
             return None
+    if sign.unnamed and not (around.may_guess and (is_suggested or is_numbered(column.sample.name))):
+        return None
+    # Storms, ships and chairs are called `Anna` too.
+    names_a_thing = around.about_things and not around.about_people and not name.is_about_people
+    if names_a_thing and NAME in data_class.terms and name.words[-1:] == ("name",) and not sign.certain:
+        return None
     if sign.among_people and not around.about_people:
         return None
     if sign.near and not any(sign.near in terms for terms in around.terms_nearby[: sign.within]):
@@ -94,7 +107,7 @@ def by_sign(data_class: DataClass, sign: Sign, column: Column, name: Name, aroun
     patterned = column.share(sign.pattern)
     if patterned < needed or (sign.when and not sign.when(column)):
         return None
-    rate = column.share(sign.pattern, sign.check)
+    rate = column.share(sign.pattern, sign.check, _TRIES_FOR_A_RARE_SIGN if sign.share < 0.05 else _TRIES)
     # A tenth of any numbers pass a checksum.
     if rate < needed or (sign.certain and rate < patterned / 2):
         return None

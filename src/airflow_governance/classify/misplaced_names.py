@@ -79,7 +79,7 @@ def _fits(values: Column, data_class: DataClass) -> bool:
     if values.share(_WORDS) < 0.5:
         return True
     # Any word has the shape of a name or a password, so words must also be known as values of the class.
-    ordinary = values.share(_WORDS, lambda text: lexicon.is_ordinary_word(lexicon.fold(text)))
+    ordinary = values.share(_WORDS, lexicon.is_ordinary_word)
     is_known = any(values.share(sign.pattern, sign.check) >= 0.1 for sign in data_class.signs if sign.check)
     return is_known and ordinary < 0.3 and profiles.varied(values)
 

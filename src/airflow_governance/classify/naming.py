@@ -6,9 +6,10 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Flag, auto
+from functools import cached_property
 from itertools import takewhile
 
-from airflow_governance.classify.data_class import DataClass, Nature
+from airflow_governance.classify.data_class import NAME, DataClass, Nature
 from airflow_governance.classify.vocabulary import (
     ATTRIBUTES,
     COMMON,
@@ -16,6 +17,7 @@ from airflow_governance.classify.vocabulary import (
     QUALIFIERS,
     QUESTIONS,
     RECORDS,
+    SPELT_OUT,
     THINGS,
     VAGUE,
 )
@@ -35,6 +37,8 @@ class Strength(Flag):
     PERSONAL = auto()
     """The name means the class if it is said of people."""
     CLEAR = auto()
+    FAINT = auto()
+    """The name means the class if the values agree and it is said of people."""
 
 
 @dataclass(frozen=True)
@@ -64,17 +68,17 @@ class NameReader:
         self._phrases: dict[str, list[tuple[DataClass, Strength]]] = defaultdict(list)
         for data_class in data_classes:
             lists = (data_class.hints, data_class.personal, data_class.names)
-            for strength, phrases in zip(Strength, lists, strict=True):
+            for strength, phrases in zip((Strength.HINT, Strength.PERSONAL, Strength.CLEAR), lists, strict=True):
                 for phrase in phrases.split():
                     self._phrases[phrase if phrase.isascii() else "".join(split_words(phrase))].append(
                         (data_class, strength)
                     )
         explaining = {word for each in data_classes if each.only_explains for word in each.names.split()}
         self._other_matters = THINGS | ATTRIBUTES | explaining | (COMMON - QUALIFIERS)
-        self._vocabulary = self._other_matters | PEOPLE | QUALIFIERS | QUESTIONS | VAGUE | set(self._phrases)
+        self._vocabulary = self._other_matters | PEOPLE | QUALIFIERS | QUESTIONS | VAGUE | {*self._phrases, *SPELT_OUT}
 
     def read(self, name: str) -> Name:
-        words = tuple(part for word in split_words(name) for part in self._unglue(word))
+        words = tuple(SPELT_OUT.get(part, part) for word in split_words(name) for part in self._unglue(word))
         found = self._find_phrases(words)
         named = {place for start, end in found for place in range(start, end)}
         suggests: dict[str, Strength] = {}
@@ -105,6 +109,10 @@ class NameReader:
             is_about_things=any(word in THINGS and word not in RECORDS for word in subject),
             known_share=sum(known) / max(len(known), 1),
         )
+
+    @cached_property
+    def _by_slip(self) -> dict[str, str]:
+        return {slip: phrase for phrase in self._phrases for slip in _slips(phrase)}
 
     def _singular(self, word: str) -> str:
         forms = (word, word.removesuffix("s"), word.removesuffix("es"), word.removesuffix("ies") + "y")
@@ -140,11 +148,12 @@ class NameReader:
         return best.get(len(word), [word])
 
     def _hidden_in(self, word: str) -> list[DataClass]:
-        """Classes whose name begins or ends an unknown word, as in `rechnungsadresse`."""
+        """Classes whose name begins or ends an unknown word, as in `rechnungsadresse`, or is misspelt in it."""
         cuts = range(6, min(len(word), _LONGEST_GLUED))
+        misspelt = {self._by_slip[slip] for slip in _slips(word) if slip in self._by_slip}
         return [
             data_class
-            for part in {word[:cut] for cut in cuts} | {word[-cut:] for cut in cuts}
+            for part in sorted({word[:cut] for cut in cuts} | {word[-cut:] for cut in cuts} | misspelt)
             for data_class, strength in self._phrases.get(part, ())
             if strength is Strength.CLEAR
         ]
@@ -153,6 +162,11 @@ class NameReader:
 def is_numbered(name: str) -> bool:
     """Whether the name is only a position, such as `column_3` or `c3`."""
     return _NUMBERED.fullmatch(name[:_LONGEST_GLUED]) is not None
+
+
+def _slips(word: str) -> list[str]:
+    """Two long words that share one of these differ by a letter."""
+    return [word[:cut] + word[cut + 1 :] for cut in range(1, len(word) + 1)] if 8 <= len(word) <= _LONGEST_GLUED else []
 
 
 def _is_neutral(word: str) -> bool:
@@ -183,7 +197,10 @@ def _in_context(
     if strength is Strength.HINT and before and _is_abbreviation(before[0]):
         before = before[1:]
     if strength is not Strength.CLEAR:
-        return strength if all(map(_is_neutral, before + after)) else None
+        others = [word for word in before + after if not _is_neutral(word)]
+        is_unexplained = not any(word in known for word in others for known in (THINGS, ATTRIBUTES, QUESTIONS, COMMON))
+        is_telling = NAME not in data_class.terms and data_class.name != "username"
+        return strength if not others else Strength.FAINT if is_unexplained and is_telling else None
     if before and before[0] in QUESTIONS:
         return Strength.HINT
     return strength if all(map(_is_neutral, after)) else Strength.HINT

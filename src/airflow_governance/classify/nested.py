@@ -2,18 +2,22 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Any
 
 import pyarrow as pa
 
 from airflow_governance.classify.arrays import as_python, plain_type, text_array
 from airflow_governance.classify.column import Column, ColumnSample, spread
+from airflow_governance.classify.paths import ANY_KEY, ITEMS, Declared, Path
 from airflow_governance.classify.structured import Row, maybe_structured, read_document, read_loosely
 
 _FIELD_NAME = re.compile(r"[^\W\d][^\d@]{0,60}\d{0,2}|[$@_]\w+")
 _NAMING_KEYS = ("key", "name", "field", "type", "system")
 _WIDEST_ROW = 32
+_LONGEST_PATH = 16
+_MOST_PATHS = 64
 SEPARATOR = "\x1f"
 """Between the name of a parent and that of its field."""
 
@@ -34,11 +38,21 @@ def leaves_of(column: Column, *, loosely: bool = False) -> list[ColumnSample]:
     sample = column.sample
     is_nested = pa.types.is_nested(plain_type(sample.values.type))
     documents = as_python(sample.values) if is_nested else column.texts.to_pylist()
-    fields = _gather([*map(read_loosely, documents)] if loosely else documents, sample.name)
-    declared = _declared_leaves(sample.type, "", sample.name) if pa.types.is_nested(plain_type(sample.type)) else {}
+    fields, paths = _gather([*map(read_loosely, documents)] if loosely else documents, sample.name)
+    types: dict[str, pa.DataType] = {}
+    if pa.types.is_nested(plain_type(sample.type)):
+        for name, path, type_ in _declared_leaves(sample.type, "", sample.name, ()):
+            types[name] = type_
+            paths[name] = {path: None} | paths[name]
+    outer = sample.paths or ((),)
     return [
-        ColumnSample(name, text_array(fields.get(name, ())), declared.get(name, pa.string()))
-        for name in {**fields, **declared}
+        ColumnSample(
+            name,
+            text_array(fields.get(name, ())),
+            types.get(name, pa.string()),
+            paths=tuple(islice((start + path for start in outer for path in paths[name]), _MOST_PATHS)),
+        )
+        for name in paths
     ]
 
 
@@ -50,27 +64,39 @@ def _share(column: Column, read: Callable[[str], Any]) -> float:
     return len(texts) / len(column) * sum(isinstance(read(text), dict | list) for text in tried) / len(tried)
 
 
-def _gather(documents: list[Any], name: str) -> dict[str, list[str]]:
+def _gather(documents: list[Any], name: str) -> tuple[dict[str, list[str]], dict[str, dict[Path, None]]]:
+    """The values of each field, and the paths at which it was met."""
     fields: dict[str, list[str]] = defaultdict(list)
-    pending = [("", name, document) for document in reversed(documents)]
+    paths: dict[str, dict[Path, None]] = defaultdict(dict)
+
+    def note(field: str, path: Path, value: str) -> None:
+        fields[field].append(value)
+        paths[field][path] = None
+
+    pending: list[tuple[str, str, Path, Any]] = [("", name, (), document) for document in reversed(documents)]
     while pending:
-        parent, field, value = pending.pop()
+        parent, field, path, value = pending.pop()
         value = read_document(value) if isinstance(value, str) else value
         if isinstance(value, list):
             is_row = _is_row(value)
-            items = [(parent, f"{field} {place}" if is_row else field, item) for place, item in enumerate(value, 1)]
-            pending += reversed(items)
+            for place, item in reversed(list(enumerate(value, 1))):
+                inner = path if isinstance(item, tuple) else _deeper(path, ITEMS)
+                pending.append((parent, f"{field} {place}" if is_row else field, inner, item))
         elif isinstance(value, dict | tuple):
             for key, item in reversed(_entries(value)):
                 if _FIELD_NAME.fullmatch(key):
-                    pending.append((field, key, item))
+                    pending.append((field, key, _deeper(path, key), item))
                 else:
                     # A key such as an email or an id is itself data.
-                    fields[""].append(key)
-                    pending.append((parent, field, item))
+                    note("", _deeper(path, ANY_KEY), key)
+                    pending.append((parent, field, _deeper(path, ANY_KEY), item))
         elif value is not None:
-            fields[_joined(parent, field)].append(str(value))
-    return fields
+            note(_joined(parent, field), path, str(value))
+    return fields, paths
+
+
+def _deeper(path: Path, step: str) -> Path:
+    return (*path, step) if len(path) < _LONGEST_PATH else path
 
 
 def _is_row(items: list[Any]) -> bool:
@@ -92,18 +118,21 @@ def _entries(value: dict[str, Any] | tuple[Any, ...]) -> list[tuple[str, Any]]:
     return [*fields, (label, value["value"])]
 
 
-def _declared_leaves(type_: pa.DataType, parent: str, field: str) -> dict[str, pa.DataType]:
+def _declared_leaves(
+    type_: pa.DataType, parent: str, field: str, path: Path
+) -> Iterator[tuple[str, Path, pa.DataType]]:
     """The fields that the type promises, which the sample may have no values of."""
     type_ = plain_type(type_)
     if pa.types.is_struct(type_):
-        return {name: leaf for each in type_ for name, leaf in _declared_leaves(each.type, field, each.name).items()}
-    if pa.types.is_map(type_):
-        return _declared_leaves(type_.item_type, parent, field) if pa.types.is_nested(type_.item_type) else {}
-    if pa.types.is_union(type_):
-        return {}
-    if pa.types.is_nested(type_):
-        return _declared_leaves(type_.value_type, parent, field)
-    return {_joined(parent, field): type_}
+        for each in type_:
+            yield from _declared_leaves(each.type, field, each.name, _deeper(path, Declared(each.name)))
+    elif pa.types.is_map(type_):
+        if pa.types.is_nested(type_.item_type):
+            yield from _declared_leaves(type_.item_type, parent, field, _deeper(path, ANY_KEY))
+    elif not pa.types.is_nested(type_):
+        yield _joined(parent, field), path, type_
+    elif not pa.types.is_union(type_):
+        yield from _declared_leaves(type_.value_type, parent, field, _deeper(path, ITEMS))
 
 
 def _joined(parent: str, field: str) -> str:

@@ -1,7 +1,6 @@
 """Conditions on a column as a whole, for values that prove nothing one at a time."""
 
 import re
-from datetime import date
 from statistics import median
 
 from airflow_governance.classify import lexicon
@@ -11,8 +10,6 @@ from airflow_governance.classify.data_class import Kind
 from airflow_governance.classify.patterns import IPV4
 from airflow_governance.classify.vocabulary import PEOPLE
 
-_YEAR = re.compile(r"(?<![\d:.])(?:1[89]|20)\d\d|(?<=\d\.)(?:19|20)\d\d\b")
-_TIME_OF_DAY = re.compile(r"[T ](?!00:00)\d\d?:\d\d")
 PRECISE_DEGREES = r"[-+]?(?:1[0-7]\d|\d\d?)\.\d{4,}"
 ROUGH_DEGREES = r"[-+]?(?:1[0-7]\d|\d\d?)\.\d+"
 
@@ -44,10 +41,43 @@ def spans_all_prefixes(column: Column) -> bool:
     return column.distinct >= 40 and len({text[0] for text in column.probe}) >= 5
 
 
+def unlike_a_clock(column: Column) -> bool:
+    """Numbers that are given out at random, unlike a counter, a date or the seconds since 1970."""
+    digits = sorted({digits_of(text) for text in column.probe})
+    is_time = all(
+        re.fullmatch(r"1[0-9]{9}(?:[0-9]{3})?|(?:19|20)[0-9]{2}[01][0-9][0-3][0-9]+", each) for each in digits
+    )
+    is_round = all(each.endswith("000") for each in digits)
+    is_dense = len(digits) > 1 and abs(int(digits[-1]) - int(digits[0])) < 2 * column.distinct
+    return mostly_unique(column) and not (is_time or is_round or is_dense)
+
+
+def like_pay(column: Column) -> bool:
+    """Sums of a month's or a year's pay: of one order of magnitude, and none of them nothing."""
+    written = (re.sub(r"[.,](?:[0-9]{1,2}|[0-9]{4,})$", "", text) for text in column.probe)
+    sums = sorted(int(digits) for text in written if (digits := digits_of(text)))
+    low, middle, high = (sums[len(sums) * tenths // 10] for tenths in (1, 5, 9))
+    is_round = sum(each % 10 == 0 for each in sums) >= 0.6 * len(sums)
+    is_money = is_round or column.share(r".*[$€£].*|.*[.,]\d\d") > 0.5
+    is_in_range = 900 <= middle <= 400_000 if is_money else 15_000 <= middle <= 200_000 and high <= 5 * low
+    return is_in_range and 1.2 * low <= high <= 12 * low and unlike_a_counter(column)
+
+
+def made_up_by_each(column: Column) -> bool:
+    """Values that their owners chose, unlike codes, which share a prefix or a length."""
+    probe = column.probe
+    return mostly_unique(column) and len({text[:2] for text in probe}) > len(probe) / 3
+
+
 def unlike_versions(column: Column) -> bool:
     """Version numbers have the form of IPv4 addresses, but small parts."""
     octets = [[int(part) for part in re.findall(r"\d{1,3}", text)] for text in spread(column.matching(IPV4 + ".*"))]
     return sum(max(each, default=0) > 40 or each[:2] == [10, 0] for each in octets) >= 0.3 * len(octets)
+
+
+def unlike_firms(column: Column) -> bool:
+    """Many firms are called by their founders' surnames."""
+    return varied(column) and sum(map(lexicon.is_business, column.probe)) < 0.1 * len(column.probe)
 
 
 def unlike_people(column: Column) -> bool:
@@ -60,7 +90,11 @@ def unlike_people(column: Column) -> bool:
         if lexicon.could_be_a_name(text) or lexicon.is_full_name(text):
             return False
         # "Customer 17" stands in for a person.
-        return any(map(lexicon.is_ordinary_word, words)) and PEOPLE.isdisjoint(words) and "name" not in words
+        return (
+            any(word.isalpha() and lexicon.is_ordinary_word(word) for word in words)
+            and PEOPLE.isdisjoint(words)
+            and "name" not in words
+        )
 
     return bool(column) and sum(map(is_thing, column.probe)) > 0.4 * len(column.probe)
 
@@ -68,34 +102,11 @@ def unlike_people(column: Column) -> bool:
 def could_be_towns(column: Column) -> bool:
     wider = sum(lexicon.is_country_or_region(text) or lexicon.is_business(text) for text in column.probe)
     counties = sum(text.endswith(" County") for text in column.probe)
-    words = sum(lexicon.is_ordinary_word(lexicon.fold(text)) for text in column.probe)
-    return varied(column) and wider + counties + words < 0.3 * len(column.probe)
-
-
-def like_births(column: Column) -> bool:
-    """Whole days, spread over many years, of which most are long past."""
-    years = _years(column)
-    if not years or years[0] < 1900 or any(map(_TIME_OF_DAY.search, column.probe)):
+    known = sum(map(lexicon.is_city, column.probe)) > 0.3 * len(column.probe)
+    words = sum(not lexicon.is_city(text) and lexicon.is_ordinary_word(text.split()[-1]) for text in column.probe)
+    if column.share("[A-Z]{2,4}(?:-[A-Z]{2,4})*") > 0.5:
         return False
-    age = date.today().year - median(years)
-    return age >= 35 or (age >= 22 and _span(years) >= 20)
-
-
-def like_births_alone(column: Column) -> bool:
-    """With no people in sight, a series in order of time is something else."""
-    years = _years(column)
-    in_turn = [int(year[0]) for text in column.probe if (year := _YEAR.search(text))]
-    is_series = len(years) > 5 and in_turn in (years, years[::-1])
-    return like_births(column) and _span(years) >= 15 and not is_series
-
-
-def _years(column: Column) -> list[int]:
-    return sorted(int(year[0]) for text in column.probe if (year := _YEAR.search(text)))
-
-
-def _span(years: list[int]) -> int:
-    tail = len(years) // 10
-    return years[-1 - tail] - years[tail]
+    return (varied(column) or known or not words) and wider + counties + words < 0.3 * len(column.probe)
 
 
 def is_latitude(column: Column) -> bool:

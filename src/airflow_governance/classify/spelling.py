@@ -23,11 +23,11 @@ def _log_odds() -> NDArray[np.float64]:
     names = word_lists.given_names() | word_lists.surnames()
     words = (word for word in word_lists.frequencies("en") if word not in names)
     of_names, of_words = (np.bincount(_runs(each), minlength=1 << _BITS) + 1.0 for each in (names, words))
-    return np.log(of_names / of_names.sum()) - np.log(of_words / of_words.sum())
+    return np.asarray(np.log(of_names / of_names.sum()) - np.log(of_words / of_words.sum()))
 
 
 def _runs(words: Iterable[str]) -> NDArray[np.uint32]:
     """A number for every four bytes in a row, with spaces around each word."""
     spelt = f"  {'  '.join(words)} ".encode(errors="replace")
     fours = np.ndarray((len(spelt) - 3,), "<u4", spelt, strides=(1,))
-    return (fours * _SPREAD) >> np.uint32(32 - _BITS)
+    return np.asarray((fours * _SPREAD) >> np.uint32(32 - _BITS))

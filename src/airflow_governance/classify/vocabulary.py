@@ -1,11 +1,11 @@
 """Words of column names that name no data class, but change what the words beside them mean."""
 
 
-def _words(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-PEOPLE = _words("""
+PEOPLE = word_set("""
     person people persons customer cust client user usr member patient pat employee emp staff worker student pupil
     teacher instructor tutor applicant candidate contact owner holder cardholder accountholder policyholder insured
     claimant beneficiary borrower cosigner guarantor tenant landlord resident guest passenger traveler traveller driver
@@ -17,16 +17,21 @@ PEOPLE = _words("""
     kunde kunden mitarbeiter benutzer nutzer inhaber ansprechpartner mitglied personen schuler cliente empleado usuario
     paciente persona alumno socio titular contacto trabajador employe salarie utilisateur personne eleve adherent
     titulaire dipendente utente paziente clienti funcionario pessoa aluno klant klanten medewerker speler spelers lid
-    leden gebruiker klient pracownik kund
+    leden gebruiker impiegato studente estudiante etudiant empregado professor profesor professeur lehrer docente medico
+    medecin arzt responsavel responsable hospede huesped gast pasajero passageiro conductor motorista pensioner retiree
+    alumni graduate trainee intern nominee inmate prisoner offender shopper purchaser renter lessee sponsor referee
+    mentor advisor adviser counselor therapist pharmacist dentist surgeon librarian reader lecturer faculty attendant
+    steward chef waiter mechanic courier leser lecteur lector leitor czytelnik uczen lekarz fahrer vendedor vendeur
+    pacjent klient pracownik kund
 """)
 
-RECORDS = _words("""
+RECORDS = word_set("""
     order invoice ticket transaction txn payment shipment policy claim contract event batch test file table report sheet
     db database bestellung rechnung auftrag pedido factura commande facture ordine bestelling
 """)
 """A table that is called by one of these may well be about people."""
 
-THINGS = RECORDS | _words("""
+THINGS = RECORDS | word_set("""
     product prod item article part sku model brand company business corp organization organisation org firm vendor
     supplier manufacturer merchant employer store shop branch office warehouse site facility hospital clinic school
     university bank carrier airline airport station hotel restaurant venue park department dept division team group
@@ -39,7 +44,7 @@ THINGS = RECORDS | _words("""
     empresa proveedor produit societe entreprise fichier prodotto azienda produto bedrijf
 """)
 
-ATTRIBUTES = _words("""
+ATTRIBUTES = word_set("""
     id uuid guid key fk sk type kind category class status state flag ind indicator count cnt qty total sum avg mean
     median min max pct percent percentage ratio share score rank level tier band length len size format pattern verified
     valid validated confirmed enabled disabled required allowed present provided exists known opt optin optout consent
@@ -50,22 +55,24 @@ ATTRIBUTES = _words("""
 """)
 """After a class's name, these speak of something about it: `email_verified`, `city_id`."""
 
-QUESTIONS = _words("""
+QUESTIONS = word_set("""
     is has have had can no num number n nb count cnt use uses allow show send same with without yrs years months days
 """)
 """At the start of a name, these make it a flag or a count: `has_phone`, `num_cards`."""
 
-QUALIFIERS = _words("""
-    number num no nr nbr nro numero nummer code value val text txt str string raw clean normalized formatted masked hash
-    hashed encrypted enc plain full line addr address name home work office mobile cell personal private business
-    primary secondary main alt alternate alternative backup other new old current previous prev former original orig
-    billing bill shipping ship delivery mailing residential permanent emergency legal preferred pickup dropoff start end
-    from to src dst dest origin destination remote local annual yearly monthly weekly hourly gross net base amount amt
-    usd eur gbp deg degrees last four digits list data info of the de del di du da do der van st nd rd th a b c
+QUALIFIERS = word_set("""
+    kod codigo codice numer number num no nr nbr nro numero nummer code value val text txt str string raw clean
+    normalized formatted masked hash hashed encrypted enc plain full line addr address name home work office mobile cell
+    personal private business primary secondary main alt alternate alternative backup other new old current previous
+    prev former original orig billing bill shipping ship delivery mailing residential permanent emergency legal
+    preferred pickup dropoff start end from to src dst dest origin destination remote local annual yearly monthly weekly
+    hourly gross net base amount amt usd eur gbp deg degrees last four digits list data info of the de del di du da do
+    der van fixe fijo fisso privat prive particular residencial residence mensile mensual mensuel mensal anual annuel
+    annuo bruto brut brutto netto lordo evening daytime night st nd rd th a b c
 """)
 """These say which one is meant, or how it is written, and leave the meaning alone: `home_phone_no`."""
 
-COMMON = _words("""
+COMMON = word_set("""
     index idx row key label reason outcome priority severity rating grade unit units measure weight height width depth
     distance duration speed temperature temp pressure volume area rate age month day week quarter hour minute second
     open close high low change hire hired joined signup registered due paid shipped published founded opened closed
@@ -75,13 +82,34 @@ COMMON = _words("""
 """)
 """Other ordinary words of column names."""
 
-VAGUE = _words("""
+VAGUE = word_set("""
     col column field var unnamed attr x y z q value result output input target note comment remark description desc
     summary message body content detail answer question response payload extra misc location place beschreibung
     descripcion descrizione descricao omschrijving bemerkung commentaire wert valor valeur
 """)
 """A column that is called by one of these could hold anything."""
 
-FIELD_WORDS = _words("attribute attr key field fieldname property prop parameter param variable question name type")
-VALUE_WORDS = _words("value val answer response wert valor valeur valore waarde")
+FIELD_WORDS = word_set("attribute attr key field fieldname property prop parameter param variable question name type")
+VALUE_WORDS = word_set("value val answer response wert valor valeur valore waarde")
 """What the two columns of an attribute and value table are called."""
+
+SPELT_OUT = {
+    short: word
+    for word, shorts in {
+        "first": "frst fst", "last": "lst", "middle": "mid mddl", "name": "nm nme", "birth": "brth bth", "date": "dte",
+        "address": "adr adrs addrs adress addres", "street": "strt", "city": "cty", "postal": "pstl", "code": "cde",
+        "phone": "phn phne fone", "mobile": "mbl mobl", "email": "eml emal", "gender": "gndr gend", "marital": "mrtl",
+        "status": "sts stat", "salary": "slry salry", "account": "accnt", "driver": "drvr drv drive", "license": "lcns",
+        "passport": "pspt psprt", "password": "pswd psswd pword passw", "number": "numb nmbr", "national": "natl",
+        "employee": "empl", "customer": "cstmr", "member": "mbr", "patient": "ptnt", "student": "stu stud",
+    }.items()
+    for short in shorts.split()
+}  # fmt: skip
+"""Abbreviations, as schemas with short names have them."""
+
+OF_THE_MAP = word_set("""
+    bahnhof gare estacion stazione airport iata icao runway station storm hurricane earthquake quake magnitude weather
+    wind precipitation rainfall population inhabitants census volcano river lake mountain peak cities communes
+    municipalities einwohner habitants habitantes abitanti inwoners
+""")
+"""A table with these words in its name or its columns' names describes places, and not who is there."""

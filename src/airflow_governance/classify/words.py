@@ -48,7 +48,7 @@ def word(text: str, language: str = "en") -> Word:
     """:param language: Its words are ordinary too, beside those of English."""
     folded = fold(text)
     if "-" in folded and not _is_listed(folded):
-        return _joined(folded, [word(part, language) for part in text.split("-") if part] or [word("a")])
+        return _joined(text, [word(part, language) for part in text.split("-") if part] or [word("a")])
     given, family = folded in word_lists.given_names(), folded in word_lists.surnames()
     tag = word_lists.parts_of_speech().get(folded, "")
     tag = "" if tag in _NOT_IN_THE_DICTIONARY or not text.isascii() else tag
@@ -92,10 +92,16 @@ def _as_a_name(folded: str, given: bool, family: bool) -> float:
     return score - (1.5 - 0.75 * given if is_thing else 0.5 * (folded in word_lists.towns())) - (len(folded) < 3)
 
 
-def _joined(folded: str, parts: list[Word]) -> Word:
+def _joined(text: str, parts: list[Word]) -> Word:
     """`Jean-Pierre` and `Smith-Okafor` are names, and `Follow-up` and `Linux-based` are not."""
+    folded = fold(text)
     named = [part for part in parts if part.folded not in ("al", "el", "ben", "abd")] or parts
-    if len(parts) == 2 and parts[0].naming >= 0 and all(_could_be_a_syllable(part) for part in parts):
+    if (
+        len(parts) == 2
+        and text[-1].islower()
+        and parts[0].naming >= 0
+        and all(_could_be_a_syllable(part) for part in parts)
+    ):
         return Word(folded, "", False, True, False, 2.5)
     worst, best = min(part.naming for part in named), max(part.naming for part in named)
     given, family = all(part.is_given_name for part in named), any(part.is_surname for part in named)

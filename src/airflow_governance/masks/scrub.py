@@ -26,7 +26,7 @@ class Scrub(Mask):
     with_: Annotated[Mask | None, BeforeValidator(lambda value: parse_one_of(_OF_SPANS, value))] = Field(
         default=None,
         alias="with",
-        description="The mask for each span: `redact`, `hash` or `nullify`. With none, its class is written: `<EMAIL>`.",
+        description="The mask for each span: `redact`, `hash` or `nullify`. Without one it is `<EMAIL>` and so on.",
     )
     _spared: frozenset[str] = PrivateAttr(frozenset())
     _patterns: Mapping[str, str] = PrivateAttr({})
@@ -47,7 +47,7 @@ class Scrub(Mask):
         return self
 
     def bind(self, subkeys: Subkeys) -> Transform:
-        mask = self.with_ and self.with_.bind(subkeys)
+        mask = None if self.with_ is None else self.with_.bind(subkeys)
         return lambda values: scrub_prose(values.cast(pa.string()), self._spared, mask, self._patterns).cast(
             values.type
         )

@@ -1,6 +1,7 @@
 """Ways to reach a person, and the accounts and devices that stand for one."""
 
 from airflow_governance.classify import checksums, lexicon, patterns, profiles
+from airflow_governance.classify.column import Column
 from airflow_governance.classify.data_class import (
     CONTACT,
     DIRECT_IDENTIFIER,
@@ -29,7 +30,11 @@ def _is_grouped_like_a_phone(text: str) -> bool:
 
 
 def _is_made_up_word(text: str) -> bool:
-    return not lexicon.is_ordinary_word(text.split(".")[0].split("_")[0].rstrip("0123456789"))
+    return not lexicon.is_ordinary_word(text.lower().split(".")[0].split("_")[0].rstrip("0123456789"))
+
+
+def _is_sometimes_numbered(column: Column) -> bool:
+    return profiles.made_up_by_each(column) and column.share(r".*\d") > 0.1
 
 
 EMAIL = DataClass(
@@ -59,9 +64,13 @@ PHONE = DataClass(
     names="""
         phone telephone cellphone mobilephone mobilenumber mobileno cellnumber contactnumber contactno telno fax telefax
         msisdn whatsapp telefon telefono telefone telefoon telefonnummer rufnummer handynummer mobilnummer celular
-        cellulare telemovel puhelin телефон 电话
+        cellulare telemovel puhelin telefonu telnr telnum telnumber phonenum mobno mobnum contactnum telefonnr
+        telefoonnummer festnetz mobiltelefon telefonszam komorka numtel телефон 电话
     """,
-    hints="mobile cell tel ph phn mob handy mobil mobiel movil portable gsm tlf landline caller callee contact",
+    hints="""
+        mobile cell tel ph phn mob handy mobil mobiel movil portable gsm tlf landline telef telf tfno tlfn tlfno cel
+        celu caller callee contact
+    """,
     personal="mobile cell tel handy mobil mobiel movil portable",
     shape=_ANY_PHONE,
     signs=(
@@ -74,6 +83,8 @@ PHONE = DataClass(
         Sign(r"0[1-9]\d{8,9}|[2-9]\d\d[2-9]\d{6}", share=0.95, when=profiles.mostly_unique, near=CONTACT),
         Sign(r"[6-9]\d{9}", share=0.98, when=profiles.scattered, near=DIRECT_IDENTIFIER),
         Sign(_ANY_PHONE, _is_grouped_like_a_phone, share=0.6, among_people=True),
+        Sign(r"\+?\d{9,13}", share=0.9, when=profiles.unlike_a_clock, near=CONTACT, within=3, unnamed=True),
+        Sign(r"\+?\d{9,13}", share=0.9, when=profiles.unlike_a_clock, near=DIRECT_IDENTIFIER, unnamed=True),
     ),
     examples=("(212) 555-1234", "+44 20 7946 0958", "030 12345678", "415.555.0199", "06 12 34 56 78"),
     near_misses=("2021-09-16", "+40.712776", "1760000000", "01.02.2021"),
@@ -91,13 +102,21 @@ USERNAME = DataClass(
     """,
     hints="""
         user usr login loginid logon handle nick usuario utilisateur utente benutzer twitter instagram skype github
-        createdby updatedby modifiedby assignee
+        uid userid nickname alias pseudo benutzerkennung createdby updatedby modifiedby assignee
     """,
-    personal="login",
+    personal="login uid",
     shape=_HANDLE,
     signs=(
         Sign(
             r"[a-z][a-z._]{2,}\d{0,4}", _is_made_up_word, share=0.8, when=profiles.mostly_unique, near=DIRECT_IDENTIFIER
+        ),
+        Sign(
+            r"[A-Za-z]{3}[A-Za-z._]*\d{0,4}",
+            _is_made_up_word,
+            when=_is_sometimes_numbered,
+            near=CONTACT,
+            within=1,
+            unnamed=True,
         ),
     ),
     kinds=Kind.TEXT | Kind.BINARY,

@@ -1,7 +1,18 @@
 """What grants access to a system."""
 
-from airflow_governance.classify import patterns
-from airflow_governance.classify.data_class import SECRET, DataClass, Kind, telltale
+from airflow_governance.classify import patterns, profiles
+from airflow_governance.classify.data_class import CONTACT, ONLINE_IDENTIFIER, SECRET, DataClass, Kind, Sign, telltale
+
+
+def _is_hard_to_guess(text: str) -> bool:
+    return (
+        any(map(str.islower, text))
+        and not text.isalpha()
+        and not text[:-1].istitle()
+        and "://" not in text
+        and any(map(str.isdigit, text))
+    )
+
 
 PASSWORD = DataClass(
     "password",
@@ -16,6 +27,17 @@ PASSWORD = DataClass(
     shape=r"\S{6,}",
     signs=(
         telltale(r"\$(?:2[abxy]?|argon2(?:id?|d)|scrypt|pbkdf2[\w-]*|[156y])\$\S{20,}|(?:pbkdf2|scrypt)[_:]\S{20,}"),
+        Sign(r"[\da-f]{32}|[\da-f]{40}|[\da-f]{64}", near=ONLINE_IDENTIFIER, within=1, unnamed=True),
+        Sign(
+            r"[!-~]{6,24}",
+            _is_hard_to_guess,
+            share=0.5,
+            when=profiles.mostly_unique,
+            near=ONLINE_IDENTIFIER,
+            within=1,
+            unnamed=True,
+        ),
+        Sign(r"[!-~]{6,24}", _is_hard_to_guess, share=0.5, when=profiles.made_up_by_each, near=CONTACT, unnamed=True),
         # Django, LDAP, PostgreSQL, Apache, WordPress and MySQL.
         telltale(
             r"(?:argon2|bcrypt(?:_sha256)?)\$\S{20,}|\{(?:S?SHA\d*|S?MD5|CRYPT|bcrypt)\}\S{20,}|SCRAM-SHA-256\$\S{20,}"

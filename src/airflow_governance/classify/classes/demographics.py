@@ -1,18 +1,19 @@
 """Traits that many people share. They have few possible values, so a hash would not hide them."""
 
-from airflow_governance.classify import patterns, profiles
+from airflow_governance.classify import lexicon, patterns, profiles
 from airflow_governance.classify.data_class import DEMOGRAPHICS, DataClass, Kind, Sign
 from airflow_governance.classify.patterns import any_of
 
 _CODED = ~Kind.DATE
 _GENDERS = any_of("""
     male female man woman non_binary nonbinary männlich weiblich homme femme masculin féminin hombre mujer masculino
-    femenino feminino maschio femmina vrouw genderqueer genderfluid agender
+    femenino feminino maschile femminile kobieta mężczyzna mannelijk vrouwelijk maschio femmina vrouw genderqueer
+    genderfluid agender
 """)
 _RACES = any_of("""
     white black asian hispanic latino latina caucasian african_american black_or_african_american native native_american
     american_indian pacific_islander hawaiian multiracial nonhispanic non_hispanic hispanic_or_latino
-    not_hispanic_or_latino mixed other
+    not_hispanic_or_latino mixed other branc[oa] pret[oa] pard[oa] amarel[oa] ind[ií]gena blanc[oa] negr[oa] mestiz[oa]
 """)
 _MARITAL = any_of("""
     single married divorced widowed widow separated never_married ledig verheiratet geschieden verwitwet célibataire
@@ -28,13 +29,16 @@ GENDER = DataClass(
     "A person's sex or gender",
     "PII",
     (DEMOGRAPHICS,),
-    names="gender sex genderidentity pronouns geschlecht sexe sexo sesso geslacht plec sukupuoli 性别",
-    hints="genre genero kon male female",
-    shape=f"{_GENDERS}|[MFWHVmfwhv]",
+    names="""
+        gender sex genderidentity pronouns geschlecht sexe sexo sesso geslacht plec pohlavi cinsiyet jeniskelamin
+        sukupuoli 性别
+    """,
+    hints="genre genero genere kon male female",
+    shape=f"{_GENDERS}|[MFWHVKmfwhvk]",
     signs=(
         Sign(_GENDERS, share=0.6, certain=True),
         Sign("[MFmf]", share=0.9, when=profiles.not_constant),
-        Sign("[MWVH]|F", share=0.95, when=profiles.not_constant, among_people=True),
+        Sign("[MWVHKFmwvhkf]", share=0.98, when=profiles.not_constant, among_people=True),
     ),
     kinds=_CODED,
     examples=("female", "Male", "non-binary"),
@@ -60,10 +64,13 @@ ETHNICITY = DataClass(
     "PII",
     (DEMOGRAPHICS,),
     names="ethnicity ethnic ethnicgroup ethnicorigin raceethnicity etnia ethnie caste",
-    hints="race raza raca",
+    hints="race raza raca cor",
     personal="race",
     shape=_RACES,
-    signs=(Sign(_RACES, share=0.7, when=lambda column: column.share(any_of("white black other mixed native")) < 0.97),),
+    signs=(
+        Sign(_RACES, share=0.7, when=lambda column: column.share(any_of("white black other mixed native")) < 0.97),
+        Sign(r"\D+", lexicon.is_nationality, share=0.6, when=profiles.varied, near=DEMOGRAPHICS, unnamed=True),
+    ),
     kinds=_CODED,
     examples=("White", "Asian", "Hispanic"),
     near_misses=("White", "Black"),

@@ -1,7 +1,16 @@
 """Numbers that a state issues."""
 
 from airflow_governance.classify import patterns, profiles
-from airflow_governance.classify.data_class import DIRECT_IDENTIFIER, GOVERNMENT_ID, DataClass, Nature, Sign, telltale
+from airflow_governance.classify.column import Column
+from airflow_governance.classify.data_class import (
+    DIRECT_IDENTIFIER,
+    GOVERNMENT_ID,
+    DataClass,
+    Kind,
+    Nature,
+    Sign,
+    telltale,
+)
 from airflow_governance.classify.id_schemes import NATIONAL_SCHEMES, TAX_SCHEMES
 
 _TERMS = (DIRECT_IDENTIFIER, GOVERNMENT_ID)
@@ -16,6 +25,10 @@ def _could_be_issued(ssn: str) -> bool:
 
 def _has_a_digit(text: str) -> bool:
     return not text.isalpha()
+
+
+def _is_issued_at_random(column: Column) -> bool:
+    return column.kind is not Kind.DATE and profiles.made_up_by_each(column) and profiles.unlike_a_clock(column)
 
 
 ITIN = DataClass(
@@ -88,13 +101,13 @@ NATIONAL_ID = DataClass(
     names="""
         nationalid nationalidentifier nationalidentity nationalnumber nationalinsurance ninumber nino socialinsurance
         governmentid govid citizenid identitycard identitynumber idcard personalnumber personalcode residentid
-        residentregistrationnumber ppsn ppsnumber uniquepupilnumber aadhaar aadhar cnic mykad nric mynumber teudatzehut
-        bsn burgerservicenummer sofinummer onderwijsnummer rijksregisternummer registrenational insz niss dni cedula
-        curp carnetdeidentidad documentodeidentidad seguridadsocial cartaodecidadao securitesociale numerosecu
-        cartedidentite cartadidentita personalausweis ausweisnummer sozialversicherungsnummer svnr svnummer vsnr ahv
-        pesel personnummer fodselsnummer cprnummer cprnr henkilotunnus kennitala isikukood asmenskodas personaskods
-        rodnecislo codnumericpersonal emso jmbg amka tckimlik tckn kimlikno nomorindukkependudukan егн лнч снилс αμκα
-        身份证 身份证号 身份证号码 個人番号 주민등록번호
+        residentregistrationnumber ppsn ppsnumber uniquepupilnumber aadhaar aadhar adhar adhaar cnic mykad nric mynumber
+        teudatzehut bsn burgerservicenummer sofinummer onderwijsnummer rijksregisternummer registrenational insz niss
+        dni cedula curp carnetdeidentidad documentodeidentidad seguridadsocial cartaodecidadao securitesociale
+        numerosecu cartedidentite cartadidentita personalausweis ausweisnummer sozialversicherungsnummer svnr svnummer
+        vsnr ahv pesel personnummer fodselsnummer cprnummer cprnr henkilotunnus kennitala isikukood asmenskodas
+        personaskods rodnecislo codnumericpersonal emso jmbg amka tckimlik tckn kimlikno nomorindukkependudukan егн лнч
+        снилс αμκα 身份证 身份证号 身份证号码 個人番号 주민등록번호
     """,
     hints="sin nin nie nir nss rut run cpr cnp hetu oib rg documento egn pps nik rrn avs vnr cui ci nid upn epic",
     personal="idnumber",
@@ -151,7 +164,17 @@ IDENTITY_DOCUMENT = DataClass(
     Nature.IDENTIFIER,
     names="traveldoc traveldocument visanumber residencepermit voterid alienregistration",
     shape=_DOCUMENT_NUMBER,
-    signs=(Sign(r"[A-Z]{1,2}\d{7,9}[A-Z]?", when=profiles.mostly_unique, near=GOVERNMENT_ID),),
+    signs=(
+        Sign(r"[A-Z]{1,2}\d{7,9}[A-Z]?", when=profiles.mostly_unique, near=GOVERNMENT_ID),
+        Sign(
+            r"[A-Z]{0,5}-?\d{4}[\d-]{0,9}[A-Z]{0,2}\d{0,2}",
+            lambda text: len(text) >= 7,
+            share=0.9,
+            when=_is_issued_at_random,
+            near=DIRECT_IDENTIFIER,
+            unnamed=True,
+        ),
+    ),
     examples=("A12345678",),
     near_misses=("yes", "no"),
 )

@@ -1,7 +1,7 @@
 """Columns that hold sensitive data somewhere inside their values."""
 
-from airflow_governance.classify import prose
 from airflow_governance.classify.data_class import FREE_FORM, DataClass, Sign
+from airflow_governance.classify.text import judging
 
 PERSONAL_TEXT = DataClass(
     "personal_text",
@@ -10,8 +10,9 @@ PERSONAL_TEXT = DataClass(
     (FREE_FORM,),
     names="clinicalnote medicalnote patientnote doctornote",
     signs=(
-        Sign(prose.MAY_HOLD_IDENTIFIER, prose.holds_identifier, share=0.05, inside=True),
-        Sign(prose.MAY_NAME_SOMEONE, prose.names_someone, share=0.1, inside=True),
+        Sign(judging.MAY_HOLD_IDENTIFIER, judging.holds_identifier, share=0.05, inside=True),
+        Sign(judging.MAY_NAME_SOMEONE, judging.names_someone, share=0.1, inside=True),
+        Sign(judging.MAY_NAME_SOMEONE, judging.names_someone, share=0.02, among_people=True, inside=True),
     ),
     examples=("Please call back on (212) 555-1234 today.", "Spoke with Maria Rodriguez about the refund."),
     near_misses=("The parcel left the depot on Monday.", "Made of oak, with a Natural Finish."),

@@ -101,7 +101,8 @@ BANK_ACCOUNT = DataClass(
     names="""
         bankaccount bankacct accountnumber accountnum accountno acctnumber acctnum acctno accno bban kontonummer kontonr
         bankverbindung numerodecompte numerocompte numerodecuenta numerocuenta cuentabancaria contocorrente
-        rekeningnummer clabe
+        rekeningnummer clabe kontabankowego kontobankowe numerkonta numerrachunku nrkonta contabancaria comptebancaire
+        contobancario bankkonto bankrekening
     """,
     hints="account acct konto compte cuenta conto conta rekening rib",
     unless="gl ledger",
@@ -111,6 +112,7 @@ BANK_ACCOUNT = DataClass(
         checked(r"\d{8} ?\d{14}", valid_as("ar.cbu"), TWO_DIGITS),
         checked(r"\d{4}[. ]\d\d[. ]\d{5}", valid_as("no.kontonr")),
         checked(r"(?:\d{1,6}-)?\d{2,10}/\d{4}", valid_as("cz.bankaccount")),
+        Sign(r"\d{14,28}", share=0.9, when=profiles.unlike_a_clock, among_people=True, unnamed=True),
         checked(r"\d\d-\d{4}-\d{7}-\d{2,3}", valid_as("nz.bankaccount")),
     ),
     examples=("1234-1234-16 1234567890", "2100 0418 45 0200051332"),
@@ -124,7 +126,8 @@ SALARY = DataClass(
     (PAY,),
     names="""
         salary wage income payrate basepay grosspay netpay annualpay hourlypay ytdgross ytdpay takehomepay remuneration
-        gehalt lohn einkommen salaire salario sueldo stipendio reddito salaris inkomen wynagrodzenie
+        gehalt lohn verdienst pensja zarobki remuneracao retribuzione nomina loon maas ctc einkommen salaire salario
+        sueldo stipendio reddito salaris inkomen wynagrodzenie
     """,
     personal="""
         netincome pay sal compensation comp earnings bonus commission comm hourlyrate hrlyrate hrlyrt renda ingresos
@@ -132,6 +135,7 @@ SALARY = DataClass(
     """,
     unless="operating interest capita median mean average avg min max total comprehensive",
     shape=r"[$€£]? ?\d[\d,. ]+[kK€]?",
+    signs=(Sign(r"[$€£]? ?\d[\d,.]{2,19}", share=0.95, when=profiles.like_pay, among_people=True, unnamed=True),),
     examples=("52750.00", "$59,696"),
 )
 

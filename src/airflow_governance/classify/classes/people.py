@@ -1,9 +1,9 @@
 """What a person is called, when they lived, and what they look like."""
 
-from airflow_governance.classify import lexicon, patterns, profiles
+from airflow_governance.classify import dates, lexicon, patterns, profiles
 from airflow_governance.classify.data_class import DEMOGRAPHICS, DIRECT_IDENTIFIER, NAME, DataClass, Kind, Nature, Sign
 from airflow_governance.classify.patterns import CAPITALS, LETTERS
-from airflow_governance.classify.vocabulary import PEOPLE, THINGS
+from airflow_governance.classify.vocabulary import PEOPLE, RECORDS, THINGS
 
 # Generated test data often numbers its names, as in `Guillermo498`.
 _PART = rf"[{LETTERS}][{LETTERS}'\x{{2019}}.-]*\d*"
@@ -23,8 +23,9 @@ FIRST_NAME = DataClass(
         firstname fname firstnm firstnme frstname givenname forename christianname middlename mname midname middlenm
         namefirst namemiddle namegiven nickname preferredname vorname rufname prenom primernombre segundonombre
         nombredepila primeironome voornaam voornamen roepnaam imie fornamn fornavn etunimi jmeno имя
+        patronymic отчество imiona drugieimie primonome nomedibattesimo keresztnev prenume krestnijmeno onoma 名字
     """,
-    personal="first given middle fn middleinitial midinit initials voorletters",
+    personal="first given middle forenames fn vname nombres ime ad adi middleinitial midinit initials voorletters",
     shape=_ONE_NAME,
     signs=(
         Sign(_ONE_NAME, lexicon.is_given_name, share=0.55, when=profiles.varied),
@@ -44,13 +45,14 @@ LAST_NAME = DataClass(
         lastname lname lastnm lastnme surname familyname namelast namefamily maidenname maiden birthname secondname
         nachname familienname geburtsname zuname nomdefamille nomfamille nomdenaissance apellido apelido sobrenome
         cognome achternaam nazwisko efternamn etternavn efternavn sukunimi prijmeni soyad soyadi фамилия
+        vezeteknev prezime priezvisko nomdusage nomdejeunefille nompatronymique nachn familienaam
     """,
-    personal="last family ln",
+    personal="last family ln sn nname paterno materno ape",
     shape=_ONE_NAME,
     signs=(
-        Sign(_ONE_NAME, lexicon.is_surname, share=0.5, when=profiles.varied),
-        Sign(_CAPITALISED, lexicon.is_surname, share=0.25, when=profiles.varied, among_people=True),
-        Sign(_CAPITALISED, lexicon.is_surname, share=0.08, when=profiles.varied, near=NAME, within=1),
+        Sign(_ONE_NAME, lexicon.is_surname, share=0.5, when=profiles.unlike_firms),
+        Sign(_CAPITALISED, lexicon.is_surname, share=0.35, when=profiles.unlike_firms, among_people=True),
+        Sign(_CAPITALISED, lexicon.is_like_a_name, share=0.6, when=profiles.varied, near=NAME, within=1),
     ),
     kinds=_WORDS,
     examples=("Johnson", "Rodriguez", "Schneider", "Nguyen"),
@@ -67,12 +69,14 @@ PERSON_NAME = DataClass(
         nombrecompleto nomecompleto nomcomplet nominativo kundenname ansprechpartner 姓名 氏名 фио
     """,
     hints=" ".join(sorted(PEOPLE)) + " assignedto attn",
-    personal="name nm displayname alias nombre nom nome naam namn navn nimi",
+    personal="name cn displayname alias nombre nom nome naam namn navn nimi nume nev isim adsoyad nama",
     doubt=profiles.unlike_people,
-    unless=" ".join(THINGS),
+    unless=" ".join(sorted(THINGS - RECORDS)),
     shape=rf"[{CAPITALS}][{LETTERS}'.-]*(?:,? {_PART}){{1,4}}",
     signs=(
         Sign(_SEVERAL_NAMES, lexicon.is_full_name, share=0.45),
+        Sign(_SEVERAL_NAMES, lexicon.is_full_name, share=0.25, when=profiles.varied, among_people=True),
+        Sign(_SEVERAL_NAMES, lexicon.is_like_a_full_name, share=0.65, when=profiles.mostly_unique, unnamed=True),
         Sign(_SEVERAL_NAMES, lexicon.is_full_name, when=profiles.varied, certain=True),
     ),
     kinds=_WORDS,
@@ -89,15 +93,18 @@ BIRTH_DATE = DataClass(
     names="""
         birthdate dateofbirth datebirth dob birthday bday bdate birthdt brthdt geburtsdatum geburtstag gebdatum gebdat
         naissance datenaiss ddn nacimiento fechanac fecnac nascita nascimento datanasc geboortedatum urodzenia
-        fodelsedatum fodselsdato syntymaaika
+        fodelsedatum fodselsdato syntymaaika dtnaiss dtnasc dtnac fnac fnacimiento gebdt gebtag narozeni szuletesi
+        dogumtarihi datanasterii tanggallahir birthdatetime датарождения 生年月日 出生日期
     """,
-    hints="birth born geboren geb",
+    hints="birth born geboren geb nacido nato nee naiss nasc nac urodz bd",
     unless="place city country lieu ville pays lugar ciudad pais luogo comune local miejsce ano annee anno",
     shape=_DAY,
     signs=(
-        Sign(patterns.DATE, when=profiles.like_births, among_people=True),
-        Sign(patterns.DATE, when=profiles.like_births_alone),
-        Sign(r"(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d", share=0.95, when=profiles.like_births, among_people=True),
+        Sign(patterns.DATE, when=dates.like_births, among_people=True),
+        Sign(patterns.DATE, when=dates.like_births_of_the_young, near=DEMOGRAPHICS, within=1, unnamed=True),
+        Sign(patterns.DATE, when=dates.like_births_of_the_young, near=NAME, within=1, unnamed=True),
+        Sign(patterns.DATE, when=dates.like_births_alone),
+        Sign(r"(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d", share=0.95, when=dates.like_births, among_people=True),
     ),
     kinds=_ANY_DATE,
     examples=("1971-07-20", "1993-08-31", "3/29/1982", "02.11.1950"),

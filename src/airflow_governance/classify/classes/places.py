@@ -3,6 +3,7 @@
 from airflow_governance.classify import lexicon, profiles
 from airflow_governance.classify.data_class import CONTACT, DEMOGRAPHICS, LOCATION, DataClass, Kind, Nature, Sign
 from airflow_governance.classify.patterns import CAPITALS, LETTERS
+from airflow_governance.classify.text.address_roles import has_street_word
 
 _WORDS = Kind.TEXT | Kind.BINARY
 _WORDS_AND_A_NUMBER = rf"(?s:\d[^ ]* .*[{LETTERS}]{{2}}.*|[{LETTERS}]\D+[ ,]\d.*)"
@@ -16,7 +17,11 @@ _DEGREE_PAIR = r"[(\[]?-?\d{1,3}\.\d{3,} ?[,; ] ?-?\d{1,3}\.\d{3,}[)\]]?"
 
 
 def _is_short_street(text: str) -> bool:
-    return len(text) < 160 and any(map(str.isdigit, text[:45])) and lexicon.is_street(text)
+    return len(text) < 160 and any(map(str.isdigit, text[:45])) and has_street_word(text)
+
+
+def _is_a_street_name(text: str) -> bool:
+    return len(text) < 60 and has_street_word(f"{text} 1")
 
 
 STREET_ADDRESS = DataClass(
@@ -26,7 +31,8 @@ STREET_ADDRESS = DataClass(
     (CONTACT, LOCATION),
     names="""
         address addr street streetaddress streetname addressline adresse anschrift strasse direccion domicilio calle
-        indirizzo endereco morada logradouro adres straat ulica adress osoite адрес 地址 住所
+        indirizzo endereco wohnsitz adresa lakcim alamat morada logradouro adres straat ulica adress osoite
+        адрес 地址 住所
     """,
     hints="rue via rua line1 add1 shipto billto residence location",
     unless="web url memory wallet contract server host network bus register",
@@ -37,6 +43,7 @@ STREET_ADDRESS = DataClass(
         Sign(_WORDS_AND_A_NUMBER, _is_short_street, share=0.45),
         Sign(r".+[市区町村県省县].*\d(?:丁目|番|号).*", share=0.5),
         Sign(_WORDS_AND_A_NUMBER, _is_short_street, share=0.2, among_people=True),
+        Sign(rf"[{LETTERS}.' -]+", _is_a_street_name, share=0.5, when=profiles.varied, among_people=True),
         Sign(rf"[{LETTERS}. -]{{5,}} \d{{1,4}}[a-z/\d]*", when=profiles.mostly_unique, near=LOCATION),
     ),
     kinds=_WORDS,
@@ -76,12 +83,15 @@ CITY = DataClass(
     (LOCATION,),
     names="""
         city town hometown suburb village municipality locality stadt wohnort ville ciudad localidad municipio citta
-        cidade woonplaats miasto miejscowosc kaupunki город 城市
+        cidade woonplaats localita localidade localite gemeente gemeinde mesto varos oras sehir miasto miejscowosc
+        kaupunki город 城市
     """,
+    personal="ort plaats poblacion comune commune bairro barrio neighborhood neighbourhood",
     hints="ort plaats stad commune comune poblacion",
     shape=_PLACE_NAME,
     signs=(
-        Sign(_PLACE_NAME, lexicon.is_city, share=0.4, when=profiles.not_constant),
+        Sign(_PLACE_NAME, lexicon.is_city, share=0.6, when=profiles.not_constant),
+        Sign(_PLACE_NAME, lexicon.is_city, share=0.25, when=profiles.could_be_towns, among_people=True),
         Sign(_PLACE_NAME, when=profiles.could_be_towns, near=LOCATION),
     ),
     kinds=_WORDS,
@@ -99,13 +109,14 @@ POSTAL_CODE = DataClass(
         zip zipcode zipcd postcode postalcode postalcd postleitzahl plz codepostal codigopostal codpostal codicepostale
         kodpocztowy postnummer postnr postinumero eircode
     """,
-    hints="postal cap cep cp psc pincode",
+    hints="postal cap cep cp psc pincode npa",
     unless="income population",
-    shape=_POSTCODE,
+    shape=rf"{_POSTCODE}|\d{{7,9}}",
     signs=(
         Sign(_LETTERED_POSTCODE, share=0.6),
         Sign(r"\d{5}-\d{4}"),
         Sign(_POSTCODE, share=0.75, when=profiles.unlike_a_counter, near=LOCATION, within=3),
+        Sign(r"\d{8}", share=0.95, when=profiles.unlike_a_clock, near=LOCATION, unnamed=True),
         Sign(r"\d{4} ?[A-Z]{2}|\d{5}-\d{3}|\d{4}-\d{3}", when=profiles.varied, among_people=True),
     ),
     examples=("SW1A 1AA", "T5K 2N1"),

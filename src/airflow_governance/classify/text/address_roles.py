@@ -18,22 +18,31 @@ from airflow_governance.classify.words import Word
 _ROLES = {
     "S": """
         street st road rd lane ln blvd crescent terrace parkway pkwy highway hwy ct cir mews strasse str gasse weg platz
-        vej gade vag gata vei veg utca utja ut u krt rkp ter tanav caddesi cad sokak sokagi sk cesta tee terrasse marg nagar
+        vej gade vag gata vei veg utca utja ut u krt rkp ter tanav caddesi cad sokak sokagi sk cesta alle katu kuja
+        polku tee terrasse marg nagar
     """,
     "A": "allee laan plein avenue ave av boulevard plaza ulica",
-    "W": "close parade quay wharf esplanade dr pl sq gate rise vale drive way broadway circus chase end ring damm ufer plads alle",
-    "L": """
-        rue chemin impasse quai cours bd calle avenida avda paseo carrer carrera carretera ctra camino rambla ronda travesia
-        viale piazza piazzale piazzetta corso vicolo strada largo rua travessa praca alameda estrada rodovia quadra ul aleja trg
-        namesti vul lieu-dit jalan jl улица ул οδοσ λεωφοροσ πλατεια
+    "W": """
+        close parade quay wharf esplanade dr pl sq gate rise vale drive way broadway circus chase end ring damm ufer
+        plads
     """,
-    "U": "apt apartment suite ste flat unit floor fl room building bldg block piso etage appt apto wohnung bus blk ap m villa col plot depto kv",
+    "L": """
+        rue chemin impasse quai cours bd calle avenida avda paseo carrer carrera carretera ctra camino rambla ronda
+        travesia viale piazza piazzale piazzetta corso vicolo strada largo rua travessa praca alameda estrada rodovia
+        quadra ul aleja plac contrada trg namesti vul lieu-dit jalan jl улица ул οδοσ λεωφοροσ πλατεια
+    """,
+    "U": """
+        apt apartment suite ste flat unit floor fl room building bldg block piso etage appt apto wohnung bus blk ap m
+        villa col plot depto edif studio level kv
+    """,
     "B": "postfach postbus postbox postboks apartado bp pob psc uss usns usnv uscgc apo fpo dpo",
-    "p": "e na de del della dei degli des du la le les las los el da das do dos di van von der den am an im sur upon d' l'",
+    "p": """
+        e na de del della dei degli des du la le les las los el da das do dos di van von der den am an im sur upon d' l'
+    """,
     "q": """
-        address addresses residence domicilio demeurant addr house home tenancy resident adresse anschrift direccion adres indirizzo endereco live lives lived living reside resides
-        located moved moving deliver delivered delivery ship shipped send sent mail return meet wohnt wohne
-        habite vive vivo woont woon
+        address addresses residence domicilio demeurant addr house home tenancy resident adresse anschrift direccion
+        adres indirizzo endereco live lives lived living reside resides located moved moving deliver delivered delivery
+        ship shipped send sent mail return meet wohnt wohne habite vive vivo woont woon
     """,
     "k": "corner intersection junction",
     "&": "and",
@@ -55,13 +64,21 @@ _ABBREVIATED = frozenset("SAWLUB#")
 
 _SECOND_HALF = re.compile(r"\d(?![GT]B|HP)[ABD-HJLNP-UW-Z]{2}|\d[A-Z]\d")
 _MARKS = {mark: mark for mark in ",\n#:.()&"} | {"!": ".", "?": ".", "-": ",", "\u2013": ",", "°": "#", "º": "#"}
-_NEVER_IN_A_NAME = frozenset(["DT", "PRP", "PRP$", "IN", "MD", "CC", "WP", "WRB", "TO", "UH", "RB", "VB", "VBZ", "VBP"])
+_NEVER_IN_A_NAME = frozenset(["DT", "PRP", "PRP$", "IN", "MD", "CC", "WP", "WRB", "TO", "UH", "VB", "VBZ", "VBP"])
+_STREET_IN_A_VALUE = re.compile(
+    r"^[UNPZ#,]++[^.]{1,6}[SAW]|^[NP,]{0,2}[LA][^.]|^[^.]{0,4}(?:E|[COc][SAL],?[^x.]?[NP])|B|U#?[NP]"
+)
 _MEASURES = frozenset({"%", "am", "pm", "km", "kg", "mg", "ml", "mm", "cm", "gb", "mb", "°"})
 
 
 def is_street_word(known: Word) -> bool:
     """Whether it could make an address without a number."""
     return _ROLE_OF.get(known.folded, "x") in "SAL" or not (known.tag or STREET_ENDING.fullmatch(known.folded) is None)
+
+
+def has_street_word(text: str) -> bool:
+    """Whether a value has a word for a street, in the place where its language puts it."""
+    return _STREET_IN_A_VALUE.search(roles_in(Tokens(text))[1]) is not None
 
 
 def roles_in(tokens: Tokens) -> tuple[list[int], str]:
@@ -138,6 +155,8 @@ def _role_of_street_word(tokens: Tokens, place: int) -> str | None:
     ):
         is_plain_english = after.word is not None and after.word.naming <= -2 and after.key not in _ROLE_OF
         return None if is_plain_english or after.word is None else "A" if key == "place" else "L"
+    if key == "corner" and after.key != "of":
+        return "W" if is_marked else None
     if key in ("no", "nr") and (after.kind == "number" or after.key in (".", ":")):
         return "#"
     if (role := _ROLE_OF.get(key)) and before.key not in ("fpo", "apo", "dpo"):

@@ -12,14 +12,14 @@ _ANCHORS = re.compile(
     "|".join(
         [
             rf"{_N},?[COWEpNPLA]{{0,3}}[COWENPc][SA]",  # 12 Baker Street
-            rf"N(?:{_NAME}{{0,2}}C{_NAME}?|OO?)W|P{_NAME}?C{_NAME}?W(?![CO])",  # 12 Acacia Gardens
+            rf"N,?(?:{_NAME}{{0,2}}C{_NAME}?|OO?)W|P{_NAME}?C{_NAME}?W(?![CO])",  # 12 Acacia Gardens
             rf"{_N},?[LA][COWEpc]{{0,4}}[COWEc]",  # 12 rue de la Paix
             rf"[LA](?:[COWEpNc&]{{0,5}}[COWEc],?#?|N#){_N}",  # Calle Mayor 5
             rf"[CO]{{0,2}}E,?#?{_N}|{_NAME}{{0,2}}[COW]c?[SA],?#?N|{_N}E",  # Hauptstraße 34
             rf"B[CO]{{0,2}}[,\n]?[B#]?[CO]?{_N}|U{_N}B{_N}",  # Postfach 12, FPO AE 09012
             rf"(?:{_N}[COWEpcLS]{{1,5}}{_N}?|{_NAME}{{0,3}}Cc?{_N})[,\n]{{0,2}}U#?{_N}",  # 12 Broadway, Apt. 3
-            rf"U#?{_N}[,\n](?:[COWU]{{1,3}},)?[COWNp]{{1,3}}[SAE]",  # Flat 3, Rose House, Mill Road
-            r"[COp]{0,2}C[COp]{0,2}N[,\n](?:P|NN)[CZ]",  # Tylova 285, 60200 Brno
+            rf"U#?{_N}[,\n](?:[COWU]{{1,3}},)?(?:[COWNp]{{1,3}}[SAE]|[COW]?CW)",  # Flat 3, Rose House, Mill Road
+            r"[COp]{0,2}C[COp]{0,2},?N[,\n](?:P|NN),?[CZ]",  # Tylova 285, 60200 Brno
             r"[COp]{0,2}C[COp]{0,2}[NP][,\n](?:U[NP],)?(?:[CO]{1,3}[,\n]?){1,2}P(?![xO])",  # Huallaga 460, Lima 15001
             r"[NP],?[COWNp]{1,4}P?[,\n]{1,2}(?:[COW]{1,3}[,\n]{0,3}){1,3}P(?![xO])",  # 27 Long Acre, Salem, OR 97301
             r"[COp]{0,2}C[COp]{0,2}[NP],U[NP]|[NPZ]O?[SA]N",  # Los Leones 1435, depto. 802, and 12 State Highway 22
@@ -29,29 +29,34 @@ _ANCHORS = re.compile(
         ]
     )
 )
+_CERTAIN = re.compile(rf"{_N}[COW]{{1,3}}[SA]|{_N},?Lp{{0,2}}C|Lp{{0,2}}C{{1,2}},?N|EN")
+"""What is an address even in a column that nobody asked to scrub."""
 _ANNOUNCED = re.compile(
     rf"q[^.]{{0,8}}?(?P<address>{_N}{_NAME}{{0,2}}[CW]|(?<=a)NOO?(?!x)|[COp]{{0,2}}C[COp]{{0,2}}N|(?<=a)C{{2,3}}P"
     rf"|[COW]{{1,3}}[SAE]|E|[LA]{_NAME}{{1,4}})"
 )
+"""A weaker form soon after a word such as `lives`."""
 _NUMBERED_TWICE = re.compile(rf"(?:^|[aq\n:])(?P<address>{_N}p{{0,2}}C[COWpc]{{0,3}}{_N}|{_N}{_N}p{{0,2}}C)")
 _NAMED_STREET = re.compile(r"a(?P<address>[COW]{1,3}[SA]|E)(?![CO])")
 _NAME_AND_NUMBER = re.compile(r"a(C[Cp]{0,2}N|CP|NC[CO]?|CW)(?![CONP])")
 _LEAD_IN = re.compile(r"(?:U#?)?(?:[NP][,\n]?){0,2}\Z")
 _START_OF_NAME = re.compile(r"(?:(?<=[aq,\n:x])|^)[COLp]{1,2}\Z")
 _REST = re.compile(
-    r"(?:[,\n]{0,3}(?:U#?[NPZC]|#[NP]|[NP]U|[pc]{0,2}[COWESAL]|(?:c[,\n]?)?[NPZYB]|c[,\n]C|(?<=C)c(?![xcaq&])|\([COc]\))(?:(?<=[NP])|(?![xq]?:))){0,16}"
+    r"(?:[,\n]{0,3}(?:U#?[NPZC]|#[NP]|[NP]U|[pc]{0,2}[COWESAL]|(?:c[,\n]?)?[NPZYB]"
+    r"|c[,\n]C|(?<=C)c(?![xcaq&])|\([COc]\))(?:(?<=[NP])|(?![xq]?:))){0,16}"
 )
+"""The apartment, town, postal code and country, up to an ordinary word or the label of the next field."""
 _SPEAKERS = frozenset({"i", "he", "she", "we", "me", "my", "his", "her", "you"})
 
 
-def addresses_in(tokens: Tokens) -> list[Span]:
+def addresses_in(tokens: Tokens, only_certain: bool = False) -> list[Span]:
     places, roles = roles_in(tokens)
-    found = [match.span() for match in _ANCHORS.finditer(roles)]
-    doubtful = [_ANNOUNCED, _NUMBERED_TWICE]
-    if any(token.key in _SPEAKERS for token in tokens.all):
-        doubtful.append(_NAMED_STREET)
-    found += (match.span(1) for match in _NAME_AND_NUMBER.finditer(roles) if _is_a_spot(tokens, places[match.start()]))
-    found += (match.span("address") for pattern in doubtful for match in pattern.finditer(roles))
+    found = [match.span() for match in (_CERTAIN if only_certain else _ANCHORS).finditer(roles)]
+    if not only_certain:
+        doubtful = [_ANNOUNCED, _NUMBERED_TWICE] + [_NAMED_STREET] * any(each.key in _SPEAKERS for each in tokens.all)
+        found += (match.span("address") for pattern in doubtful for match in pattern.finditer(roles))
+        spots = _NAME_AND_NUMBER.finditer(roles)
+        found += (match.span(1) for match in spots if _is_a_spot(tokens, places[match.start()]))
     spans = []
     for start, end in found:
         if roles[start] in "COWEp":

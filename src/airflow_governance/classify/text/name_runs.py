@@ -87,6 +87,9 @@ def _is_part_of(tokens: Tokens, place: int, run: Run) -> bool:
     if token.text.isalpha() and not token.text[1:].islower() and token.text.isascii():
         return token.text.startswith(_WITH_AN_INNER_CAPITAL)
     if last is None:
+        following = tokens[place + 1].word
+        if known.naming < 1 and run.cue < 4 and following and following.is_given_name and following.naming >= 3:
+            return False
         is_role = (token.key in cues.ROLES and run.cue < 4) or (
             cues.BEFORE.get((token.key,), 0) > 2 and tokens[place + 1].is_capitalised
         )

@@ -7,8 +7,10 @@ from functools import cache
 from airflow_governance.classify import checksums, patterns
 from airflow_governance.classify.data_class import DataClass, Kind, Nature
 from airflow_governance.classify.text.fields import classes_under
+from airflow_governance.classify.text.phones import OF_NUMBERED_THINGS, is_phone
 from airflow_governance.classify.text.spans import Span
 from airflow_governance.classify.text.strays import is_iban
+from airflow_governance.classify.vocabulary import word_set
 from airflow_governance.classify.word_lists import fold
 from airflow_governance.classify.words import word
 
@@ -16,180 +18,20 @@ _CODE = re.compile(
     r"(?<![\w+])(?:(?P<iban>(?i:[a-z]{2}\d\d(?: ?[a-z\d]{4}){2,7}(?: ?[a-z\d]{1,3})?))(?!\w)"
     r"|(?P<colons>(?=[\da-fA-F]*+:[\da-fA-F]*+:)[\da-fA-F:]{3,39}+(?:(?:\.\d{1,3}){3})?)(?!\w)"
     r"|(?P<position>-?\d{1,2}\.\d{4,}+°? ?[NS]?, ?-?\d{1,3}\.\d{4,}+)"
-    r"|(?P<digits>[+(]{0,2}\d++(?:(?:[ \xa0./-]| ?[()] ?| [-/] )\d++){0,8}+(?: ?(?:x|ext\.? ?)\d{1,6})?)(?![\w]|-\w|[,:]\d)"
+    r"|(?P<digits>[+(]{0,2}\d++(?:(?:[ \xa0./-]| ?[()][ .-]?| [-/] )\d++){0,8}+"
+    r"(?: ?(?:x|ext\.? ?)\d{1,6})?)(?!\w|-\w|[,:]\d)"
     r"|(?P<mixed>\w++(?:[./-]\w++){0,6}+))"
 )
+_LONG_PART = re.compile(r"\S{7,}")
 _HAS_DIGIT = re.compile(r"\d|:.*:")
 _WORDS = re.compile(r"[^\W\d_]+|[#$€£]")
 _CLAUSE_END = re.compile(r"(?s).*(?:[a-z]{4}[.!]\s|\x00|\d{3})")
-_FILLERS = frozenset(
-    [
-        "is",
-        "was",
-        "are",
-        "it",
-        "s",
-        "my",
-        "his",
-        "her",
-        "their",
-        "your",
-        "the",
-        "a",
-        "as",
-        "of",
-        "on",
-        "at",
-        "to",
-        "new",
-        "#",
-        "ist",
-        "est",
-        "es",
-        "lautet",
-    ]
-)
-_OF_PHONES = frozenset(
-    [
-        "phone",
-        "phones",
-        "telephone",
-        "tel",
-        "mobile",
-        "mob",
-        "cell",
-        "fax",
-        "call",
-        "calls",
-        "called",
-        "calling",
-        "callback",
-        "ring",
-        "rang",
-        "dial",
-        "dialed",
-        "text",
-        "texts",
-        "texted",
-        "sms",
-        "message",
-        "messages",
-        "voicemail",
-        "whatsapp",
-        "reach",
-        "reached",
-        "reachable",
-        "contact",
-        "answer",
-        "answering",
-        "line",
-        "hotline",
-        "desk",
-        "ph",
-        "telefon",
-        "telefonnummer",
-        "handy",
-        "anrufen",
-        "erreichbar",
-        "erreichen",
-        "rufen",
-        "appeler",
-        "appelez",
-        "joindre",
-        "joignable",
-        "portable",
-        "telefono",
-        "llamar",
-        "llame",
-        "movil",
-        "bellen",
-        "bel",
-        "bereikbaar",
-        "telefoon",
-        "telefoonnummer",
-        "mobiel",
-    ]
-)
-_OF_THINGS = frozenset(
-    [
-        "order",
-        "invoice",
-        "ticket",
-        "tracking",
-        "track",
-        "shipment",
-        "parcel",
-        "ref",
-        "reference",
-        "serial",
-        "sn",
-        "isbn",
-        "issn",
-        "ean",
-        "upc",
-        "sku",
-        "part",
-        "model",
-        "item",
-        "batch",
-        "lot",
-        "case",
-        "id",
-        "po",
-        "code",
-        "transaction",
-        "confirmation",
-        "booking",
-        "version",
-        "v",
-        "ver",
-        "build",
-        "release",
-        "firmware",
-        "patch",
-        "kernel",
-        "section",
-        "article",
-        "total",
-        "amount",
-        "balance",
-        "population",
-        "error",
-        "job",
-        "run",
-        "timestamp",
-        "epoch",
-        "#",
-        "$",
-        "€",
-        "£",
-        "eur",
-        "usd",
-        "gbp",
-        "bestellung",
-        "rechnung",
-        "auftrag",
-        "sendung",
-        "commande",
-        "facture",
-        "colis",
-        "pedido",
-        "factura",
-        "bestelling",
-        "factuur",
-    ]
-)
-_OF_VERSIONS = frozenset(
-    ["version", "v", "ver", "build", "release", "firmware", "upgrade", "upgraded", "update", "updated", "section"]
-)
-_UNIT = re.compile(r"(?i) ?(?:[%€$£]|(?:eur|euros?|usd|dollars|kr|km|kg|m|mb|gb|ms|bytes|rows|people|units)\b)")
-_NOT_A_PHONE = re.compile(
-    r"(?:19|20)\d\d([-/.])\d\d?\1\d\d?(?: \d+)?|\d\d?([-/.])\d\d?\2(?:19|20)\d\d(?: \d+)?|\(?(?:1[5-9]|20)\d\d\)?(?:(?:[-/]| - | )\(?(?:1[5-9]|20)\d\d)+"
-    r"|\d+\.\d+|97[89]-.*|\d{1,3}(?:[ .]\d{3})*[ .]000|\d(?:[ .-]\d\d?)+|\d{5}-\d{4}|\d{3}(?: \d{3}){3,}"
-)
-_LIKE_A_PHONE = re.compile(r"[+(0].*\D.*|0\d{9,10}|\d+(?:\D+\d{2,}){2,}")
-_BEFORE_A_PHONE = frozenset({"at", "on", "to", "number", "try", "use", "me", "us", "t", "m", "p"})
-_MAY_BE_A_PHONE = re.compile(r"\d{2,4}[ -]\d{4,7}|[2-9]\d\d[2-9]\d{6}")
+_FILLERS = word_set("""
+    is was are it s my his her their your the a as of on at to new # ist est es lautet
+""")
+_OF_VERSIONS = word_set("""
+    version v ver build release firmware upgrade upgraded section
+""")
 _OF_ACCOUNTS = "username login benutzername"
 _OF_PASSWORDS = "password passcode passphrase pwd passwort kennwort passe contraseña wachtwoord senha"
 SECRET_WORDS = frozenset(fold(f"{_OF_ACCOUNTS} {_OF_PASSWORDS}").split())
@@ -212,8 +54,19 @@ def numbers_in(text: str) -> Iterator[Span]:
         return
     yield from (Span(*match.span("date"), "birth_date") for match in _BORN.finditer(text))
     for match in _CODE.finditer(text):
-        if len(match[0]) > 2 and not match[0].isalpha() and (found := _identified(text, match)):
-            yield found
+        yield from _identified_in(text, match)
+
+
+def _identified_in(text: str, match: re.Match[str]) -> Iterator[Span]:
+    """A match can run on into the next number, as a card does into its expiry date, so its parts are tried too."""
+    if len(match[0]) < 3 or match[0].isalpha():
+        return
+    if found := _identified(text, match):
+        yield found
+    elif " " in match[0]:
+        for part in _LONG_PART.finditer(text, *match.span()):
+            if inner := _CODE.match(text, *part.span()):
+                yield from _identified_in(text, inner)
 
 
 def _identified(text: str, match: re.Match[str]) -> Span | None:
@@ -231,14 +84,13 @@ def _identified(text: str, match: re.Match[str]) -> Span | None:
         return Span(start, end, "geo_position")
     cue = _words_before(text, start)
     if address := patterns.compiled(rf"({patterns.IPV4})(?:/\d+)?").fullmatch(code.encode()):
-        is_version = not _OF_VERSIONS.isdisjoint(cue[-3:]) or (
-            max(map(len, code.split("."))) == 1 and len(set(code)) > 2 and "ip" not in cue
-        )
+        is_like_a_version = len(code) == len("1.2.3.4") and len(set(code)) > 2 and "ip" not in cue
+        is_version = is_like_a_version or (not _OF_VERSIONS.isdisjoint(cue[-3:]) and "ip" not in cue[-3:])
         return None if is_version else Span(start, start + address.end(1), "ip_address")
     if not any(map(str.isdigit, code)):
         return None
     data_class = _by_cue(code, cue) or _by_form(code, cue)
-    if not data_class and match["digits"] and _is_phone(code, cue, text[end : end + 40]):
+    if not data_class and match["digits"] and is_phone(code, cue, text[end : end + 40]):
         data_class = "phone"
     return Span(start, end, data_class) if data_class else None
 
@@ -264,7 +116,7 @@ def _by_cue(code: str, cue: list[str]) -> str | None:
 
 def _by_form(code: str, cue: list[str]) -> str | None:
     digits = checksums.digits_of(code)
-    is_of_a_thing = not _OF_THINGS.isdisjoint(each for each in cue[-3:] if each != "#")
+    is_of_a_thing = not OF_NUMBERED_THINGS.isdisjoint(each for each in cue[-3:] if each != "#")
     if 12 <= len(digits) <= 19 and code.replace(" ", "").replace("-", "").isdigit():
         is_announced = not {"card", "cc", "visa", "mastercard", "amex", "karte", "carte", "tarjeta"}.isdisjoint(cue)
         if (checksums.is_card(code) and not is_of_a_thing) or (is_announced and checksums.passes_luhn(code)):
@@ -284,17 +136,3 @@ def _self_evident() -> Sequence[DataClass]:
     from airflow_governance.classify.classes import BUILT_IN_CLASSES
 
     return [each for each in BUILT_IN_CLASSES if each.nature is Nature.IDENTIFIER and each.name != "phone"]
-
-
-def _is_phone(code: str, cue: list[str], after: str) -> bool:
-    digits = checksums.digits_of(re.split("[xe]", code)[0])
-    if not 7 <= len(digits) <= 15 or _UNIT.match(after) or _NOT_A_PHONE.fullmatch(code):
-        return False
-    nearest = next((each for each in reversed(cue) if each in _OF_PHONES or each in _OF_THINGS), None)
-    if nearest in _OF_PHONES or (nearest == "#" and not _OF_PHONES.isdisjoint(cue[-3:])):
-        return True
-    if nearest in cue[-4:] and code[0] != "+":
-        return False
-    if _MAY_BE_A_PHONE.fullmatch(code) and not after[1:2].isupper() and not _BEFORE_A_PHONE.isdisjoint(cue[-2:]):
-        return True
-    return bool(_LIKE_A_PHONE.fullmatch(code)) or not _OF_PHONES.isdisjoint(_WORDS.findall(fold(after))[:2])

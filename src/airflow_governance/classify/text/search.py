@@ -55,7 +55,8 @@ def scrub_prose(
     suspect = _may_have_spans(texts, *(own_patterns or {}).values())
     if mask:
         rewrite = replace(rewrite, find=cache(rewrite.find))
-        found = list({text for _, text in _found(rewrite, texts.filter(suspect))})
+        suspects = set(texts.filter(suspect).cast(pa.large_binary()).to_pylist())
+        found = list({text for value in suspects for text in _found(rewrite, value)})
         masked = dict(zip(found, mask(text_array(found).cast(pa.string())).to_pylist(), strict=True))
         rewrite = replace(rewrite, replace=lambda _, text: masked[text] or "")
     return _rewritten(texts, suspect, partial(_rewrite_bytes, rewrite))[0]
@@ -63,27 +64,21 @@ def scrub_prose(
 
 def kinds_in_text(texts: pa.Array) -> Counter[str]:
     """By data class, how many of the strings have a span of it."""
-    return Counter(kind for text in texts.filter(_may_have_spans(texts)).to_pylist() for kind in kinds_in(text))
+    suspects = texts.filter(_may_have_spans(texts)).cast(pa.large_binary()).to_pylist()
+    return Counter(kind for value in suspects for kind in set(_found(Rewriter(spans_in), value).values()))
 
 
-def kinds_in(text: str) -> set[str]:
-    kinds: set[str] = set()
-    Rewriter(spans_in, replace=lambda data_class, _: kinds.add(data_class) or "")(text)
-    return kinds
-
-
-def _found(rewrite: Rewriter, texts: pa.Array) -> list[tuple[str, str]]:
-    found: list[tuple[str, str]] = []
-    collect = replace(rewrite, replace=lambda *span: found.append(span) or "")
-    for value in set(texts.cast(pa.large_binary()).to_pylist()):
-        _rewrite_bytes(collect, value)
+def _found(rewrite: Rewriter, value: bytes) -> dict[str, str]:
+    """The texts that would be replaced, with the class of each."""
+    found: dict[str, str] = {}
+    _rewrite_bytes(replace(rewrite, replace=lambda data_class, text: found.setdefault(text, data_class)), value)
     return found
 
 
 def _with_own_patterns(own_patterns: Mapping[str, str], text: str) -> list[Span]:
     encoded = text.encode(errors="replace")
     own = [
-        Span(*match.span(1), data_class)
+        Span(match.start(1), match.end(1), data_class)
         for data_class, pattern in own_patterns.items()
         for match in patterns.compiled(_within_text(pattern)).finditer(encoded)
         if match[1]
@@ -113,7 +108,10 @@ def _may_have_spans(texts: pa.Array, *own_patterns: str) -> pa.Array:
     different = (chunk.decode(errors="replace") for chunk in encoded.dictionary.cast(pa.large_binary()).to_pylist())
     remarkable = np.fromiter(map(what_could_be_in, different), bool, len(encoded.dictionary))
     rows = np.zeros(len(texts), bool)
-    rows[np.from_dlpack(pc.list_parent_indices(chunks))[remarkable[np.from_dlpack(encoded.indices)]]] = True
+    row_of, entry_of = (
+        np.asarray(np.from_dlpack(each), np.intp) for each in (pc.list_parent_indices(chunks), encoded.indices)
+    )
+    rows[row_of[remarkable[entry_of]]] = True
     flags = pa.Array.from_buffers(pa.bool_(), len(texts), [None, pa.py_buffer(np.packbits(rows, bitorder="little"))])
     return pc.or_(coded, flags)
 

@@ -69,7 +69,7 @@ _STRAYS = (
     _Stray("private_key", patterns.PRIVATE_KEY, stands_alone=False),
     _Stray("password", r"[^\s/]+", before=r":\\?/\\?/[^\s/:@]*:", after="@", stands_alone=False),
     _Stray("password", r"""[^\s&;"']+""", before=r"(?i:[?&;](?:password|passwd|pwd)=)", stands_alone=False),
-    _Stray("api_token", patterns.JWT, stands_alone=False),
+    _Stray("jwt", patterns.JWT, stands_alone=False),
     _Stray("api_token", patterns.API_TOKEN),
     _Stray("email", patterns.EMAIL, is_not_file_name, stands_alone=False),
     _Stray("email", _ENCODED_EMAIL, lambda text: is_not_file_name(unquote(text)), r"(?:%\w\w)?", stands_alone=False),
