@@ -42,6 +42,12 @@ def test_a_prefix_is_discovered_and_masked(site, bucket):
     assert site.result.output.name.namespace == f"s3://{bucket.name}"
 
 
+def test_a_document_keeps_its_encoding(site, bucket):
+    bucket.put_object(Key="in/note.txt", Body="Écrivez à kim@example.org\r\n".encode("utf-16"))
+    site.mask(f"s3://lake@{bucket.name}/in/*.txt", f"s3://lake@{bucket.name}/out.txt")
+    assert bucket.Object("out.txt").get()["Body"].read() == "Écrivez à <EMAIL>\r\n".encode("utf-16")
+
+
 def test_a_failed_run_leaves_the_earlier_object(site, bucket):
     bucket.put_object(Key="copy.csv", Body="earlier")
     source = site.write("a.csv", PEOPLE)

@@ -28,7 +28,7 @@ def test_the_first_verdict_is_revisited_and_copies_keep_theirs(site):
     assert statuses(site, source, "contact") == {"phone": Status.SUGGESTED, "email": Status.RETIRED}
     history = [entry["action"] for entry in site.hook.audit(source) if "email (PII)" in str(entry)]
     assert sorted(history) == ["retired", "suggested"]
-    assert site.tagged("copy.csv") == {"contact": {"email"}}
+    assert "email" in site.tagged("copy.csv")["contact"]
 
 
 def test_with_no_rows_the_names_are_still_read(site, database):

@@ -8,16 +8,18 @@ from functools import cache
 from itertools import islice
 
 from airflow_governance.catalog import Session
-from airflow_governance.datasets.dataset import Dataset
-from airflow_governance.datasets.files.dataset import FileDataset
+from airflow_governance.datasets.dataset import Batches, Dataset
+from airflow_governance.datasets.files.dataset import FileDataset, is_document
 from airflow_governance.datasets.files.formats import format_of
+from airflow_governance.datasets.files.text import TEXT_COLUMN
 from airflow_governance.datasets.text import as_text
+from airflow_governance.jobs.documents import without_laid_out_values
 from airflow_governance.jobs.opening import open_file, opened
 from airflow_governance.jobs.profile import Examination, examine
 from airflow_governance.jobs.reporting import report_of
 from airflow_governance.jobs.scanning import names_of
 from airflow_governance.jobs.workspace import Workspace
-from airflow_governance.masks import Keep
+from airflow_governance.masks import Keep, Scrub
 from airflow_governance.model.errors import UsageError, quotes_no_data
 from airflow_governance.model.lineage import Edge, Flow, Write, WriteMode, now, through
 from airflow_governance.model.names import ColumnRef
@@ -50,7 +52,9 @@ def mask(
     show_plan: Callable[[MaskResult], None] = lambda planned: None,
 ) -> MaskResult:
     if not isinstance(target, File):
-        raise UsageError("The target has to be a file: a path or URI that ends in .parquet, .csv, .tsv or .jsonl.")
+        raise UsageError(
+            "The target has to be a file: a path or URI that ends in .parquet, .csv, .tsv, .jsonl or .txt."
+        )
     workspace.policy.audience(audience)
     started_at = now()
     with opened(workspace, source) as dataset:
@@ -72,7 +76,7 @@ def mask(
         )
         show_plan(result)
         if dry_run:
-            return replace(result, preview=_first_rows(dataset, masker))
+            return replace(result, preview=_first_rows(_rows(workspace, dataset, plan), masker))
         write = _write(plan, dataset, copy)
         flow = Flow(workspace.actor, workspace.run_id, started_at, (write,))
         with workspace.writing() as session:
@@ -80,9 +84,9 @@ def mask(
                 _claim(session, mapped, dataset, copy)
             # The copy has its tags before anyone can read it. It sheds the earlier copy's once that is gone.
             session.lineage.record(replace(flow, succeeded=False))
-        with closing(dataset.batches()) as batches:
+        with closing(_rows(workspace, dataset, plan)) as batches:
             shown = workspace.progress(batches, f"Masking {dataset.table}", examined.scan.survey.rows)
-            copy.replace_with(plan.schema, masker.stream(shown))
+            copy.replace_with(plan.schema, masker.stream(shown), dataset)
     result = replace(result, strays=masker.counts.strays, unreadable=masker.counts.unreadable)
     return _record_copy(workspace, result, plan, copy, replace(flow, ended_at=now()), masker.counts.rows)
 
@@ -106,11 +110,21 @@ def _subject(dataset: Dataset, examined: Examination) -> Subject:
     parts = dataset.member_names() if isinstance(dataset, FileDataset) else defined.relatives
     parts += (source.dataset for sources in origins.values() for source in sources)
     keys = {column.name for column in examined.scan.description.columns if column.is_key}
-    return Subject(names_of(dataset), sorted(set(parts)), columns, examined.tags, keys, made_from)
+    document = TEXT_COLUMN if is_document(dataset) else None
+    return Subject(names_of(dataset), sorted(set(parts)), columns, examined.tags, keys, made_from, document)
 
 
-def _first_rows(dataset: Dataset, masker: Masker) -> tuple[Mapping[str, str | None], ...]:
+def _rows(workspace: Workspace, dataset: Dataset, plan: MaskPlan) -> Batches:
+    scrubbing = next((step for step in plan.steps if step.column == TEXT_COLUMN and isinstance(step.mask, Scrub)), None)
     with closing(dataset.batches()) as batches:
+        if scrubbing and is_document(dataset):
+            yield from without_laid_out_values(workspace, batches, scrubbing.spared_classes)
+        else:
+            yield from batches
+
+
+def _first_rows(rows: Batches, masker: Masker) -> tuple[Mapping[str, str | None], ...]:
+    with closing(rows) as batches:
         first = (batch[:_PREVIEW_ROWS] for batch in islice((each for each in batches if each.num_rows), 1))
         return tuple(
             dict(zip(batch.schema.names, row, strict=True))

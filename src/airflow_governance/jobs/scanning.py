@@ -7,12 +7,14 @@ from dataclasses import dataclass, replace
 import pyarrow as pa
 
 from airflow_governance.catalog import Session
-from airflow_governance.classify import ColumnSample, rules_out
+from airflow_governance.classify import ColumnSample, DataClass, rules_out
 from airflow_governance.classify.switched_off import classify_without
 from airflow_governance.datasets.dataset import Dataset
-from airflow_governance.datasets.files.dataset import FileDataset
+from airflow_governance.datasets.files.dataset import FileDataset, is_document
+from airflow_governance.datasets.files.text import TEXT_COLUMN
 from airflow_governance.datasets.survey import SAMPLE_SIZE, Survey, SurveyedColumn, survey
 from airflow_governance.jobs.detectors import detectors
+from airflow_governance.jobs.documents import DocumentReading
 from airflow_governance.jobs.lessons import with_lessons
 from airflow_governance.jobs.opening import Defined, definitions_of, storable
 from airflow_governance.jobs.recording.events import record_flows
@@ -47,22 +49,25 @@ def scan(
     # A catalog or a reference that is missing should be known before a long read.
     workspace.catalog.check()
     detectors(workspace)
+    vocabulary, document = workspace.policy.vocabulary, DocumentReading(workspace) if is_document(dataset) else None
     with closing(dataset.batches()) as batches:
         shown = workspace.progress(_at_most(batches, most_rows), f"Scanning {dataset.table}", None)
-        surveyed = survey(shown, sample_size)
+        surveyed = survey(document.passing(shown) if document else shown, sample_size)
     description = storable(dataset.describe())
     declared = {column.name: column for column in description.columns}
     samples = [
         ColumnSample(each.name, each.sample, each.type, declared[each.name].comment, declared[each.name].is_key)
         for each in surveyed.columns
     ]
-    findings = find(workspace, samples, dataset.table)
+    findings = find(workspace, [each for each in samples if not document or each.name != TEXT_COLUMN], dataset.table)
+    if document:
+        findings[TEXT_COLUMN] = [_suggestion(vocabulary, TEXT_COLUMN, each) for each in document.findings()]
     # A sample or a part of the rows can't show that something is absent.
     is_complete = may_retire and dataset.is_whole
     fully_scanned = [
         sample
         for sample, column in zip(samples, surveyed.columns, strict=True)
-        if is_complete and column.filled <= sample_size
+        if is_complete and column.filled <= sample_size and not document
     ]
     defined = definitions_of(dataset)
     with workspace.writing() as session:
@@ -71,14 +76,17 @@ def scan(
         for relative in defined.relatives:
             session.tags.confirm(session.datasets.register(relative), workspace.policy.tags_for([relative]))
         known = session.tags.by_column(dataset_id)
-        findings = with_lessons(session, workspace.policy.vocabulary, dataset_id, samples, findings)
+        findings = with_lessons(session, vocabulary, dataset_id, samples, findings)
         new = [
             finding
             for column in surveyed.columns
             for finding in findings[column.name]
             if is_stored(finding) and not _is_known_as_masked(finding, column, known[column.name])
         ]
-        session.tags.record_scan(dataset_id, new, _absent(workspace, fully_scanned, known))
+        absent = _absent(workspace, fully_scanned, known)
+        if document and is_complete:
+            absent += (tag for tag in known[TEXT_COLUMN] if _sought(workspace, tag))
+        session.tags.record_scan(dataset_id, new, absent)
         session.datasets.update(dataset_id, profiled_at=now())
     # A term with no classification is in the catalog now, and is not what explains a column's values.
     findings = {
@@ -124,16 +132,20 @@ def names_of(dataset: Dataset) -> list[DatasetName]:
 
 
 def _absent(workspace: Workspace, samples: Sequence[ColumnSample], known: Mapping[str, Sequence[Tag]]) -> list[Tag]:
-    """The suggestions of which not one value is left. A class that this run's policy lacks was not looked for."""
-    detects = workspace.policy.vocabulary.detects
+    """The suggestions of which not one value is left."""
     return [
         tag
         for sample in samples
         for tag in known[sample.name]
-        if tag.status is Status.SUGGESTED and not tag.path
-        if (sought := [each for each in detectors(workspace) if detects(each, tag.label)])
-        if all(rules_out(sample, each) for each in sought)
+        if (sought := _sought(workspace, tag)) and all(rules_out(sample, each) for each in sought)
     ]
+
+
+def _sought(workspace: Workspace, tag: Tag) -> list[DataClass]:
+    """The detectors that could retire the tag. A class that this run's policy lacks was not looked for."""
+    if tag.status is not Status.SUGGESTED or tag.path:
+        return []
+    return [each for each in detectors(workspace) if workspace.policy.vocabulary.detects(each, tag.label)]
 
 
 def _is_known_as_masked(finding: Tag, column: SurveyedColumn, tags: Sequence[Tag]) -> bool:

@@ -1,14 +1,16 @@
 """Which mask a column gets, and why."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import product
 
 import pyarrow as pa
 
 from airflow_governance.classify import Nature
+from airflow_governance.classify.classes.free_form import PERSONAL_TEXT
 from airflow_governance.classify.data_class import FREE_FORM
 from airflow_governance.datasets.text import is_number
-from airflow_governance.masks import MASKS, Generalize, Hash, Keep, Mask, Nullify, Redact
+from airflow_governance.masks import MASKS, Generalize, Hash, Keep, Mask, Nullify, Redact, Scrub
 from airflow_governance.model.errors import UsageError
 from airflow_governance.model.names import fold, unrepeated
 from airflow_governance.model.tags import Status, Tag
@@ -39,27 +41,63 @@ class Precedence:
 
     def decide(self, column: str, type_: pa.DataType, tags: Sequence[Tag]) -> Decision:
         """Each tag takes its best rule, and the most protective of their masks wins. Raises if a rule denies."""
-        sensitive = [tag for tag in tags if self.vocabulary.is_sensitive(tag.label)]
-        natures = (self.vocabulary.nature(tag.label) for tag in sensitive)
+        self._refuse_denied(column, tags)
+        natures = (self.vocabulary.nature(tag.label) for tag in tags if self.vocabulary.is_sensitive(tag.label))
         nature = next((each for each in natures if each is not Nature.OTHER), Nature.OTHER)
+        decisions = [] if tags else self._by_rules(column, None, type_, nature)
+        for tag in tags:
+            decisions += self._by_rules(column, tag, type_, nature) or self._by_default(tag, self._built_in(tag, type_))
+        return self._most_protective(column, tags, decisions)
+
+    def decide_document(self, column: str, tags: Sequence[Tag]) -> Decision:
+        """A document counts as personal text whatever was found in it, and by default is scrubbed."""
+        self._refuse_denied(column, tags)
+        label = self.vocabulary.label(PERSONAL_TEXT.name)
+        found = (tag for tag in tags if tag.label.identity == label.identity)
+        whole = next(found, Tag(column, label, Status.SUGGESTED, "any document could hold some"))
+        tags, decisions = [whole, *(tag for tag in tags if tag is not whole)], []
+        for tag in tags:
+            # What a person knows of a whole document, and no search shows, can't be scrubbed out of it.
+            default = Scrub() if tag.label.data_class else Redact()
+            own = self._by_rules(column, tag, pa.string(), Nature.OTHER) or self._by_default(tag, default)
+            if tag is whole or not tag.label.data_class or tag.status is Status.CONFIRMED:
+                decisions += own
+            elif tag.label.classification != label.classification:
+                # A rule for cards is about the cards, and not about each paragraph of a document that has one.
+                decisions += (replace(each, mask=default) for each in own if not isinstance(each.mask, Keep))
+        return self._most_protective(column, tags, decisions)
+
+    def _by_rules(self, column: str, tag: Tag | None, type_: pa.DataType, nature: Nature) -> list[Decision]:
         decisions = []
-        for tag in tags or _UNTAGGED:
-            cause = f"{tag.label}: {tag.why}; " if tag else ""
-            rules = self._best_rules(column, tag)
-            for placed in rules:
-                assert placed.rule.mask is not None
-                try:
-                    mask = placed.rule.mask.fitted(type_, nature)
-                except ValueError as error:
-                    raise UsageError(f"The rule in {placed.origin} can't mask {column!r}: {error}.") from None
-                decisions.append(Decision(mask, cause + placed.origin, by_rule=True))
-            if tag and not rules and self.vocabulary.is_sensitive(tag.label):
-                decisions.append(Decision(self._built_in(tag, type_), cause + "built-in policy", by_rule=False))
+        for placed in self._best_rules(column, tag):
+            assert placed.rule.mask is not None
+            try:
+                mask = placed.rule.mask.fitted(type_, nature)
+            except ValueError as error:
+                raise UsageError(f"The rule in {placed.origin} can't mask {column!r}: {error}.") from None
+            decisions.append(Decision(mask, _cause(tag) + placed.origin, by_rule=True))
+        return decisions
+
+    def _by_default(self, tag: Tag, mask: Mask) -> list[Decision]:
+        is_sensitive = self.vocabulary.is_sensitive(tag.label)
+        return [Decision(mask, _cause(tag) + "built-in policy", by_rule=False)] if is_sensitive else []
+
+    def _most_protective(self, column: str, tags: Sequence[Tag], decisions: Sequence[Decision]) -> Decision:
         if not decisions:
             return Decision(Keep(), "nothing sensitive found", by_rule=False)
         winner = min(decisions, key=lambda each: (list(MASKS).index(each.mask.name), each.mask.disclosure))
-        kept = self._kept_classes(column, tags) if isinstance(winner.mask, Keep) else frozenset()
-        return Decision(winner.mask, winner.reason, any(each.by_rule for each in decisions), kept)
+        mask, kept = winner.mask, self._kept_classes(column, tags) if isinstance(winner.mask, Keep) else frozenset()
+        if isinstance(mask, Scrub):
+            kept = frozenset(tag.label.data_class for tag in self._possible(column) if self._is_kept(column, tag))
+            mask = mask.looking_for(self.vocabulary.own_patterns, kept)
+        return Decision(mask, winner.reason, any(each.by_rule for each in decisions), kept)
+
+    def _possible(self, column: str) -> list[Tag]:
+        return [Tag(column, self.vocabulary.label(name), Status.SUGGESTED, "") for name in self.vocabulary.data_classes]
+
+    def _is_kept(self, column: str, tag: Tag) -> bool:
+        rules = self._best_rules(column, tag)
+        return bool(rules) and all(placed.rule.keeps for placed in rules)
 
     def _kept_classes(self, column: str, tags: Sequence[Tag]) -> frozenset[str] | None:
         """To keep a column's emails is not to keep an SSN that strayed among them."""
@@ -72,17 +110,20 @@ class Precedence:
         )
         if is_about_anything or any(self._matches(rule, column, None) for rule in keeps):
             return None
-        possible = (Tag(column, vocabulary.label(name), Status.SUGGESTED, "") for name in vocabulary.data_classes)
         return frozenset(
-            tag.label.data_class for tag in possible if any(self._matches(rule, column, tag) for rule in keeps)
+            tag.label.data_class
+            for tag in self._possible(column)
+            if any(self._matches(rule, column, tag) for rule in keeps)
         )
 
-    def _best_rules(self, column: str, tag: Tag | None) -> list[PlacedRule]:
-        matching = [placed for placed in self.rules if self._matches(placed.rule, column, tag)]
-        for placed in matching:
-            if placed.rule.deny:
+    def _refuse_denied(self, column: str, tags: Sequence[Tag]) -> None:
+        for tag, placed in product(tags or _UNTAGGED, self.rules):
+            if placed.rule.deny and self._matches(placed.rule, column, tag):
                 because = f": {column!r} is {tag.label}" if tag and placed.rule.when.names_a_tag else ""
                 raise UsageError(f"This copy is denied by {placed.origin}{because}.")
+
+    def _best_rules(self, column: str, tag: Tag | None) -> list[PlacedRule]:
+        matching = [placed for placed in self.rules if placed.rule.mask and self._matches(placed.rule, column, tag)]
         best = min((_rank(placed.rule.when) for placed in matching), default=None)
         return [placed for placed in matching if _rank(placed.rule.when) == best]
 
@@ -113,6 +154,10 @@ class Precedence:
         elif nature is Nature.DATE and is_date:
             return Generalize(to="year")
         return Redact() if is_text else Nullify()
+
+
+def _cause(tag: Tag | None) -> str:
+    return f"{tag.label}: {tag.why}; " if tag else ""
 
 
 def _rank(when: When) -> tuple[bool, int]:

@@ -28,6 +28,11 @@ _BUILT_IN_CLASSIFICATIONS = {
 }
 
 
+def class_of(detector: str) -> str:
+    """The data class that the detector of this name finds."""
+    return detector.removesuffix(_EXTENDED)
+
+
 @dataclass(frozen=True)
 class Reference:
     data_class: str
@@ -68,7 +73,13 @@ class Vocabulary:
 
     def detects(self, detector: DataClass, label: Label) -> bool:
         """Whether a scan with this detector looks for the label."""
-        return detector.name.removesuffix(_EXTENDED) == label.data_class and label.data_class not in self.switched_off
+        return class_of(detector.name) == label.data_class and label.data_class not in self.switched_off
+
+    @property
+    def own_patterns(self) -> dict[str, str]:
+        """By data class, the policy's patterns for what is sensitive."""
+        own = ((class_of(each.name), each.shape) for each in self.detectors if each.is_custom)
+        return {name: pattern for name, pattern in own if pattern and self.is_sensitive(self.label(name))}
 
     def terms_called(self, column: str) -> list[Label]:
         """The policy's terms that a column's name stands for."""
@@ -76,7 +87,7 @@ class Vocabulary:
         return [self._term_label(term) for term in terms]
 
     def label_of(self, finding: Finding) -> Label:
-        return Label(finding.classification or "", finding.data_class.removesuffix(_EXTENDED))
+        return Label(finding.classification or "", class_of(finding.data_class))
 
     def label(self, name: str) -> Label:
         """The label that a person means by a classification, a data class or a term."""

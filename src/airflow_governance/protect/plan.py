@@ -61,6 +61,8 @@ class Subject:
     tags: Mapping[str, Sequence[Tag]]
     keys: Collection[str]
     made_from: Mapping[str, Sequence[str]]
+    document: str | None = None
+    """The column that holds the text, if the dataset is a document."""
 
 
 def make_plan(
@@ -70,12 +72,13 @@ def make_plan(
     columns, tags, unlisted = subject.columns, subject.tags, policy.audience(audience).unlisted
     rules = policy.rules_for(subject.names, subject.parts, audience)
     precedence = Precedence(policy.vocabulary, rules, subject.made_from)
-    decisions = {
-        column.name: precedence.decide(
-            column.name, column.type, [tag for tag in tags[column.name] if tag.status.protects]
-        )
-        for column in columns
-    }
+    decisions = {}
+    for column in columns:
+        protecting = [tag for tag in tags[column.name] if tag.status.protects]
+        if column.name == subject.document:
+            decisions[column.name] = precedence.decide_document(column.name, protecting)
+        else:
+            decisions[column.name] = precedence.decide(column.name, column.type, protecting)
     not_named = [name for name, decision in decisions.items() if not decision.by_rule]
     if not_named and unlisted == "fail":
         raise UsageError(f"The audience {audience!r} needs a rule for every column. None names {', '.join(not_named)}.")
@@ -90,7 +93,7 @@ def make_plan(
     present = {fold(column.name) for column in columns}
     absent = tuple(dict.fromkeys(name for name in named if fold(name) not in present))
     plan = MaskPlan(steps, audience, policy.version, absent)
-    if not plan.written:
+    if not plan.written or (subject.document and subject.document not in plan.schema.names):
         raise UsageError("The policy drops every column, so there is nothing to write.")
     return plan
 
@@ -110,6 +113,6 @@ def _step(column: SurveyedColumn, decision: Decision, tags: Sequence[Tag], is_ke
         scans_for_strays=isinstance(mask, Keep)
         and decision.kept_classes is not None
         and not pa.types.is_primitive(column.type),
-        spared_classes=frozenset(rejected.union(decision.kept_classes or ())),
+        spared_classes=frozenset(decision.kept_classes or ()).union(rejected if isinstance(mask, Keep) else ()),
         is_key=is_key,
     )

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Collection, Iterable
 from contextlib import closing
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 from urllib.parse import unquote
@@ -15,9 +15,10 @@ import pyarrow as pa
 
 from airflow_governance.datasets.dataset import Batches, Dataset
 from airflow_governance.datasets.files.csv_layout import FirstRowJudge
-from airflow_governance.datasets.files.formats import PARQUET, Format, format_of, split_name
+from airflow_governance.datasets.files.formats import PARQUET, TEXT, Format, format_of, split_name
 from airflow_governance.datasets.files.storage import FileSystems, Place
 from airflow_governance.datasets.files.streams import Malformed, through_compression
+from airflow_governance.datasets.files.text import Encoding, write_text
 from airflow_governance.datasets.types import UNTYPED, common_type
 from airflow_governance.model.errors import EmptyError, GovernanceError, MissingError, UsageError
 from airflow_governance.model.names import DatasetName, fold
@@ -137,17 +138,31 @@ class FileDataset(Dataset):
             raise UsageError("A target is always written in UTF-8 and with a header. Leave out encoding and header.")
         if unknown := re.search(r"\{\w*\}", self.file.path):
             raise UsageError(f"A target can name {{table}} and {{schema}}, but not {unknown[0]}.")
-        format_of(self.file, self.place)
+        if format_of(self.file, self.place) is TEXT and not is_document(source):
+            raise UsageError(
+                f"The target {self.place} is a text document, and the source is a table. "
+                'Name a .csv, .tsv, .jsonl or .parquet file, or keep this name with File(format="csv").'
+            )
         if isinstance(source, FileDataset) and source.location.namespace == self.location.namespace:
             is_member = any(member.path == self.place.path for member in source.members)
             if is_member or (source.members != [source.place] and may_share_files(source.place.path, self.place.path)):
                 raise UsageError(f"The target {self.place} is the source or lies inside it. Write the copy elsewhere.")
 
-    def replace_with(self, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:
-        """Write the file. It appears only when `batches` has ended without an error."""
-        write = format_of(self.file, self.place).writer(self.file)
+    def replace_with(self, schema: pa.Schema, batches: Iterable[pa.RecordBatch], source: Dataset | None = None) -> None:
+        """Write the file. It appears only when `batches` has ended without an error.
+
+        :param source: What it is a copy of. The copy of one document has that document's encoding.
+        """
+        format_ = format_of(self.file, self.place)
+        write = format_.writer(self.file)
+        if format_ is TEXT and isinstance(source, FileDataset) and len(source.members) == 1:
+            write = partial(write_text, Encoding.of(source.members[0], source.file.encoding))
         with self.place.publishing() as file, through_compression(file, self.place.path, "wb") as sink:
             write(sink, schema, batches)
+
+
+def is_document(dataset: Dataset) -> bool:
+    return isinstance(dataset, FileDataset) and dataset.format is TEXT
 
 
 def _respelt(batch: pa.RecordBatch, earlier: Collection[str]) -> pa.RecordBatch:

@@ -15,6 +15,7 @@ from airflow_governance.datasets.files.jsonl import read_jsonl, write_jsonl
 from airflow_governance.datasets.files.parquet import read_parquet, write_parquet
 from airflow_governance.datasets.files.storage import Place
 from airflow_governance.datasets.files.streams import COMPRESSIONS
+from airflow_governance.datasets.files.text import Encoding, read_text, write_text
 from airflow_governance.datasets.survey import SurveyedColumn
 from airflow_governance.datasets.text import JSON
 from airflow_governance.model.errors import UsageError
@@ -50,6 +51,13 @@ PARQUET = Format(
     writer=lambda file: write_parquet,
     types_text=lambda column: True,
 )
+TEXT = Format(
+    "text",
+    ("txt", "text", "md", "markdown", "log"),
+    reader=lambda file, judge: partial(read_text, file, judge),
+    writer=lambda file: partial(write_text, Encoding()),
+    types_text=lambda column: False,
+)
 FORMATS = (
     _delimited("csv", ("csv",), ","),
     _delimited("tsv", ("tsv", "tab"), "\t"),
@@ -62,6 +70,7 @@ FORMATS = (
         declares_columns=False,
     ),
     PARQUET,
+    TEXT,
 )
 _BY_EXTENSION = {extension: each for each in FORMATS for extension in each.extensions}
 
