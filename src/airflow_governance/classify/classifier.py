@@ -15,6 +15,7 @@ from airflow_governance.classify.data_class import (
     DIRECT_IDENTIFIER,
     FREE_FORM,
     GOVERNMENT_ID,
+    NAME,
     PAY,
     DataClass,
 )
@@ -130,8 +131,9 @@ class Classifier:
         terms = [self._terms(case.found) for case in cases]
         everywhere = frozenset().union(*terms)
         has_ages = any(case.name.words == ("age",) for case in cases)
-        # A shop has a phone too.
-        has_identifiers = not table.is_about_things and (DIRECT_IDENTIFIER in everywhere or has_ages)
+        # A shop has a phone too, so a guess needs a name.
+        telling = NAME if may_guess else DIRECT_IDENTIFIER
+        has_identifiers = not table.is_about_things and (telling in everywhere or has_ages)
         about_people = table.is_about_people or has_identifiers or not everywhere.isdisjoint(_ONLY_PEOPLE_HAVE)
         found_more = False
         for place, case in enumerate(cases):

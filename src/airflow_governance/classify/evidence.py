@@ -7,8 +7,10 @@ import pyarrow as pa
 
 from airflow_governance.classify.column import Column
 from airflow_governance.classify.data_class import NAME, DataClass, Kind, Nature, Sign
+from airflow_governance.classify.lexicon import is_ordinary_word
 from airflow_governance.classify.naming import Name, Strength, is_numbered
 from airflow_governance.classify.patterns import searched_together
+from airflow_governance.classify.vocabulary import PEOPLE, QUALIFIERS, VAGUE
 from airflow_governance.model.findings import Finding
 
 _TRIES, _TRIES_FOR_A_RARE_SIGN = 64, 256
@@ -84,24 +86,9 @@ def by_sign(data_class: DataClass, sign: Sign, column: Column, name: Name, aroun
     if pa.types.is_temporal(column.sample.type) and Kind.DATE not in data_class.kinds:
         return None
     is_suggested = data_class.name in name.suggests
-    if not is_suggested:
-        is_explained = name.says_otherwise or column.sample.is_key
-        if is_explained and not (sign.certain or sign.inside or data_class.only_explains):
-            return None
-        if sign.certain and not set(data_class.unless.split()).isdisjoint(name.words):
-            return None
-    if sign.unnamed and not (around.may_guess and (is_suggested or is_numbered(column.sample.name))):
+    if not _fits_in(data_class, sign, column, name, around):
         return None
-    # Storms, ships and chairs are called `Anna` too.
-    names_a_thing = around.about_things and not around.about_people and not name.is_about_people
-    if names_a_thing and NAME in data_class.terms and name.words[-1:] == ("name",) and not sign.certain:
-        return None
-    if sign.among_people and not around.about_people:
-        return None
-    if sign.near and not any(sign.near in terms for terms in around.terms_nearby[: sign.within]):
-        return None
-    # Where columns have names, an address that already has its postal code says nothing about the next number.
-    if sign.near and data_class.name in around.classes_nearby and not is_numbered(column.sample.name):
+    if not is_suggested and _is_explained_away(data_class, sign, column, name):
         return None
     needed = sign.share * (0.6 if is_suggested and not around.about_things and not sign.certain else 1)
     patterned = column.share(sign.pattern)
@@ -111,12 +98,45 @@ def by_sign(data_class: DataClass, sign: Sign, column: Column, name: Name, aroun
     # A tenth of any numbers pass a checksum.
     if rate < needed or (sign.certain and rate < patterned / 2):
         return None
+    # A mere form proves less than a name that means something else. The dictionary is slow to load, so this is last.
+    is_a_form = not (sign.certain or sign.inside or sign.check or data_class.only_explains)
+    if is_a_form and not name.suggests and any(map(_means_something, name.words)):
+        return None
 
     if sign.inside:
         return _finding(data_class, 0.6 + 0.3 * rate, rate, f"about {rate:.0%} of {len(column):,} values have some")
     context = "; it is beside related columns" if sign.near else "; the table is about people" * sign.among_people
     base = 0.65 if sign.certain else 0.55 if not context else 0.45 if sign.check else 0.3
     return _finding(data_class, base + 0.3 * rate, rate, _matched(rate, column) + context)
+
+
+def _fits_in(data_class: DataClass, sign: Sign, column: Column, name: Name, around: Surroundings) -> bool:
+    """Whether the column stands where the sign needs it to."""
+    is_unnamed = is_numbered(column.sample.name)
+    if sign.unnamed and not (around.may_guess and (is_unnamed or name.is_plain or data_class.name in name.suggests)):
+        return False
+    # Storms, ships and chairs are called `Anna` too.
+    names_a_thing = around.about_things and not around.about_people and not name.is_about_people
+    if names_a_thing and NAME in data_class.terms and name.words[-1:] == ("name",) and not sign.certain:
+        return False
+    if sign.among_people and not around.about_people:
+        return False
+    if not sign.near:
+        return True
+    # Where columns have names, an address that already has its postal code says nothing about the next number.
+    is_wanted = is_unnamed or data_class.name not in around.classes_nearby
+    return is_wanted and any(sign.near in terms for terms in around.terms_nearby[: sign.within])
+
+
+def _is_explained_away(data_class: DataClass, sign: Sign, column: Column, name: Name) -> bool:
+    if sign.certain:
+        return not set(data_class.unless.split()).isdisjoint(name.words)
+    return (name.says_otherwise or column.sample.is_key) and not (sign.inside or data_class.only_explains)
+
+
+def _means_something(part_of_name: str) -> bool:
+    is_telling = len(part_of_name) > 2 and not any(part_of_name in each for each in (PEOPLE, QUALIFIERS, VAGUE))
+    return is_telling and part_of_name.isalpha() and is_ordinary_word(part_of_name)
 
 
 def _matched(rate: float, column: Column) -> str:

@@ -58,6 +58,8 @@ def is_full_name(text: str) -> bool:
         return any(len(each) == 1 for each in written) and first.naming >= 1.5
     if any(each.naming < 0 and not each.is_listed for each in words) or is_brand(text):
         return False
+    if is_brand(first.folded) and first.naming < 3:
+        return False
     is_turned = words[1].is_given_name and words[1].naming >= 2.5 and (first.is_surname or "," in text)
     is_given = first.is_given_name and (first.naming >= 2.25 or (first.naming >= 1 and last.is_surname))
     is_rare = not first.is_ordinary and first.naming >= 1.75 and last.is_surname and last.naming >= 2.5

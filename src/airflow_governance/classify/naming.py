@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import takewhile
 
 from airflow_governance.classify.data_class import NAME, DataClass, Nature
+from airflow_governance.classify.lexicon import is_ordinary_word
 from airflow_governance.classify.vocabulary import (
     ATTRIBUTES,
     COMMON,
@@ -24,7 +25,6 @@ from airflow_governance.classify.vocabulary import (
 
 _WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[^\W\da-zA-Z_]+")
 _NUMBERED = re.compile(r"(?i)[\W_]*(?:column|col|field|var|unnamed|attr|[a-z])?[\W_]*\d{0,4}")
-_PAST_TENSE = re.compile(r"(?!unnamed)\w{4,}ed")
 _PLAIN_LETTERS = str.maketrans({"ß": "ss", "ł": "l", "Ł": "L", "ø": "o", "Ø": "O"})
 _DATE_WORDS = frozenset({"date", "dt", "datetime", "time", "timestamp", "ts", "at", "on"})
 _LONGEST_PHRASE = 8
@@ -89,6 +89,8 @@ class NameReader:
         for word in set(words) - self._vocabulary:
             for data_class in self._hidden_in(word):
                 suggests.setdefault(data_class.name, Strength.HINT)
+            for data_class in self._after_a_prefix(word):
+                suggests.setdefault(data_class.name, Strength.FAINT)
         known = [
             place in named or self._singular(word) in self._vocabulary
             for place, word in enumerate(words)
@@ -104,7 +106,7 @@ class NameReader:
             suggests,
             is_plain=not QUESTIONS.intersection(words[:1])
             and all(place in exact or _is_neutral(word) for place, word in enumerate(words)),
-            says_otherwise=any(word in self._other_matters or _PAST_TENSE.fullmatch(word) for word in subject),
+            says_otherwise=any(word in self._other_matters for word in subject),
             is_about_people=len(subject) < len(words) and THINGS.isdisjoint(subject),
             is_about_things=any(word in THINGS and word not in RECORDS for word in subject),
             known_share=sum(known) / max(len(known), 1),
@@ -146,6 +148,14 @@ class NameReader:
             if splits:
                 best[end] = min(splits, key=len)
         return best.get(len(word), [word])
+
+    def _after_a_prefix(self, word: str) -> list[DataClass]:
+        """Classes whose short name follows the letters of a table, as in `EMSSN`."""
+        ends = (end for cut in (1, 2, 3) if len(end := word[cut:]) >= 3 and end in self._phrases)
+        found = [
+            each for end in ends for each, _ in self._phrases[end] if each.classification and NAME not in each.terms
+        ]
+        return found if found and not is_ordinary_word(word) else []
 
     def _hidden_in(self, word: str) -> list[DataClass]:
         """Classes whose name begins or ends an unknown word, as in `rechnungsadresse`, or is misspelt in it."""

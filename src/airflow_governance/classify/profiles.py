@@ -10,6 +10,7 @@ from airflow_governance.classify.data_class import Kind
 from airflow_governance.classify.patterns import IPV4
 from airflow_governance.classify.vocabulary import PEOPLE
 
+_TIME = re.compile(r"1[0-9]{9}(?:[0-9]{3})?|(?:19|20)[0-9]{2}[01][0-9][0-3][0-9]+")
 PRECISE_DEGREES = r"[-+]?(?:1[0-7]\d|\d\d?)\.\d{4,}"
 ROUGH_DEGREES = r"[-+]?(?:1[0-7]\d|\d\d?)\.\d+"
 
@@ -41,15 +42,18 @@ def spans_all_prefixes(column: Column) -> bool:
     return column.distinct >= 40 and len({text[0] for text in column.probe}) >= 5
 
 
-def unlike_a_clock(column: Column) -> bool:
-    """Numbers that are given out at random, unlike a counter, a date or the seconds since 1970."""
-    digits = sorted({digits_of(text) for text in column.probe})
-    is_time = all(
-        re.fullmatch(r"1[0-9]{9}(?:[0-9]{3})?|(?:19|20)[0-9]{2}[01][0-9][0-3][0-9]+", each) for each in digits
-    )
+def issued_at_random(column: Column) -> bool:
+    """Unlike a counter, a date, the seconds since 1970 or the bar code of a product."""
+    digits = sorted({digits_of(text)[:30] for text in column.probe} - {""})
+    is_time = all(map(_TIME.fullmatch, digits))
     is_round = all(each.endswith("000") for each in digits)
     is_dense = len(digits) > 1 and abs(int(digits[-1]) - int(digits[0])) < 2 * column.distinct
-    return mostly_unique(column) and not (is_time or is_round or is_dense)
+    is_a_bar_code = len(digits) > 2 and all(map(_passes_gs1, digits))
+    return mostly_unique(column) and not (is_time or is_round or is_dense or is_a_bar_code)
+
+
+def _passes_gs1(digits: str) -> bool:
+    return sum(int(digit) * (3 if place % 2 else 1) for place, digit in enumerate(reversed(digits))) % 10 == 0
 
 
 def like_pay(column: Column) -> bool:
@@ -72,7 +76,7 @@ def made_up_by_each(column: Column) -> bool:
 def unlike_versions(column: Column) -> bool:
     """Version numbers have the form of IPv4 addresses, but small parts."""
     octets = [[int(part) for part in re.findall(r"\d{1,3}", text)] for text in spread(column.matching(IPV4 + ".*"))]
-    return sum(max(each, default=0) > 40 or each[:2] == [10, 0] for each in octets) >= 0.3 * len(octets)
+    return sum((max(each) > 40 and each[0] >= 10) or each[:2] == [10, 0] for each in octets) >= 0.3 * len(octets)
 
 
 def unlike_firms(column: Column) -> bool:

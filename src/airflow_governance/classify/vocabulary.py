@@ -13,16 +13,16 @@ PEOPLE = word_set("""
     doctor physician nurse surgeon practitioner clinician attorney lawyer witness victim suspect defendant plaintiff
     officer manager supervisor boss rep salesperson salesrep assignee reporter reviewer approver requester author spouse
     partner husband wife father mother parent guardian child children kin dependent attendee participant respondent
-    visitor caller lead technician agent inspector cashier clerk operator signer captain pilot payroll personnel by
-    kunde kunden mitarbeiter benutzer nutzer inhaber ansprechpartner mitglied personen schuler cliente empleado usuario
-    paciente persona alumno socio titular contacto trabajador employe salarie utilisateur personne eleve adherent
-    titulaire dipendente utente paziente clienti funcionario pessoa aluno klant klanten medewerker speler spelers lid
-    leden gebruiker impiegato studente estudiante etudiant empregado professor profesor professeur lehrer docente medico
-    medecin arzt responsavel responsable hospede huesped gast pasajero passageiro conductor motorista pensioner retiree
-    alumni graduate trainee intern nominee inmate prisoner offender shopper purchaser renter lessee sponsor referee
-    mentor advisor adviser counselor therapist pharmacist dentist surgeon librarian reader lecturer faculty attendant
-    steward chef waiter mechanic courier leser lecteur lector leitor czytelnik uczen lekarz fahrer vendedor vendeur
-    pacjent klient pracownik kund
+    visitor caller lead technician agent inspector cashier clerk operator signer captain pilot payroll personnel by por
+    durch kunde kunden mitarbeiter benutzer nutzer inhaber ansprechpartner mitglied personen schuler cliente empleado
+    usuario paciente persona alumno socio titular contacto trabajador employe salarie utilisateur personne eleve
+    adherent titulaire dipendente utente paziente clienti funcionario pessoa aluno klant klanten medewerker speler
+    spelers lid leden gebruiker impiegato studente estudiante etudiant empregado professor profesor professeur lehrer
+    docente medico medecin arzt responsavel responsable hospede huesped gast pasajero passageiro conductor motorista
+    pensioner retiree alumni graduate trainee intern nominee inmate prisoner offender shopper purchaser renter lessee
+    sponsor referee mentor advisor adviser counselor therapist pharmacist dentist surgeon librarian reader lecturer
+    faculty attendant steward chef waiter mechanic courier leser lecteur lector leitor czytelnik uczen lekarz fahrer
+    vendedor vendeur pacjent klient pracownik kund
 """)
 
 RECORDS = word_set("""
@@ -41,7 +41,11 @@ THINGS = RECORDS | word_set("""
     drug medication species breed pet animal plant color colour material ingredient recipe dish font vessel vehicle car
     route asset fund stock ticker currency language tracking lot serial version build release document doc page feature
     setting config rule template storm dag isbn ean upc gtin barcode produkt artikel firma abteilung producto articulo
-    empresa proveedor produit societe entreprise fichier prodotto azienda produto bedrijf
+    empresa proveedor produit societe entreprise fichier prodotto azienda produto bedrijf art artnr teil ersatzteil ware
+    lieferant hersteller marke modell filiale lager kurs buch fahrzeug maschine projekt marca modelo tienda almacen
+    curso libro pelicula coche vehiculo pieza sucursal escuela colegio centro marque modele fournisseur magasin cours
+    livre voiture vehicule arret ligne agence ecole fornitore negozio corso modello veicolo vino fornecedor loja livro
+    veiculo merk leverancier winkel boek afdeling towar dostawca sklep browser firmware fw wine
 """)
 
 ATTRIBUTES = word_set("""
@@ -51,7 +55,8 @@ ATTRIBUTES = word_set("""
     subscribed preference pref sent opened clicked bounced changed updated created modified reset expires expiry
     expiration expired issued date time timestamp ts at on year age days provider domain carrier brand model network
     issuer source method template subject campaign policy strength attempts frequency period currency country region
-    population tax fee limit balance version quality grade match ext extension prefix suffix usage area
+    population tax fee limit balance version quality grade match ext extension prefix suffix usage area ver prozent
+    procent pourcentage porcentaje percentuale anzahl anteil typ tipo statut estado
 """)
 """After a class's name, these speak of something about it: `email_verified`, `city_id`."""
 

@@ -1,10 +1,13 @@
 """Ways to reach a person, and the accounts and devices that stand for one."""
 
+import re
+
 from airflow_governance.classify import checksums, lexicon, patterns, profiles
 from airflow_governance.classify.column import Column
 from airflow_governance.classify.data_class import (
     CONTACT,
     DIRECT_IDENTIFIER,
+    NAME,
     ONLINE_IDENTIFIER,
     DataClass,
     Kind,
@@ -17,6 +20,7 @@ from airflow_governance.classify.patterns import EXTENSION
 _ANY_PHONE = rf"[+(]{{0,2}}\d(?:[ .()/-]{{0,3}}\d){{6,16}}{EXTENSION}"
 _NORTH_AMERICAN = rf"(?:(?:\+?1|001)[ .-]?)?(?:\([2-9]\d\d\) ?|[2-9]\d\d[ .-])\d{{3}}[ .-]\d{{4}}{EXTENSION}"
 _WITH_TRUNK_PREFIX = r"\(?0\d{1,4}(?:\) ?|[ ./-] ?)\d(?:[ .-]?\d){5,8}"
+_JOINED_WORDS = r"[a-z]{3,}[._\d][a-z._\d]*|[A-Z]{3,}[._\d][A-Z._\d]*"
 _HANDLE = r"@?[A-Za-z][A-Za-z._-]{2}[\w.-]{0,27}"
 
 
@@ -25,12 +29,20 @@ def _has_phone_length(text: str) -> bool:
 
 
 def _is_grouped_like_a_phone(text: str) -> bool:
-    others = f"{patterns.DATE}|{patterns.IPV4}|" + r"\d+[.,]\d+|\d{5}-\d{3,4}|\d{4}-\d{3,4}|97[89]-.*"
+    others = (
+        f"{patterns.DATE}|{patterns.IPV4}|"
+        + r"\d+[.,]\d+|\d{5}-\d{3,4}|\d{4}-\d{3,4}|97[89]-.{11,}|(?:19|20)\d\d-\d+|\d+\.\d\..*|\d{4}\.\d\d\.\d\d"
+    )
     return not text.isdigit() and len(checksums.digits_of(text)) <= 14 and not patterns.matches(others, text)
 
 
 def _is_made_up_word(text: str) -> bool:
     return not lexicon.is_ordinary_word(text.lower().split(".")[0].split("_")[0].rstrip("0123456789"))
+
+
+def _is_made_of_a_name(text: str) -> bool:
+    first, *others = re.findall(r"[^\W\d_]+", text)
+    return lexicon.is_given_name(first) and not text.isalpha() and all(map(lexicon.is_like_a_name, others[:1]))
 
 
 def _is_sometimes_numbered(column: Column) -> bool:
@@ -83,8 +95,8 @@ PHONE = DataClass(
         Sign(r"0[1-9]\d{8,9}|[2-9]\d\d[2-9]\d{6}", share=0.95, when=profiles.mostly_unique, near=CONTACT),
         Sign(r"[6-9]\d{9}", share=0.98, when=profiles.scattered, near=DIRECT_IDENTIFIER),
         Sign(_ANY_PHONE, _is_grouped_like_a_phone, share=0.6, among_people=True),
-        Sign(r"\+?\d{9,13}", share=0.9, when=profiles.unlike_a_clock, near=CONTACT, within=3, unnamed=True),
-        Sign(r"\+?\d{9,13}", share=0.9, when=profiles.unlike_a_clock, near=DIRECT_IDENTIFIER, unnamed=True),
+        Sign(r"\+?\d{9,13}", share=0.9, when=profiles.issued_at_random, near=CONTACT, within=3, unnamed=True),
+        Sign(r"\+?\d{9,13}", share=0.9, when=profiles.issued_at_random, near=NAME, unnamed=True),
     ),
     examples=("(212) 555-1234", "+44 20 7946 0958", "030 12345678", "415.555.0199", "06 12 34 56 78"),
     near_misses=("2021-09-16", "+40.712776", "1760000000", "01.02.2021"),
@@ -107,6 +119,8 @@ USERNAME = DataClass(
     personal="login uid",
     shape=_HANDLE,
     signs=(
+        Sign(_JOINED_WORDS, _is_made_of_a_name, share=0.5, when=profiles.varied, certain=True),
+        Sign(_JOINED_WORDS, _is_made_of_a_name, share=0.25, when=profiles.varied),
         Sign(
             r"[a-z][a-z._]{2,}\d{0,4}", _is_made_up_word, share=0.8, when=profiles.mostly_unique, near=DIRECT_IDENTIFIER
         ),

@@ -14,6 +14,10 @@ def _is_hard_to_guess(text: str) -> bool:
     )
 
 
+def _has_every_kind_of_character(text: str) -> bool:
+    return any(map(str.isupper, text)) and _is_hard_to_guess(text) and any(mark in text for mark in "!#$%&*?^")
+
+
 PASSWORD = DataClass(
     "password",
     "A password or a PIN, or its hash",
@@ -38,6 +42,7 @@ PASSWORD = DataClass(
             unnamed=True,
         ),
         Sign(r"[!-~]{6,24}", _is_hard_to_guess, share=0.5, when=profiles.made_up_by_each, near=CONTACT, unnamed=True),
+        Sign(r"[!-~]{8,24}", _has_every_kind_of_character, share=0.6, when=profiles.made_up_by_each, among_people=True),
         # Django, LDAP, PostgreSQL, Apache, WordPress and MySQL.
         telltale(
             r"(?:argon2|bcrypt(?:_sha256)?)\$\S{20,}|\{(?:S?SHA\d*|S?MD5|CRYPT|bcrypt)\}\S{20,}|SCRAM-SHA-256\$\S{20,}"

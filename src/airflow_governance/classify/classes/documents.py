@@ -28,7 +28,7 @@ def _has_a_digit(text: str) -> bool:
 
 
 def _is_issued_at_random(column: Column) -> bool:
-    return column.kind is not Kind.DATE and profiles.made_up_by_each(column) and profiles.unlike_a_clock(column)
+    return column.kind is not Kind.DATE and profiles.made_up_by_each(column) and profiles.issued_at_random(column)
 
 
 ITIN = DataClass(
@@ -105,11 +105,14 @@ NATIONAL_ID = DataClass(
         teudatzehut bsn burgerservicenummer sofinummer onderwijsnummer rijksregisternummer registrenational insz niss
         dni cedula curp carnetdeidentidad documentodeidentidad seguridadsocial cartaodecidadao securitesociale
         numerosecu cartedidentite cartadidentita personalausweis ausweisnummer sozialversicherungsnummer svnr svnummer
-        vsnr ahv pesel personnummer fodselsnummer cprnummer cprnr henkilotunnus kennitala isikukood asmenskodas
-        personaskods rodnecislo codnumericpersonal emso jmbg amka tckimlik tckn kimlikno nomorindukkependudukan егн лнч
-        снилс αμκα 身份证 身份证号 身份证号码 個人番号 주민등록번호
+        vsnr ahv pesel nrdowodu numerdowodu dowodosobisty personnummer fodselsnummer cprnummer cprnr henkilotunnus
+        kennitala isikukood asmenskodas personaskods rodnecislo codnumericpersonal emso jmbg amka tckimlik tckn kimlikno
+        nomorindukkependudukan егн лнч снилс αμκα 身份证 身份证号 身份证号码 個人番号 주민등록번호
     """,
-    hints="sin nin nie nir nss rut run cpr cnp hetu oib rg documento egn pps nik rrn avs vnr cui ci nid upn epic",
+    hints="""
+        identite identidad identidade identita ausweis pieceidentite sin nin nie nir nss rut run cpr cnp hetu oib rg
+        documento egn pps nik rrn avs vnr cui ci nid upn epic
+    """,
     personal="idnumber",
     shape=_DOCUMENT_NUMBER,
     signs=(

@@ -112,7 +112,7 @@ BANK_ACCOUNT = DataClass(
         checked(r"\d{8} ?\d{14}", valid_as("ar.cbu"), TWO_DIGITS),
         checked(r"\d{4}[. ]\d\d[. ]\d{5}", valid_as("no.kontonr")),
         checked(r"(?:\d{1,6}-)?\d{2,10}/\d{4}", valid_as("cz.bankaccount")),
-        Sign(r"\d{14,28}", share=0.9, when=profiles.unlike_a_clock, among_people=True, unnamed=True),
+        Sign(r"\d{14,28}", share=0.9, when=profiles.issued_at_random, among_people=True, unnamed=True),
         checked(r"\d\d-\d{4}-\d{7}-\d{2,3}", valid_as("nz.bankaccount")),
     ),
     examples=("1234-1234-16 1234567890", "2100 0418 45 0200051332"),

@@ -6,7 +6,7 @@ from airflow_governance.classify.patterns import CAPITALS, LETTERS
 from airflow_governance.classify.vocabulary import PEOPLE, RECORDS, THINGS
 
 # Generated test data often numbers its names, as in `Guillermo498`.
-_PART = rf"[{LETTERS}][{LETTERS}'\x{{2019}}.-]*\d*"
+_PART = rf"[{LETTERS}][{LETTERS}'\x{{2019}}.-]*(?:[a-z]\d+)?"
 _ONE_NAME = rf"[{LETTERS}]{_PART}(?: {_PART}){{0,2}}"
 _CAPITALISED = rf"[{CAPITALS}]{_PART}(?: {_PART}){{0,2}}"
 _SEVERAL_NAMES = rf"{_PART}(?:,? {_PART}){{1,5}}|[\x{{3040}}-\x{{D7FF}}]{{2,5}}"
@@ -29,7 +29,8 @@ FIRST_NAME = DataClass(
     shape=_ONE_NAME,
     signs=(
         Sign(_ONE_NAME, lexicon.is_given_name, share=0.55, when=profiles.varied),
-        Sign(_CAPITALISED, lexicon.is_given_name, share=0.3, when=profiles.varied, among_people=True),
+        Sign(_CAPITALISED, lexicon.is_given_name, share=0.85, when=profiles.several, among_people=True),
+        Sign(_CAPITALISED, lexicon.is_given_name, share=0.4, when=profiles.varied, among_people=True),
     ),
     kinds=_WORDS,
     examples=("Maria", "James", "Giuseppe", "Priya"),

@@ -10,7 +10,7 @@ _WORDS_AND_A_NUMBER = rf"(?s:\d[^ ]* .*[{LETTERS}]{{2}}.*|[{LETTERS}]\D+[ ,]\d.*
 _PLACE_WORD = rf"[{LETTERS}'.()/-]+"
 _PLACE_NAME = rf"[{CAPITALS}](?:[{LETTERS}'.-]{{2}}|[{LETTERS}.]{{0,2}} ){_PLACE_WORD}(?: {_PLACE_WORD}){{0,3}}"
 _LETTERED_POSTCODE = r"[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d"
-_POSTCODE = rf"\d{{4,6}}|\d{{2,5}}[ -]\d{{2,4}}|\d{{4}} ?[A-Z]{{2}}|[A-Z]{{1,2}}-\d{{4,5}}|{_LETTERED_POSTCODE}"
+_POSTCODE = rf"\d{{4,6}}|\d{{2,5}}[ -]\d{{2,4}}|\d{{4}} ?[A-Z]{{2}}|(?:[ABDFILS]|CH|DK|FI|L[TV]|SE)-\d{{4,5}}|{_LETTERED_POSTCODE}"
 _LATITUDES = "latitude latitud latitudine breitengrad"
 _LONGITUDES = "longitude longitud longitudine laengengrad langengrad lng"
 _DEGREE_PAIR = r"[(\[]?-?\d{1,3}\.\d{3,} ?[,; ] ?-?\d{1,3}\.\d{3,}[)\]]?"
@@ -116,7 +116,7 @@ POSTAL_CODE = DataClass(
         Sign(_LETTERED_POSTCODE, share=0.6),
         Sign(r"\d{5}-\d{4}"),
         Sign(_POSTCODE, share=0.75, when=profiles.unlike_a_counter, near=LOCATION, within=3),
-        Sign(r"\d{8}", share=0.95, when=profiles.unlike_a_clock, near=LOCATION, unnamed=True),
+        Sign(r"\d{8}", share=0.95, when=profiles.issued_at_random, near=LOCATION, unnamed=True),
         Sign(r"\d{4} ?[A-Z]{2}|\d{5}-\d{3}|\d{4}-\d{3}", when=profiles.varied, among_people=True),
     ),
     examples=("SW1A 1AA", "T5K 2N1"),

@@ -28,7 +28,7 @@ _STANDINGS = """
     goalkeeper midfielder champion host chief head pt rn pastor rabbi imam intern trainee attending resident speaker
     organizer winner king queen prince princess pope
 """
-ROLES = (PEOPLE - word_set("by payroll personnel lid operator lead")) | word_set(_KIN + _STANDINGS)
+ROLES = (PEOPLE - word_set("by por durch payroll personnel lid operator lead")) | word_set(_KIN + _STANDINGS)
 
 BEFORE = _weights(
     (3, " ".join(TITLES)),
