@@ -7,9 +7,11 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.support import mariadb as mariadb_support
 from tests.support.airflow import Airflow, migrated_database
 from tests.support.postgres import find_programs, running_server
 from tests.support.site import Site
+from tests.support.stores import STORES, Store
 
 # Airflow reads these once, on import, and the tests must never touch a developer's own Airflow.
 for name in [name for name in os.environ if name.startswith(("AIRFLOW", "OPENLINEAGE"))]:
@@ -60,6 +62,22 @@ def postgres(postgres_server):
     return postgres_server.create_sibling()
 
 
+@pytest.fixture(scope="session")
+def mariadb_server():
+    pytest.importorskip("MySQLdb", reason="the mysql extra is not installed")
+    program = mariadb_support.find_server()
+    if program is None:
+        pytest.skip("MariaDB's server is not installed")
+    with mariadb_support.running_server(program) as server:
+        yield server
+
+
+@pytest.fixture
+def mariadb(mariadb_server):
+    """A new, empty database."""
+    return mariadb_server.create_sibling()
+
+
 @pytest.fixture
 def site(tmp_path, monkeypatch):
     """A set-up with the default catalog and key."""
@@ -79,6 +97,12 @@ def any_site(request, tmp_path, monkeypatch):
 def database(request, site):
     """Each kind of database, empty, behind the connection `db`."""
     return site.sqlite() if request.param == "sqlite" else site.connect("db", request.getfixturevalue("postgres"))
+
+
+@pytest.fixture(params=STORES)
+def store(request, site):
+    """Each kind of file and database."""
+    return Store(request.param, site, request)
 
 
 @pytest.fixture(scope="session")

@@ -85,6 +85,13 @@ class Site:
         self.result = profile(self.hook.workspace(), as_source(source), **options)
         return self.result.to_xcom()["sensitive"]
 
+    @property
+    def columns(self):
+        """The JSON of each column of the last profile."""
+        return {
+            each["name"]: each for each in json.loads(json.dumps(self.result.to_json(), allow_nan=False))["columns"]
+        }
+
     def mask(self, source, target="out/copy.parquet", **options):
         """The copy, as lists of values by column."""
         from airflow_governance.jobs.mask import mask

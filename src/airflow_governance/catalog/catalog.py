@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -11,10 +12,11 @@ from airflow_governance.catalog.datasets import Datasets
 from airflow_governance.catalog.graph import Graph
 from airflow_governance.catalog.history import History
 from airflow_governance.catalog.lineage import Lineage
+from airflow_governance.catalog.profiles import Profiles
 from airflow_governance.catalog.propagation import Propagation
 from airflow_governance.catalog.runs import Runs
 from airflow_governance.catalog.servers import Servers
-from airflow_governance.catalog.tables import REVISION, VERSION_TABLE
+from airflow_governance.catalog.tables import REVISION, VERSION_TABLE, value_statistics
 from airflow_governance.catalog.tags import Tags
 from airflow_governance.datasets.databases.database import connection_failure, statement_failure
 from airflow_governance.model.errors import GovernanceError, NotSetUpError, UsageError
@@ -31,6 +33,11 @@ _BEGIN_READING = {
     "sqlite": ("BEGIN",),
     "postgresql": ("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY",),
 }
+# A deleted row stays in free space and in a write-ahead log until its table is written anew.
+_PURGE = {
+    "sqlite": ("VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)"),
+    "postgresql": (f"SET lock_timeout = '{_WAIT_SECONDS}s'", f"VACUUM FULL {value_statistics.name}"),
+}
 
 
 class Session:
@@ -45,6 +52,7 @@ class Session:
         self.tags = Tags(connection, self.datasets, propagation, self.history)
         self.lineage = Lineage(connection, self.datasets, self.servers, propagation)
         self.graph = Graph(connection, self.datasets, propagation, self.history)
+        self.profiles = Profiles(connection, propagation, self.history)
 
 
 class Catalog:
@@ -72,7 +80,12 @@ class Catalog:
     def writing(self, actor: str) -> Iterator[Session]:
         with self._transaction(_BEGIN_WRITING) as connection:
             self._check_revision(connection)
-            yield Session(connection, actor)
+            session = Session(connection, actor)
+            yield session
+            session.profiles.erase_where_tagged()
+        if session.profiles.has_erased:
+            with self._transaction(_PURGE, isolation_level="AUTOCOMMIT"):
+                pass
 
     def check(self) -> None:
         """Raise unless the catalog can be reached and is set up."""
@@ -99,11 +112,11 @@ class Catalog:
         return revision != REVISION
 
     @contextmanager
-    def _transaction(self, begin: Mapping[str, tuple[str, ...]]) -> Iterator[sa.Connection]:
+    def _transaction(self, begin: Mapping[str, tuple[str, ...]], **options: Any) -> Iterator[sa.Connection]:
         if self._file and not self._file.exists():
             raise self._not_set_up()
         try:
-            connection = self._engine.connect()
+            connection = self._engine.connect().execution_options(**options)
         except sa.exc.DBAPIError as error:
             raise GovernanceError(f"Cannot reach the catalog at {self.where}: {connection_failure(error)}") from None
         try:

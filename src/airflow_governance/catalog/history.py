@@ -1,6 +1,5 @@
-"""What happened: the audit trail, which the database itself keeps append-only, and past profiles."""
+"""What happened: the audit trail, which the database itself keeps append-only."""
 
-from collections.abc import Mapping, Sequence
 from typing import Any
 
 import sqlalchemy as sa
@@ -35,18 +34,6 @@ class History:
             }
             for row in self._connection.execute(query.order_by(audit.c.id.desc()).limit(limit))
         ]
-
-    def add_profile(self, dataset_id: int, rows: int, columns: Sequence[Mapping[str, Any]]) -> None:
-        profile = {"dataset_id": dataset_id, "at": now(), "actor": self.actor, "rows": rows, "columns": columns}
-        self._connection.execute(tables.profiles.insert(), profile)
-
-    def latest_profile(self, dataset_id: int) -> dict[str, Any] | None:
-        profiles = tables.profiles
-        query = sa.select(profiles).where(profiles.c.dataset_id == dataset_id).order_by(profiles.c.id.desc()).limit(1)
-        row = self._connection.execute(query).first()
-        if row is None:
-            return None
-        return {"at": row.at.isoformat(), "actor": row.actor, "rows": row.rows, "columns": row.columns}
 
     def claim(self, target: str, run: str, claimant: str) -> str:
         """Reserve the target in this run of a task, and say who holds it."""

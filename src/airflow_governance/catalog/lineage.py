@@ -75,6 +75,7 @@ class Lineage:
             if not row.propagates and (row.column, label_of(row).identity) not in taken:
                 values = {key: value for key, value in row._asdict().items() if key != "id"}
                 self._connection.execute(tables.tags.insert(), values | {"dataset_id": new_id})
+                self._propagation.gained.add(new_id)
 
     def _note_datasets(self, flow: Flow) -> None:
         for name, source in flow.sources.items():

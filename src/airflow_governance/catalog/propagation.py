@@ -75,6 +75,8 @@ Arrivals = dict[Arrival, Route]
 class Propagation:
     def __init__(self, connection: sa.Connection, datasets: Datasets) -> None:
         self._connection, self._datasets = connection, datasets
+        self.gained: set[int] = set()
+        """The datasets on which a tag may have arrived in this transaction."""
 
     def holdings(self, dataset_id: int, lookback: Lookback | None = None) -> Holdings:
         return Holdings(self._connection, self._datasets, dataset_id, lookback)
@@ -99,6 +101,7 @@ class Propagation:
             self._connection.execute(_inherited.delete().where(by_id), obsolete)
         if written:
             self._connection.execute(_inherited.insert(), [_row(dataset_id, *each) for each in written.items()])
+            self.gained.add(dataset_id)
         if replacing and (lost := [{"row_id": stored[arrival].id} for arrival in current - arrivals.keys()]):
             end = _inherited.update().where(by_id).values(ended_at=replacing.ended_at, ended_by=replacing.run_id)
             self._connection.execute(end, lost)
@@ -111,6 +114,7 @@ class Propagation:
             changed = next(iter(waiting))
             del waiting[changed]
             sources = [changed, *self._datasets.overlapping(changed)]
+            self.gained.update(sources)
             for source_id, outgoing in _grouped(
                 self.edges(_edges.c.source_id.in_(sources)).values(), "source_id"
             ).items():

@@ -171,7 +171,23 @@ profiles = _table(
     _required("at", Moment),
     _required("actor"),
     _required("rows", sa.BigInteger),
+    _optional("sampled_rows", sa.BigInteger),
+    _optional("score", sa.Double),
     _required("columns", _JSON),
+)
+
+# The only table that holds values of the data, so that they can be erased.
+value_statistics = _table(
+    "value_statistics",
+    _dataset(index=True),
+    _required("column"),
+    _required("policy", index=True),  # The version of the policy file that last allowed them.
+    _required("figures", _JSON),
+)
+
+# Each column's type and whether it is sensitive, as last accepted and as last profiled.
+states = _table(
+    "states", _dataset(), _required("accepted", _JSON), _required("latest", _JSON), sa.UniqueConstraint("dataset_id")
 )
 
 # A target belongs to one source in each run of a task, or mapped tasks would overwrite each other.

@@ -3,23 +3,29 @@
 import json
 import os
 from argparse import Namespace
+from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 
 from airflow_governance.cli.output import Output
 from airflow_governance.hooks.installation import KEYS_CONN_TYPE, Installation
+from airflow_governance.hooks.settings import scratch_folder
 from airflow_governance.jobs import discover as discovering
 from airflow_governance.jobs import lineage as tracing
 from airflow_governance.jobs import mask as masking
 from airflow_governance.jobs import profile as profiling
 from airflow_governance.jobs import tag as tagging
+from airflow_governance.jobs.publishing import ReportFile
 from airflow_governance.jobs.recording.events import ingest
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.lineage.event_files import read_json_items
 from airflow_governance.masks.keys import Keyring
-from airflow_governance.model.errors import UsageError
+from airflow_governance.model.errors import FailedCheckError, UsageError
+from airflow_governance.model.gates import Drift, Gates
 from airflow_governance.model.sources import File, Source, parse_source
 from airflow_governance.model.tags import Tag
 from airflow_governance.reports import terminal
+from airflow_governance.reports.profile_text import drift_lines, profile_tables
 
 
 def init(arguments: Namespace, output: Output) -> None:
@@ -51,12 +57,30 @@ def discover(arguments: Namespace, output: Output) -> None:
 
 
 def profile(arguments: Namespace, output: Output) -> None:
-    workspace, profiles = _workspace(arguments, output), list[object]()
-    for text in arguments.source:
-        result = profiling.profile(workspace, _source(text, arguments), arguments.sample_size)
-        output.show([*([""] if profiles else []), *terminal.profile(result)])
-        profiles.append(result.to_json())
-    output.answer(profiles)
+    workspace, sources = _workspace(arguments, output), [_source(text, arguments) for text in arguments.source]
+    report = arguments.report and ReportFile(workspace, File(arguments.report), sources)
+    gates = Gates(arguments.min_score, arguments.fail_on_schema_drift, arguments.fail_on_new_sensitive)
+    ignore: dict[str, list[str]] = {}
+    for column, _, kind in (each.rpartition(":") for each in arguments.ignore):
+        ignore.setdefault(column or "*", []).append(kind)
+    options = {"sample_rows": arguments.sample_rows, "ignore": ignore, "gates": gates, "scratch": scratch_folder()}
+    results = [profiling.profile(workspace, source, arguments.sample_size, **options) for source in sources]
+    uri = report and report.write(results)
+    failures = [f"{result.dataset.name}: {failure}" for result in results for failure in result.failures]
+    # A reader that stops early must not turn a failure into a success.
+    with suppress(BrokenPipeError):
+        for number, result in enumerate(results):
+            output.show(chain([""] if number else [], profile_tables(result)))
+        output.show([terminal.plain(f"The report is in {uri}.")] if uri else [])
+        output.answer([result.to_json() for result in results])
+    if failures:
+        raise FailedCheckError(" ".join(failures))
+
+
+def accept(arguments: Namespace, output: Output) -> None:
+    drift = profiling.accept(_workspace(arguments, output), _source(arguments.source, arguments), arguments.reason)
+    output.show([*drift_lines(drift), terminal.plain("Accepted." if drift != Drift() else "Nothing has changed.")])
+    output.answer(drift.to_json())
 
 
 def tag(arguments: Namespace, output: Output) -> None:

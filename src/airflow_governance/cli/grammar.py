@@ -33,7 +33,7 @@ _COLUMN = _argument("column", "a column, or * for the whole dataset")
 _REASON = _argument("--reason", "why, for the audit trail")
 _POLICY = _argument("--policy", "the policy file (default: [governance] policy)", metavar="FILE")
 _FILE_OPTIONS = (
-    _argument("--format", "csv, tsv, jsonl or parquet, where the source's extension doesn't say"),
+    _argument("--format", "csv, tsv, jsonl, parquet or text, where the source's extension doesn't say"),
     _argument("--delimiter", "what separates the source's fields, where that can't be told"),
     _argument("--encoding", "the source's encoding, where that can't be told"),
     _argument("--header", "the source's first row holds names", action="store_true", default=None),
@@ -73,9 +73,31 @@ COMMANDS = (
     ),
     _command(
         "profile",
-        "Find what each column holds",
+        "Find what each column holds, measure it, and score its quality",
         _argument("source", _SOURCE_FORMS, nargs="+"),
-        _argument("--sample-size", "how many values of each column to classify", type=int, metavar="N"),
+        _argument("--sample-size", "how many values of each column to classify, or all (default: 2000)", metavar="N"),
+        _argument("--sample-rows", "measure and check a sample of so many rows (default: all)", metavar="N"),
+        _argument("--report", "write an .html or .json report to this path or URI", metavar="FILE"),
+        _argument(
+            "--ignore",
+            "a kind of finding that doesn't count, in one column or in all (repeatable)",
+            action="append",
+            default=[],
+            metavar="[COLUMN:]KIND",
+        ),
+        _argument("--min-score", "exit with 1 below this quality score, from 0 to 1", type=float, metavar="SCORE"),
+        _argument("--fail-on-schema-drift", "exit with 1 until a changed schema is accepted", action="store_true"),
+        _argument(
+            "--fail-on-new-sensitive", "exit with 1 until newly sensitive columns are accepted", action="store_true"
+        ),
+        _POLICY,
+        *_FILE_OPTIONS,
+    ),
+    _command(
+        "accept",
+        "Accept the schema and the sensitive columns that the latest profile saw",
+        _SOURCE,
+        _REASON,
         _POLICY,
         *_FILE_OPTIONS,
     ),

@@ -10,9 +10,9 @@ from typing import IO, NoReturn
 
 from airflow_governance import __version__
 from airflow_governance.cli.grammar import COMMANDS, Command
-from airflow_governance.model.errors import GovernanceError, quotes_no_data
+from airflow_governance.model.errors import FailedCheckError, GovernanceError, quotes_no_data
 
-COULD_NOT_RUN, INTERRUPTED = 2, 130
+FAILED_A_CHECK, COULD_NOT_RUN, INTERRUPTED = 1, 2, 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -32,6 +32,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def run(path: Sequence[str], arguments: argparse.Namespace) -> int:
+    status = 0
     # A reader such as `head` may stop early.
     with suppress(BrokenPipeError), _own_standard_output() as stream:
         from airflow_governance.cli import commands
@@ -40,13 +41,16 @@ def run(path: Sequence[str], arguments: argparse.Namespace) -> int:
         output = Output(stream, as_json=arguments.json)
         try:
             quotes_no_data(getattr(commands, "_".join(path)))(arguments, output)
+        except FailedCheckError as error:
+            output.note(f"failed: {error}", "red")
+            status = FAILED_A_CHECK
         except GovernanceError as error:
             output.error(str(error))
-            return COULD_NOT_RUN
+            status = COULD_NOT_RUN
         except KeyboardInterrupt:
             output.error("Interrupted.")
-            return INTERRUPTED
-    return 0
+            status = INTERRUPTED
+    return status
 
 
 def _add_commands(parser: argparse.ArgumentParser, commands: Sequence[Command], path: tuple[str, ...]) -> None:

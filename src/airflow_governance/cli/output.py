@@ -32,12 +32,12 @@ class Output:
         if self._as_json:
             print(json.dumps(result, indent=2), file=self._stream)
 
-    def note(self, message: str) -> None:
-        self._errors.print(plain(message), soft_wrap=True)
+    def note(self, message: str, style: str = "") -> None:
+        self._errors.print(plain(message, style), soft_wrap=True)
 
     def error(self, message: str) -> None:
         self.answer({"error": message})
-        self._errors.print(plain(f"error: {message}", "red"), soft_wrap=True)
+        self.note(f"error: {message}", "red")
 
     def progress(self, batches: Iterable[pa.RecordBatch], doing: str, rows: int | None) -> Iterator[pa.RecordBatch]:
         if not self._errors.is_terminal:

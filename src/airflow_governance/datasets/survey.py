@@ -45,8 +45,8 @@ class _Tally:
     filled: int
     lossless: list[pa.DataType] | None
     """None until a value is seen."""
-    lots: NDArray[np.float64]
-    sample: pa.Array
+    drawn: list[tuple[NDArray[np.float64], pa.Array]]
+    """Lots and their values."""
 
     def absorb(self, other: "_Tally", sample_size: int) -> None:
         self.type = common_type(self.type, other.type)
@@ -54,15 +54,21 @@ class _Tally:
         self.filled += other.filled
         if other.lossless is not None:
             self.lossless = [type_ for type_ in other.lossless if self.lossless is None or type_ in self.lossless]
-        lots = np.concatenate([self.lots, other.lots])
-        lowest = np.argsort(lots, kind="stable")[:sample_size]
-        self.lots = lots[lowest]
-        self.sample = pa.concat_arrays([convert(tally.sample, self.type) for tally in (self, other)]).take(lowest)
+        self.drawn += other.drawn
+        # A sample of all rows would otherwise be sorted again for each batch.
+        if sum(len(lots) for lots, _ in self.drawn) > sample_size:
+            self.drawn = [self._lowest(sample_size, self.type)]
+
+    def _lowest(self, count: int, type_: pa.DataType) -> tuple[NDArray[np.float64], pa.Array]:
+        lots = np.concatenate([lots for lots, _ in self.drawn])
+        lowest = np.argsort(lots, kind="stable")[:count]
+        return lots[lowest], pa.concat_arrays([convert(values, type_) for _, values in self.drawn]).take(lowest)
 
     def settle(self, name: str) -> SurveyedColumn:
         read_type = pa.string() if pa.types.is_null(self.type) else self.type
         best_type = self.lossless[0] if self.lossless else read_type
-        return SurveyedColumn(name, read_type, best_type, self.is_untyped, self.filled, convert(self.sample, read_type))
+        _, sample = self._lowest(self.filled, read_type)
+        return SurveyedColumn(name, read_type, best_type, self.is_untyped, self.filled, sample)
 
 
 def survey(batches: Iterable[pa.RecordBatch], sample_size: int = SAMPLE_SIZE) -> Survey:
@@ -89,6 +95,7 @@ def _tally_batch(sample_size: int, numbered: tuple[int, pa.RecordBatch]) -> tupl
         lossless = None
         if len(present):
             lossless = lossless_types(present.storage if column.type == JSON else present) if is_untyped else []
-        drawn = order[order < len(present)][:sample_size]
-        tallies[column.name] = _Tally(column.type, is_untyped, len(present), lossless, lots[drawn], present.take(drawn))
+        chosen = order[order < len(present)][:sample_size]
+        drawn = [(lots[chosen], present.take(chosen))]
+        tallies[column.name] = _Tally(column.type, is_untyped, len(present), lossless, drawn)
     return batch.num_rows, tallies

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from airflow_governance.hooks.installation import Installation
     from airflow_governance.jobs.recording.events import Ingested
     from airflow_governance.jobs.workspace import Workspace
+    from airflow_governance.model.gates import Drift
     from airflow_governance.model.results import Explanation, LineageResult
     from airflow_governance.model.schemas import Column
     from airflow_governance.model.tags import Tag
@@ -72,8 +73,15 @@ class CatalogHook(BaseHook):
             return session.tags.by_column(dataset_id)
 
     def latest_profile(self, source: SourceLike) -> dict[str, Any] | None:
-        with self._reading(source) as (session, dataset_id):
-            return session.history.latest_profile(dataset_id)
+        from airflow_governance.jobs.profile import latest_profile
+
+        return latest_profile(self.workspace(), as_source(source))
+
+    def accept(self, source: SourceLike, reason: str | None = None) -> Drift:
+        """Accept the schema and the sensitive columns that the latest profile saw. Gives what that changes."""
+        from airflow_governance.jobs.profile import accept
+
+        return accept(self.workspace(), as_source(source), reason)
 
     def audit(self, source: SourceLike | None = None, limit: int = 1000) -> list[dict[str, Any]]:
         """The audit trail of one dataset or of all, the newest entry first."""

@@ -38,6 +38,11 @@ def default_file(name: str) -> Path:
     return _home() / "governance" / name
 
 
+def scratch_folder() -> Path:
+    """For unmasked rows that don't fit in memory. The system's temporary folder is shared with other programs."""
+    return default_file("scratch")
+
+
 def _home() -> Path:
     return Path(_expanded(os.environ.get("AIRFLOW_HOME", "~/airflow"))).absolute()
 

@@ -1,77 +1,120 @@
-"""Find what a dataset holds."""
+"""Profile a dataset: what it holds, its statistics and its quality."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 from airflow_governance.datasets.dataset import Dataset
 from airflow_governance.datasets.survey import SAMPLE_SIZE
-from airflow_governance.jobs.opening import opened
-from airflow_governance.jobs.reporting import report_of, with_tags
-from airflow_governance.jobs.scanning import Scan, scan
-from airflow_governance.jobs.upstream import examine_upstream
+from airflow_governance.jobs.examining import Examination, examine, judge_columns
+from airflow_governance.jobs.opening import dataset_id_of, opened
+from airflow_governance.jobs.scanning import names_of
+from airflow_governance.jobs.tag import decision_reason
+from airflow_governance.jobs.withholding import erase_for_policy, guarded_columns
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.model.errors import UsageError, quotes_no_data
-from airflow_governance.model.results import ColumnReport, DatasetReport, ProfileResult
-from airflow_governance.model.schemas import Kind
+from airflow_governance.model.gates import ColumnState, Drift, Gates
+from airflow_governance.model.names import fold
+from airflow_governance.model.quality import Flaw, flaws_named
+from airflow_governance.model.results import ColumnReport, ProfileResult
 from airflow_governance.model.sources import Source
-from airflow_governance.model.tags import Status, Tag
+from airflow_governance.model.statistics import ValueType
+
+__all__ = ["Examination", "accept", "examine", "latest_profile", "profile"]
 
 _LEAST_SAMPLE = 100
-
-
-@dataclass(frozen=True)
-class Examination:
-    scan: Scan
-    tags: dict[str, Sequence[Tag]]
-    """By column: what this scan found, with all that the catalog adds or overrules."""
-    result: ProfileResult
+_NO_GATES = Gates()
 
 
 @quotes_no_data
-def profile(workspace: Workspace, source: Source, sample_size: int | None = None) -> ProfileResult:
-    if sample_size is not None and sample_size < _LEAST_SAMPLE:
-        raise UsageError(f"A sample has to be at least {_LEAST_SAMPLE} values.")
+def profile(
+    workspace: Workspace,
+    source: Source,
+    sample_size: int | str | None = None,
+    *,
+    sample_rows: int | str | None = None,
+    ignore: Mapping[str, str | Iterable[str]] | None = None,
+    gates: Gates = _NO_GATES,
+    scratch: Path | None = None,
+) -> ProfileResult:
+    """The profile is stored whether or not it passes the gates, and its `failures` say which it doesn't.
+
+    :param sample_size: How many values of each column are classified, or "all".
+    :param sample_rows: How many rows are measured and checked. The default is all.
+    :param ignore: By column, the kinds of finding that don't count. `*` stands for all of either.
+    :param scratch: A private folder for rows that don't fit in memory.
+    """
+    # DuckDB takes a while to load, and other jobs have no need of it.
+    from airflow_governance.jobs.measuring import measure_columns
+
+    size, most_rows = _sample(sample_size) or SAMPLE_SIZE, _sample(sample_rows)
+    if not isinstance(ignore, Mapping | None):
+        raise UsageError('`ignore` has the kinds of finding by column, as in {"amount": ["outliers"]}.')
+    given = [(name, flaws_named([each] if isinstance(each, str) else each)) for name, each in (ignore or {}).items()]
     with opened(workspace, source) as dataset:
-        return examine(workspace, dataset, sample_size or SAMPLE_SIZE, may_retire=True).result
-
-
-def examine(
-    workspace: Workspace, dataset: Dataset, sample_size: int = SAMPLE_SIZE, may_retire: bool = False
-) -> Examination:
-    """Scan the dataset, make sure of what is upstream, and put the profile in the catalog."""
-    scanned = scan(workspace, dataset, sample_size=sample_size, may_retire=may_retire)
-    blind_spots = [*examine_upstream(workspace, scanned.dataset_id), *scanned.defined.blind_spots]
-    vocabulary, rows = workspace.policy.vocabulary, scanned.survey.rows
-    edges = scanned.defined.edges
-    comments = {column.name: column.comment for column in scanned.description.columns}
+        examined = examine(workspace, dataset, size, may_retire=True)
+        scanned = examined.scan
+        sampled = most_rows if most_rows and most_rows < scanned.survey.rows else None
+        ignored = _ignoring(workspace, dataset, given)
+        measured = measure_columns(workspace, dataset, scanned, examined.tags, ignored, sampled, scratch)
+        guarded = guarded_columns(workspace, dataset, scanned)
     with workspace.writing() as session:
-        stored = session.tags.by_column(scanned.dataset_id, [column.name for column in scanned.survey.columns])
-        tags: dict[str, Sequence[Tag]] = {}
+        # A tag can have arrived while the rows were measured.
+        _, judged = judge_columns(session, workspace.policy.vocabulary, scanned)
         columns = []
-        for column in scanned.survey.columns:
-            held = [tag for tag in stored[column.name] if vocabulary.could_be_in(tag, column.type)]
-            # A profile that runs beside this one may have read other rows, and retired what these still hold.
-            retired = {tag.label.identity for tag in held if tag.status is Status.RETIRED}
-            held += (tag for tag in scanned.findings[column.name] if tag.label.identity in retired)
-            explaining = [tag for tag in scanned.findings[column.name] if not tag.label.classification]
-            tags[column.name] = [*held, *explaining]
-            explained_as = next(iter(explaining), None)
-            report = ColumnReport(
-                column.name,
-                str(column.type),
-                nulls=rows - column.filled,
-                comment=comments[column.name],
-                explained_as=explained_as,
-            )
-            columns.append(with_tags(report, held, vocabulary))
-        whole = DatasetReport(dataset.name, dataset.location, tuple(columns), rows, edges)
-        inputs: tuple[DatasetReport, ...] = (whole,)
-        if scanned.description.kind is Kind.QUERY:
-            tables = sorted({edge.source.dataset for edge in edges})
-            inputs = tuple(
-                replace(report_of(session, vocabulary, session.datasets.register(table)), name=table, location=table)
-                for table in tables
-            )
-        session.history.add_profile(scanned.dataset_id, rows, [column.to_json() for column in columns])
-        session.history.audit("profiled", scanned.dataset_id, rows=rows)
-    return Examination(scanned, tags, ProfileResult(whole, inputs, tuple(blind_spots)))
+        for column, (statistics, quality) in zip(judged, measured, strict=True):
+            column = replace(column, statistics=statistics, quality=quality)
+            columns.append(column.without_values() if column.sensitive or column.name in guarded else column)
+        report = replace(examined.result.dataset, columns=tuple(columns), sampled_rows=sampled)
+        session.profiles.add(scanned.dataset_id, report, workspace.policy.version)
+        declared = {column.name: column.type for column in scanned.description.columns}
+        state = {column.name: _state(column, declared[column.name]) for column in columns}
+        drift = session.profiles.compare(scanned.dataset_id, state)
+    inputs = tuple(report if each is examined.result.dataset else each for each in examined.result.inputs)
+    failures = tuple(gates.failures(report.score, drift))
+    return replace(examined.result, dataset=report, inputs=inputs, drift=drift, failures=failures)
+
+
+@quotes_no_data
+def latest_profile(workspace: Workspace, source: Source) -> dict[str, Any] | None:
+    dataset_id = dataset_id_of(workspace, source)
+    erase_for_policy(workspace)
+    with workspace.catalog.reading() as session:
+        return session.profiles.latest(dataset_id)
+
+
+@quotes_no_data
+def accept(workspace: Workspace, source: Source, reason: str | None = None) -> Drift:
+    """Make the columns that the latest profile saw the ones that later profiles are compared with."""
+    dataset_id = dataset_id_of(workspace, source)
+    with workspace.writing() as session:
+        drift = session.profiles.accept(dataset_id, decision_reason("accepted", workspace, reason))
+        if drift is None:
+            raise UsageError(f"{session.datasets.get(dataset_id).name} has no profile to accept. Profile it first.")
+    return drift
+
+
+def _sample(size: int | str | None) -> int | None:
+    if size is None or size == "all":
+        return None if size is None else sys.maxsize
+    if not str(size).isdecimal() or int(size) < _LEAST_SAMPLE:
+        raise UsageError(f'A sample has to be "all" or a whole number of at least {_LEAST_SAMPLE}, and not {size!r}.')
+    return int(size)
+
+
+def _ignoring(
+    workspace: Workspace, dataset: Dataset, given: Sequence[tuple[str, frozenset[Flaw]]]
+) -> Callable[[str], frozenset[Flaw]]:
+    entries = [*given, *workspace.policy.ignored_in(names_of(dataset))]
+    return lambda column: frozenset(
+        flaw for name, flaws in entries if fold(name) in ("*", fold(column)) for flaw in flaws
+    )
+
+
+def _state(column: ColumnReport, declared_type: str) -> ColumnState:
+    """A text file and a query declare no types, so their values have to tell."""
+    inferred = column.statistics.inferred_type if column.statistics else ValueType.EMPTY
+    shown = None if inferred is ValueType.EMPTY else inferred.family
+    return ColumnState(shown if declared_type in ("", "text", "null") else declared_type, column.sensitive)

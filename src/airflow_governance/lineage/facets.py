@@ -7,6 +7,7 @@ from typing import Any
 from openlineage.client.event_v2 import InputDataset, OutputDataset
 from openlineage.client.facet_v2 import (
     column_lineage_dataset,
+    data_quality_assertions_dataset,
     data_quality_metrics_input_dataset,
     input_statistics_input_dataset,
     lifecycle_state_change_dataset,
@@ -20,6 +21,7 @@ from airflow_governance.lineage.events import OUR_MASK
 from airflow_governance.model.lineage import Edge
 from airflow_governance.model.names import DatasetName, is_wildcard, wildcard_covers
 from airflow_governance.model.partitions import without_partition_values
+from airflow_governance.model.quality import CheckResult, Outcome
 from airflow_governance.model.results import ColumnReport, DatasetReport
 from airflow_governance.model.tags import masked_by
 
@@ -29,11 +31,36 @@ TAG_SOURCE = "GOVERNANCE"
 def input_dataset(report: DatasetReport) -> InputDataset:
     metrics: dict[str, Any] = {}
     if report.rows is not None:
-        quality = data_quality_metrics_input_dataset
-        columns = {each.name: quality.ColumnMetrics(nullCount=each.nulls, quantiles=None) for each in report.columns}
-        metrics["dataQualityMetrics"] = quality.DataQualityMetricsInputDatasetFacet(columns, rowCount=report.rows)
+        metrics["dataQualityMetrics"] = _metrics(report)
         metrics["inputStatistics"] = input_statistics_input_dataset.InputStatisticsInputDatasetFacet(report.rows)
+    if checks := [check for each in report.columns if each.quality for check in each.quality.checks]:
+        facet = data_quality_assertions_dataset.DataQualityAssertionsDatasetFacet
+        metrics["dataQualityAssertions"] = facet([_assertion(check) for check in checks])
     return InputDataset(*_name(report.location), facets=_facets(report), inputFacets=metrics)
+
+
+def _metrics(report: DatasetReport) -> Any:
+    """Counts only, and only those that are of all rows."""
+    quality, columns = data_quality_metrics_input_dataset, {}
+    for each in report.columns:
+        distinct = each.statistics.distinct if each.statistics and not report.sampled_rows else None
+        count = None if report.rows is None or each.nulls is None else report.rows - each.nulls
+        columns[each.name] = quality.ColumnMetrics(each.nulls, distinct, count=count, quantiles=None)
+    return quality.DataQualityMetricsInputDatasetFacet(columns, rowCount=report.rows)
+
+
+def _assertion(check: CheckResult) -> Any:
+    # No single finding fails a task: the score does.
+    return data_quality_assertions_dataset.Assertion(
+        str(check.name),
+        success=check.status is Outcome.PASSED,
+        column=check.column,
+        severity="warn",
+        description=f"No cell is {check.description}",
+        expected="0",
+        actual=str(check.value),
+        params={"ignored": True} if check.ignored else None,
+    )
 
 
 def output_dataset(report: DatasetReport, inputs: Sequence[DatasetReport]) -> OutputDataset:

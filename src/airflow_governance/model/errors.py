@@ -35,6 +35,10 @@ class NotSetUpError(UsageError):
     """There is no catalog yet."""
 
 
+class FailedCheckError(GovernanceError):
+    """The work was done, and the data did not pass. A retry would end the same way."""
+
+
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """The end of a message about an unknown word: the closest choice, if one is close."""
     spellings = {choice.casefold(): choice for choice in choices}

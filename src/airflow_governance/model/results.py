@@ -1,13 +1,18 @@
-"""What the jobs report. Nothing here holds a value of the data, but for the masked rows of a dry run."""
+"""What the jobs report. The only values of the data here are a dry run's masked rows, and `Statistics.values`."""
 
+from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from statistics import fmean
 from typing import Any
 
+from airflow_governance.model.gates import Drift
 from airflow_governance.model.lineage import Edge
 from airflow_governance.model.names import ColumnRef, DatasetName
+from airflow_governance.model.quality import CheckResult, ColumnQuality
 from airflow_governance.model.schemas import Change
 from airflow_governance.model.sources import Source
+from airflow_governance.model.statistics import Statistics
 from airflow_governance.model.tags import Tag, masked_by
 
 
@@ -22,6 +27,12 @@ class ColumnReport:
     """A finding that is not sensitive, such as key or amount."""
     nulls: int | None = None
     comment: str | None = None
+    statistics: Statistics | None = None
+    quality: ColumnQuality | None = None
+    """Like `statistics`, only in a profile."""
+
+    def without_values(self) -> "ColumnReport":
+        return replace(self, statistics=self.statistics and replace(self.statistics, values=None))
 
     @property
     def main_tag(self) -> Tag | None:
@@ -29,6 +40,10 @@ class ColumnReport:
 
     def to_json(self) -> dict[str, Any]:
         tag = self.main_tag
+        fields = dict.fromkeys((path, each.label.data_class) for each in self.tags for path in each.fields)
+        measured = (self.statistics.to_json() if self.statistics else {}) | (
+            self.quality.to_json() if self.quality else {}
+        )
         return {
             "name": self.name,
             "type": self.type,
@@ -39,7 +54,10 @@ class ColumnReport:
             "status": tag and tag.status,
             "confidence": tag and tag.confidence,
             "reason": tag and tag.why,
+            "match_rate": tag and tag.match_rate,
+            "fields": [{"path": path, "data_class": data_class} for path, data_class in fields],
             "nulls": self.nulls,
+            **measured,
         }
 
 
@@ -52,9 +70,21 @@ class DatasetReport:
     edges: tuple[Edge, ...] = ()
     """Where its columns come from."""
     is_replaced: bool = False
+    sampled_rows: int | None = None
+    """How many rows the statistics and the checks are of, if not all."""
+
+    @property
+    def score(self) -> float | None:
+        scores = [each.quality.score for each in self.columns if each.quality and each.quality.score is not None]
+        return fmean(scores) if scores else None
+
+    @property
+    def findings(self) -> list[CheckResult]:
+        return [finding for each in self.columns if each.quality for finding in each.quality.findings]
 
     def to_json(self) -> dict[str, Any]:
-        return {"dataset": str(self.name), "rows": self.rows, "columns": [each.to_json() for each in self.columns]}
+        figures = {"rows": self.rows, "sampled_rows": self.sampled_rows, "score": self.score}
+        return {"dataset": str(self.name), **figures, "columns": [each.to_json() for each in self.columns]}
 
 
 @dataclass(frozen=True)
@@ -63,13 +93,25 @@ class ProfileResult:
     inputs: tuple[DatasetReport, ...]
     """The stored datasets that were read: the dataset itself, or the tables of a query."""
     blind_spots: tuple[str, ...]
+    drift: Drift = field(default_factory=Drift)
+    failures: tuple[str, ...] = ()
+    """A sentence for each gate that it did not pass."""
 
     def to_json(self) -> dict[str, Any]:
-        return self.dataset.to_json() | {"blind_spots": list(self.blind_spots)}
+        notes = {"blind_spots": list(self.blind_spots), "failures": list(self.failures)}
+        return self.dataset.to_json() | self.drift.to_json() | notes
 
     def to_xcom(self) -> dict[str, Any]:
         sensitive = {each.name: each.tags[0].label.short for each in self.dataset.columns if each.sensitive}
-        return {"dataset": str(self.dataset.name), "rows": self.dataset.rows, "sensitive": sensitive}
+        findings = Counter(str(each.name) for each in self.dataset.findings if not each.ignored)
+        return {
+            "dataset": str(self.dataset.name),
+            "rows": self.dataset.rows,
+            "sensitive": sensitive,
+            "score": self.dataset.score,
+            "findings": dict(findings),
+            **self.drift.to_json(),
+        }
 
 
 @dataclass(frozen=True)

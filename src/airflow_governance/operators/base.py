@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from airflow.sdk import BaseOperator, XComArg
 
-from airflow_governance.model.errors import UsageError
+from airflow_governance.model.errors import FailedCheckError, UsageError
 from airflow_governance.model.sources import Query, Source
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ class GovernanceOperator(BaseOperator):
         try:
             installation = Installation(self.catalog_conn_id, self.keys_conn_id)
             return self.run_job(installation.workspace(self.policy, f"{self.dag_id}.{self.task_id}"), context)
-        except UsageError as error:
+        except (UsageError, FailedCheckError) as error:
             raise AirflowFailException(str(error)) from None
 
     def show(self, report: Report) -> None:

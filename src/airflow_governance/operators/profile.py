@@ -1,7 +1,9 @@
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from airflow_governance.model.errors import FailedCheckError
 from airflow_governance.model.sources import SourceLike, as_source
 from airflow_governance.operators.base import GovernanceOperator
 
@@ -12,24 +14,66 @@ if TYPE_CHECKING:
 
 
 class ProfileOperator(GovernanceOperator):
-    """Finds what each column of a dataset holds, and puts the findings in the catalog.
+    """Finds what each column of a dataset holds, measures it, scores its quality, and puts all that in the catalog.
+
+    A failed gate fails the task with no retry, after the profile is stored and the report is written.
 
     :param source: A File, Table, Query or path, or an item of a discovery's result.
-    :param sample_size: How many values of each column are classified. They are drawn from all rows.
+    :param report: A File or path that ends in `.html` or `.json`.
+    :param sample_size: How many values of each column are classified, or "all". They are drawn from all rows.
+    :param sample_rows: How many rows are measured and checked. The default is all.
+    :param ignore: By column, the kinds of finding that don't count. `*` stands for all of either.
+    :param min_score: Fail below this quality score, from 0 to 1.
+    :param fail_on_schema_drift: Fail until added, removed and retyped columns are accepted.
+    :param fail_on_new_sensitive: Fail until newly sensitive columns are accepted.
     """
 
-    template_fields = ("source", *GovernanceOperator.template_fields)
+    template_fields = ("source", "report", "sample_size", "sample_rows", *GovernanceOperator.template_fields)
 
-    def __init__(self, *, source: SourceLike, sample_size: int | None = None, **kwargs: Any) -> None:
+    def __init__(
+        self,
+        *,
+        source: SourceLike,
+        report: SourceLike | None = None,
+        sample_size: int | str | None = None,
+        sample_rows: int | str | None = None,
+        ignore: Mapping[str, str | Sequence[str]] | None = None,
+        min_score: float | None = None,
+        fail_on_schema_drift: bool = False,
+        fail_on_new_sensitive: bool = False,
+        **kwargs: Any,
+    ) -> None:
         super().__init__(**kwargs)
         self.source = source
+        self.report = report
         self.sample_size = sample_size
+        self.sample_rows = sample_rows
+        self.ignore = ignore
+        self.min_score = min_score
+        self.fail_on_schema_drift = fail_on_schema_drift
+        self.fail_on_new_sensitive = fail_on_new_sensitive
 
     def run_job(self, workspace: Workspace, context: Context) -> dict[str, Any]:
+        from airflow_governance.hooks.settings import scratch_folder
         from airflow_governance.jobs.profile import profile
-        from airflow_governance.reports import terminal
+        from airflow_governance.jobs.publishing import ReportFile
+        from airflow_governance.model.gates import Gates
+        from airflow_governance.reports.profile_text import profile_tables
 
-        result = profile(workspace, as_source(self.source), self.sample_size)
+        source = as_source(self.source)
+        report = None if self.report is None else ReportFile(workspace, as_source(self.report), [source])
+        result = profile(
+            workspace,
+            source,
+            self.sample_size,
+            sample_rows=self.sample_rows,
+            ignore=self.ignore,
+            gates=Gates(self.min_score, self.fail_on_schema_drift, self.fail_on_new_sensitive),
+            scratch=scratch_folder(),
+        )
         self._inputs = result.inputs
-        self.show(terminal.profile(result))
-        return result.to_xcom()
+        self.show(profile_tables(result))
+        answer = result.to_xcom() | {"report": report and report.write([result])}
+        if result.failures:
+            raise FailedCheckError(" ".join(result.failures))
+        return answer

@@ -3,14 +3,15 @@
 import hashlib
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 
 from airflow_governance.model.errors import UsageError, did_you_mean
-from airflow_governance.model.names import ALL_COLUMNS, DatasetName, fold
+from airflow_governance.model.names import ALL_COLUMNS, DatasetName, fold, unrepeated
 from airflow_governance.model.partitions import dataset_path, is_file_namespace
+from airflow_governance.model.quality import Flaw, flaws_named
 from airflow_governance.model.tags import Status, Tag
 from airflow_governance.policy.document import Audience, Document, Rule, parse_document
 from airflow_governance.policy.vocabulary import Vocabulary
@@ -33,6 +34,8 @@ class Policy:
         self.vocabulary = Vocabulary(self._document, self._file)
         self._rules = list(self._checked_rules())
         self._tags = list(self._checked_tags())
+        self._ignored = list(self._checked_ignores())
+        self._guards = [each.rule for each in self._rules if not (each.rule.keeps or each.rule.when.names_a_tag)]
 
     def audience(self, name: str | None) -> Audience:
         audiences = self._document.audiences
@@ -56,6 +59,22 @@ class Policy:
 
     def tags_for(self, names: Sequence[DatasetName]) -> list[Tag]:
         return [tag for pattern, tag in self._tags if matches_any([pattern], names)]
+
+    def ignored_in(self, names: Sequence[DatasetName]) -> list[tuple[str, frozenset[Flaw]]]:
+        """Columns, or `*`, with the kinds of finding that don't count in them."""
+        return [(column, flaws) for pattern, column, flaws in self._ignored if matches_any([pattern], names)]
+
+    @property
+    def names_columns(self) -> bool:
+        """Whether it protects any column that no scan need have found."""
+        return bool(self._tags or self._guards)
+
+    def guard(self, names: Sequence[DatasetName]) -> Callable[..., bool]:
+        """Tells from a column's names whether a rule masks or denies it, for any audience, though it has no tag."""
+        rules = [rule for rule in self._guards if not rule.when.dataset or matches_any(rule.when.dataset, names)]
+        guards_all = any(not rule.when.column for rule in rules)
+        named = {fold(column) for rule in rules for column in rule.when.column}
+        return lambda *columns: guards_all or any({fold(each), fold(unrepeated(each))} & named for each in columns)
 
     def _origin(self, address: Address) -> str:
         return f"{self._file.path.name} line {self._file.line(address)}"
@@ -86,6 +105,17 @@ class Policy:
                 for label in labels:
                     reason = f"tagged in {self._origin(address)}"
                     yield pattern, Tag(ALL_COLUMNS if column == "*" else column, label, Status.CONFIRMED, reason)
+
+    def _checked_ignores(self) -> Iterator[tuple[str, str, frozenset[Flaw]]]:
+        for pattern, entry in self._document.datasets.items():
+            for column, names in entry.ignore.items():
+                flaws = frozenset[Flaw]()
+                for index, name in enumerate(names):
+                    try:
+                        flaws |= flaws_named([name])
+                    except UsageError as error:
+                        raise self._file.error(("datasets", pattern, "ignore", column, index), str(error)) from None
+                yield pattern, column, flaws
 
 
 def load_policy(path: Path | None) -> Policy:

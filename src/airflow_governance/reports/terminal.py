@@ -63,25 +63,6 @@ def discovery(result: DiscoverResult) -> Report:
         yield plain(f"Only the first {shown} are listed.")
 
 
-def profile(result: ProfileResult) -> Report:
-    dataset = result.dataset
-    sensitive = sum(column.sensitive for column in dataset.columns)
-    size = f"{counted(dataset.rows, 'row')}, {counted(len(dataset.columns), 'column')}, {sensitive} sensitive"
-    yield plain(f"{dataset.name}: {size}", "bold")
-    rows = [
-        (
-            each.name,
-            each.type,
-            each.nulls,
-            _labels(each.tags or [each.explained_as]),
-            each.main_tag and each.main_tag.why,
-        )
-        for each in dataset.columns
-    ]
-    yield table(["Column", "Type", "Empty", "Holds", "Why"], rows, [not each.sensitive for each in dataset.columns])
-    yield from _blind_spots(result)
-
-
 def plan(result: MaskResult) -> Report:
     audience = f" for {result.audience}" if result.audience else ""
     yield plain(f"Plan{audience}: {result.source.dataset.name} -> {result.target_uri}", "bold")
@@ -89,7 +70,7 @@ def plan(result: MaskResult) -> Report:
     yield table(["Column", "Mask", "Why"], rows, [each.mask == "keep" for each in result.plan])
     if result.absent_columns:
         yield plain(f"The policy names columns that are not here: {', '.join(result.absent_columns)}", "yellow")
-    yield from _blind_spots(result.source)
+    yield from blind_spots(result.source)
 
 
 def outcome(result: MaskResult) -> Report:
@@ -127,7 +108,7 @@ def explanation(result: Explanation) -> Report:
         if tag.path:
             steps = [(hop.source, hop.job, end, _how(hop)) for hop, end in zip(tag.path, ends, strict=True)]
             yield table(["From", "By", "To", "How"], steps)
-    yield from _blind_spots(result)
+    yield from blind_spots(result)
 
 
 def _how(hop: Hop) -> str:
@@ -160,12 +141,12 @@ def _carried(link: Link) -> str:
     return ", ".join(columns[:_MOST_COLUMNS_OF_A_LINK]) + (f" and {more} more" if more > 0 else "")
 
 
-def _labels(tags: Sequence[Tag | None]) -> str:
+def labels(tags: Sequence[Tag | None]) -> str:
     present = [tag for tag in tags if tag]
     mask = masked_by(present)
     return ", ".join(dict.fromkeys(str(tag.label) for tag in present)) + (f", masked by {mask}" if mask else "")
 
 
-def _blind_spots(result: ProfileResult | Explanation) -> Report:
+def blind_spots(result: ProfileResult | Explanation) -> Report:
     for blind_spot in result.blind_spots:
         yield plain(f"Blind spot: {blind_spot}", "yellow")

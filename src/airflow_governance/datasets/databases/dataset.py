@@ -1,6 +1,7 @@
 """A table, a view or a query as a dataset."""
 
 from abc import abstractmethod
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
@@ -74,7 +75,8 @@ class TableDataset(DatabaseDataset):
         super().__init__(reflection)
         with reflection.database.errors(f"describe {table.name}"):
             self.reflected = reflection.find(table.name)
-        self._where = table.where
+        # The line break ends a comment at the end of the condition.
+        self.condition = f"({table.where}\n)" if table.where else None
         self.name = self.location = self.reflected.description.name
         self.is_whole = not table.where
         self.schema, self.table = self.reflected.schema, self.reflected.name
@@ -89,18 +91,21 @@ class TableDataset(DatabaseDataset):
         return pa.field(name, declared_type(sql_type, dialect), metadata=UNTYPED if is_date_in_text else None)
 
     def _execute(self) -> sa.CursorResult[Any]:
-        columns: list[sa.ColumnClause[Any]] = [sa.column(name) for name in self.reflected.types]
-        select = sa.select(*columns).select_from(sa.table(self.table, schema=self.schema or None))
-        if self._where:
-            # The line break ends a comment at the end of the condition.
-            select = select.where(sa.literal_column(f"({self._where}\n)"))
+        # SQLAlchemy doesn't know every reserved word. Where a plain name is folded, it has to stay plain.
+        folds_names = self.reflection.connection.dialect.requires_name_normalize
+        quoted = partial(sa.quoted_name, quote=None if folds_names else True)
+        columns: list[sa.ColumnClause[Any]] = [sa.column(quoted(name)) for name in self.reflected.types]
+        select = sa.select(*columns).select_from(sa.table(quoted(self.table), schema=self.schema or None))
+        if self.condition:
+            select = select.where(sa.literal_column(self.condition))
         return self.reflection.connection.execute(select, execution_options=_STREAMING)
 
 
 class QueryDataset(DatabaseDataset):
     def __init__(self, query: Query, reflection: Reflection, name: str) -> None:
         super().__init__(reflection)
-        self.query = query
+        self.query, self.sql = query, query.sql.strip().rstrip(";")
+        self.parameters: Any = tuple(query.parameters) if isinstance(query.parameters, list) else query.parameters
         self.name = self.location = DatasetName(reflection.database.namespace, name)
         self.is_whole = False
         self.schema, self.table = query.conn_id, name
@@ -120,9 +125,5 @@ class QueryDataset(DatabaseDataset):
         return "" if is_literal or (given in sql and not is_alias) else given
 
     def _execute(self) -> sa.CursorResult[Any]:
-        parameters: Any = self.query.parameters
-        return self.reflection.connection.exec_driver_sql(
-            self.query.sql.strip().rstrip(";"),
-            tuple(parameters) if isinstance(parameters, list) else parameters,
-            execution_options=_STREAMING | {"no_parameters": not parameters},
-        )
+        options = _STREAMING | {"no_parameters": not self.parameters}
+        return self.reflection.connection.exec_driver_sql(self.sql, self.parameters, options)

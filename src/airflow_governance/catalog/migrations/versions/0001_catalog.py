@@ -160,10 +160,21 @@ def upgrade() -> None:
         sa.Column("at", sa.DateTime(), nullable=False),
         sa.Column("actor", sa.Text(), nullable=False),
         sa.Column("rows", sa.BigInteger(), nullable=False),
+        sa.Column("sampled_rows", sa.BigInteger()),
+        sa.Column("score", sa.Double()),
         sa.Column("columns", sa.JSON(none_as_null=True), nullable=False),
         sa.ForeignKeyConstraint(["dataset_id"], ["governance_datasets.id"]),
     )
     op.create_index("governance_profiles_dataset_id_ix", "governance_profiles", ["dataset_id"])
+    op.create_table(
+        "governance_states",
+        _id(),
+        sa.Column("dataset_id", sa.BigInteger(), nullable=False),
+        sa.Column("accepted", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("latest", sa.JSON(none_as_null=True), nullable=False),
+        sa.ForeignKeyConstraint(["dataset_id"], ["governance_datasets.id"]),
+        sa.UniqueConstraint("dataset_id", name="governance_states_uq"),
+    )
     op.create_table(
         "governance_tags",
         _id(),
@@ -182,6 +193,17 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["dataset_id"], ["governance_datasets.id"]),
         sa.UniqueConstraint("dataset_id", "column", "classification", "data_class", "term", name="governance_tags_uq"),
     )
+    op.create_table(
+        "governance_value_statistics",
+        _id(),
+        sa.Column("dataset_id", sa.BigInteger(), nullable=False),
+        sa.Column("column", sa.Text(), nullable=False),
+        sa.Column("policy", sa.Text(), nullable=False),
+        sa.Column("figures", sa.JSON(none_as_null=True), nullable=False),
+        sa.ForeignKeyConstraint(["dataset_id"], ["governance_datasets.id"]),
+    )
+    op.create_index("governance_value_statistics_dataset_id_ix", "governance_value_statistics", ["dataset_id"])
+    op.create_index("governance_value_statistics_policy_ix", "governance_value_statistics", ["policy"])
     op.create_table(
         "governance_inherited",
         _id(),

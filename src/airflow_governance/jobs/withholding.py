@@ -1,0 +1,35 @@
+"""Value statistics that the policy file forbids, though the catalog has no tag that says so."""
+
+from airflow_governance.datasets.dataset import Dataset
+from airflow_governance.datasets.files.dataset import FileDataset
+from airflow_governance.jobs.scanning import Scan, names_of
+from airflow_governance.jobs.workspace import Workspace
+from airflow_governance.model.names import ColumnRef
+
+
+def guarded_columns(workspace: Workspace, dataset: Dataset, scanned: Scan) -> set[str]:
+    """Those that a rule masks or denies by name, here or in the tables that they are made from."""
+    origins = scanned.defined.origins(ColumnRef(dataset.name, column.name) for column in scanned.survey.columns)
+    parts = dataset.member_names() if isinstance(dataset, FileDataset) else scanned.defined.relatives
+    beneath = {source.dataset for sources in origins.values() for source in sources}
+    is_guarded = workspace.policy.guard([*names_of(dataset), *parts, *beneath])
+    return {name for name, sources in origins.items() if is_guarded(name, *(each.column for each in sources))}
+
+
+def erase_for_policy(workspace: Workspace) -> None:
+    """Editing the file writes nothing to the catalog, so the first job to read a new version catches up."""
+    policy = workspace.policy
+    if not policy.names_columns:
+        return
+    with workspace.catalog.reading() as session:
+        unseen = session.profiles.unseen_by(policy.version)
+    if not unseen:
+        return
+    with workspace.writing() as session:
+        for dataset_id in unseen:
+            alike = [dataset_id, *session.datasets.overlapping(dataset_id)]
+            names = {each: session.datasets.get(each).name for each in (*alike, *session.graph.upstream(dataset_id))}
+            for each, name in names.items():
+                session.tags.confirm(each, policy.tags_for([name]))
+            session.profiles.erase(dataset_id, policy.guard(list(names.values())))
+        session.profiles.mark_as_seen_by(policy.version, unseen)

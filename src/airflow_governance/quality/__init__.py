@@ -1,0 +1,1 @@
+"""Statistics and checks as SQL, run where the data lives."""

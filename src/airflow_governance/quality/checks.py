@@ -1,0 +1,89 @@
+"""A check, and how a dataset's checks are run together."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from sqlglot import exp
+
+from airflow_governance.model.errors import GovernanceError
+from airflow_governance.model.quality import CheckResult, Outcome
+from airflow_governance.quality.engine import Engine
+from airflow_governance.quality.patterns import Unportable
+from airflow_governance.quality.sql import Fragment, Sql, tree_of
+
+_MOST_IN_ONE_SCAN = 200
+
+
+def is_zero(value: float, rows: int) -> bool:
+    return value == 0
+
+
+@dataclass(frozen=True)
+class Check:
+    """
+    :param description: It is shown and stored, so it quotes no value.
+    :param measure: A condition, whose rows are counted, or a SELECT of one number. A condition can use several
+        columns, a window or a subquery. Its literals can be values of the data, so no result repeats it.
+    :param passes: Whether the measured value is acceptable, among so many rows.
+    :param known: The value, where the statistics already hold it.
+    """
+
+    name: str
+    column: str | None
+    description: str
+    measure: Fragment = field(repr=False)
+    passes: Callable[[float, int], bool] = field(default=is_zero, repr=False)
+    known: int | None = None
+
+
+def run_checks(checks: Sequence[Check], engine: Engine, fallback: Callable[[], Engine]) -> list[CheckResult]:
+    """A result for each check, in order. One that can't run is an error, and doesn't stop the others.
+
+    :param fallback: Gives DuckDB with the same rows, for a pattern that the database can't be trusted with.
+    """
+    unknown = [check for check in checks if check.known is None]
+    measured = (
+        value
+        for start in range(0, len(unknown), _MOST_IN_ONE_SCAN)
+        for value in _measure(unknown[start : start + _MOST_IN_ONE_SCAN], engine, fallback)
+    )
+    return [_result(check, next(measured) if check.known is None else check.known, engine.rows) for check in checks]
+
+
+def _measure(checks: Sequence[Check], engine: Engine, fallback: Callable[[], Engine]) -> list[float | GovernanceError]:
+    try:
+        (row,) = engine.run(_one_scan(checks))
+        return [_as_number(value) for value in row]
+    except (GovernanceError, Unportable) as error:
+        if middle := len(checks) // 2:
+            return _measure(checks[:middle], engine, fallback) + _measure(checks[middle:], engine, fallback)
+        return [error] if isinstance(error, GovernanceError) else _measure(checks, fallback(), fallback)
+
+
+def _one_scan(checks: Sequence[Check]) -> Sql:
+    # A window can't stand inside an aggregate, so rows are marked first and counted after.
+    marks, values = [], []
+    for number, check in enumerate(checks):
+        measure, name = tree_of(check.measure), f"m{number}"
+        if isinstance(measure, exp.Query):
+            values.append(exp.alias_(measure.subquery(copy=False), name, copy=False))
+        else:
+            marks.append(exp.alias_(exp.case().when(measure, "1", copy=False), name, copy=False))
+            values.append(exp.alias_(exp.Count(this=exp.column(name)), name, copy=False))
+    template = "SELECT :results FROM (SELECT :marks FROM source) AS marked" if marks else "SELECT :results"
+    return Sql(template, results=values, marks=marks)
+
+
+def _as_number(value: object) -> float | GovernanceError:
+    if isinstance(value, int):
+        return value
+    if isinstance(value, str | bytes) or not hasattr(value, "__float__"):
+        return GovernanceError("The SQL gave no number.")
+    return float(value)
+
+
+def _result(check: Check, value: float | GovernanceError, rows: int) -> CheckResult:
+    if isinstance(value, GovernanceError):
+        return CheckResult(check.name, check.column, check.description, Outcome.ERROR, None, str(value))
+    status = Outcome.PASSED if check.passes(value, rows) else Outcome.FAILED
+    return CheckResult(check.name, check.column, check.description, status, value)

@@ -1,0 +1,187 @@
+"""What looks wrong in a column that no one has written rules for. Each function proposes one check, if it applies.
+
+A fault is rare by definition, so each applies only where nearly all of the column agrees.
+"""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from airflow_governance.classify import DataClass, Nature
+from airflow_governance.model.quality import Flaw
+from airflow_governance.model.statistics import ValueType
+from airflow_governance.quality.checks import Check
+from airflow_governance.quality.disclosure import AMOUNT_FORMAT
+from airflow_governance.quality.measures import Measures
+from airflow_governance.quality.outliers import beyond_a_gap
+from airflow_governance.quality.readings import Family
+from airflow_governance.quality.sql import Sql
+
+_LEAST_CELLS, _LEAST_DISTINCT = 20, 10
+_NEARLY_ALL, _NEARLY_UNIQUE, _MOSTLY = 0.95, 0.95, 0.8
+_MOST_CATEGORIES = 1000
+_NAMES_OF_THINGS = ("key", "code")
+
+_PRESENT = "(:value IS NOT NULL AND COALESCE(without_spaces(:text), 'x') NOT IN (:placeholders))"
+_RARER_SPELLINGS = """:value IN (SELECT v FROM (
+    SELECT v, ROW_NUMBER() OVER (PARTITION BY without_case(v) ORDER BY n DESC, v) AS place
+    FROM (SELECT :value AS v, COUNT(*) AS n FROM source GROUP BY 1) AS grouped
+) AS spellings WHERE place > 1)"""
+
+
+@dataclass(frozen=True)
+class Subject:
+    measures: Measures
+    data_class: DataClass | None
+    """What its values are, unless they are masked or of several classes."""
+    is_reference: bool
+    """Whether it is a declared foreign key."""
+
+    @property
+    def is_code(self) -> bool:
+        """Whether its values name something, even if they are all digits."""
+        found = self.data_class
+        natures = (Nature.IDENTIFIER, Nature.POSTAL_CODE)
+        return self.is_reference or bool(found and (found.nature in natures or found.name in _NAMES_OF_THINGS))
+
+    def sql(self, template: str, **parts: Any) -> Sql:
+        reading = self.measures.reading
+        value, placeholders = reading.value, list(self.measures.placeholders)
+        own = {"value": value, "text": reading.text(value), "number": reading.number(value)}
+        present = Sql(_PRESENT if placeholders else "(:value IS NOT NULL)", placeholders=placeholders, **own)
+        return Sql(template, present=present, **own, **parts)
+
+
+class Proposal(NamedTuple):
+    description: str
+    condition: Sql
+    known: int | None = None
+
+
+def checks_for(subject: Subject) -> list[Check]:
+    proposals = {flaw: propose(subject) for flaw, propose in _PROPOSERS.items()} if subject.measures.filled else {}
+    name = subject.measures.reading.name
+    return [
+        Check(flaw, name, each.description, each.condition, known=each.known)
+        for flaw, each in proposals.items()
+        if each
+    ]
+
+
+def _wrong_class(subject: Subject) -> Proposal | None:
+    found, reading = subject.data_class, subject.measures.reading
+    # Names and places have too many forms for a shape to rule one out.
+    if not (found and found.shape and (found.is_custom or found.nature is Nature.IDENTIFIER)):
+        return None
+    if reading.family not in (Family.TEXT, Family.NUMBER) or reading.share(found.shape) < _MOSTLY:
+        return None
+    is_text = reading.stored_as is Family.TEXT
+    if not is_text and not pa.types.is_integer(reading.type):
+        return None
+    text = subject.sql(":text" if is_text else "as_text(:value)")
+    condition = subject.sql(":present AND NOT matches(:written, :shape)", written=text, shape=found.shape)
+    return Proposal(f"not of the class {found.name}", condition)
+
+
+def _wrong_type(subject: Subject) -> Proposal | None:
+    measures = subject.measures
+    if not measures.is_typed or subject.is_code:
+        return None
+    wanted = {Family.NUMBER: "a finite number", Family.MOMENT: "a valid date"}.get(measures.reading.family)
+    condition = subject.sql(":present AND :number IS NULL")
+    return Proposal(f"not {wanted or 'true or false'}", condition, measures.present - measures.parsed)
+
+
+def _wrong_format(subject: Subject) -> Proposal | None:
+    measures = subject.measures
+    if measures.inferred_type is not ValueType.TEXT or not measures.formats or measures.present < _LEAST_CELLS:
+        return None
+    usual = measures.formats[0]
+    if usual.cells < _NEARLY_ALL * measures.present or usual.distinct < _LEAST_DISTINCT:
+        return None
+    # Words have any length, and a number that is not padded with zeros grows.
+    form = re.escape(usual.text)
+    if re.fullmatch("A?a{3,}", usual.text):
+        return None
+    if AMOUNT_FORMAT.fullmatch(usual.text) and not measures.reading.is_padded and not _is_postal_code(subject):
+        form = "-?" + "-?9[9,.]*".join(map(re.escape, re.split("9[9,.]*", usual.text)))
+    is_flawless = usual.cells == measures.filled
+    condition = subject.sql(":present AND NOT matches(format_of(:text), :form)", form=form)
+    return Proposal("not in the format of the others", condition, 0 if is_flawless else None)
+
+
+def _is_postal_code(subject: Subject) -> bool:
+    return bool(subject.data_class and subject.data_class.nature is Nature.POSTAL_CODE)
+
+
+def _outliers(subject: Subject) -> Proposal | None:
+    measures, numbers = subject.measures, subject.measures.numbers
+    if not (numbers and measures.is_typed) or subject.is_code:
+        return None
+    if numbers.cells < _LEAST_CELLS or measures.distinct < _LEAST_DISTINCT:
+        return None
+    return Proposal("far from all the others", *beyond_a_gap(subject.sql(":number"), numbers))
+
+
+def _duplicates(subject: Subject) -> Proposal | None:
+    measures = subject.measures
+    # Amounts, times, names and prose repeat by chance. So do postal codes, and foreign keys are meant to.
+    is_unexplained = subject.data_class is None and measures.inferred_type is ValueType.TEXT
+    is_key = subject.is_code or (is_unexplained and measures.reading.share(r"\S*\d\S*") >= _NEARLY_ALL)
+    if not is_key or subject.is_reference or _is_postal_code(subject) or measures.present < _LEAST_CELLS:
+        return None
+    repeats = measures.present - measures.distinct_present
+    if repeats > (1 - _NEARLY_UNIQUE) * measures.present:
+        return None
+    condition = subject.sql(":present AND ROW_NUMBER() OVER (PARTITION BY :value) > 1")
+    return Proposal("a repeat in a nearly unique column", condition, repeats)
+
+
+def _missing_values(subject: Subject) -> Proposal | None:
+    measures = subject.measures
+    if measures.present < _NEARLY_ALL * measures.rows:
+        return None
+    return Proposal("missing in a nearly full column", subject.sql("NOT :present"), measures.rows - measures.present)
+
+
+def _mixed_missing(subject: Subject) -> Proposal | None:
+    measures = subject.measures
+    by_frequency = sorted(measures.placeholders, key=lambda text: (-measures.placeholders[text], text))
+    # The right way is null, or else the most common one.
+    others = by_frequency[0 if measures.filled < measures.rows else 1 :]
+    if not others:
+        return None
+    condition = subject.sql("without_spaces(:text) IN (:others)", others=others)
+    return Proposal('another spelling of "missing"', condition, sum(measures.placeholders[text] for text in others))
+
+
+def _mixed_case(subject: Subject) -> Proposal | None:
+    measures, description = subject.measures, "capitalised unlike the others"
+    if measures.inferred_type is not ValueType.TEXT or measures.reading.stored_as is not Family.TEXT:
+        return None
+    if measures.distinct <= min(_MOST_CATEGORIES, measures.filled / 2):
+        return Proposal(description, subject.sql(f":present AND {_RARER_SPELLINGS}"))
+    for usual, other, letters in (("A", "a", "a-z"), ("a", "A", "A-Z")):
+        cased = [each for each in measures.formats if usual in each.text and other not in each.text]
+        if sum(each.cells for each in cased) >= max(_NEARLY_ALL * measures.present, _LEAST_CELLS):
+            is_flawless = sum(each.cells for each in cased) == measures.filled
+            # Among abbreviations such as NY, a name that is written out is not in the wrong case.
+            written_out = "|.{4,}" if usual == "A" and len(cased[0].text) < 4 else ""
+            condition = subject.sql(":present AND NOT matches(:text, :form)", form=f"[^{letters}]*{written_out}")
+            return Proposal(description, condition, 0 if is_flawless else None)
+    return None
+
+
+_PROPOSERS: Mapping[Flaw, Callable[[Subject], Proposal | None]] = {
+    Flaw.WRONG_CLASS: _wrong_class,
+    Flaw.WRONG_TYPE: _wrong_type,
+    Flaw.WRONG_FORMAT: _wrong_format,
+    Flaw.OUTLIERS: _outliers,
+    Flaw.DUPLICATES: _duplicates,
+    Flaw.MISSING_VALUES: _missing_values,
+    Flaw.MIXED_MISSING: _mixed_missing,
+    Flaw.MIXED_CASE: _mixed_case,
+}

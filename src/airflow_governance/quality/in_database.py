@@ -1,0 +1,88 @@
+"""SQL in the database that holds a table or runs a query, in the snapshot in which it was scanned."""
+
+import datetime as dt
+import math
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
+from typing import Any
+
+import sqlalchemy as sa
+from sqlglot import exp
+
+from airflow_governance.classify.patterns import matches
+from airflow_governance.datasets.databases.dataset import DatabaseDataset, QueryDataset, TableDataset
+from airflow_governance.model.errors import GovernanceError
+from airflow_governance.quality.dialects import MARIADB, POSTGRES, SQLITE, Dialect
+from airflow_governance.quality.engine import Engine, Rows
+from airflow_governance.quality.patterns import format_of
+from airflow_governance.quality.sql import Sql, column
+
+_SQLITE_FUNCTIONS: Mapping[str, tuple[int, Callable[..., Any]]] = {
+    "matches": (2, lambda text, pattern: matches(pattern, text)),
+    "format_of": (1, format_of),
+    "parse_seconds": (1, lambda text: dt.datetime.fromisoformat(text).replace(tzinfo=dt.UTC).timestamp()),
+    "our_floor": (1, lambda number: float(math.floor(number))),
+    "our_lower": (1, str.lower),
+}
+# A server can lack a collation, store another encoding, or read a backslash in another way.
+_PROBE = Sql(
+    "SELECT characters(without_case(as_text(:text))), count(*) FROM (SELECT 1 AS one FROM source LIMIT 0) AS no_rows",
+    text="\\\N{CYRILLIC CAPITAL LETTER ZHE}",
+)
+
+
+class DatabaseEngine(Engine):
+    def __init__(self, dataset: DatabaseDataset, dialect: Dialect, columns: Sequence[str], rows: int) -> None:
+        super().__init__(columns, rows)
+        self.dialect, self._dataset, self._connection = dialect, dataset, dataset.reflection.connection
+
+    def _execute(self, sql: str, used: Mapping[str, str]) -> Rows:
+        dataset, parameters = self._dataset, None
+        if isinstance(dataset, QueryDataset):
+            parameters = dataset.parameters
+            source = f"source ({', '.join(self.aliases.values())}) AS ({dataset.sql}\n)"
+        else:
+            assert isinstance(dataset, TableDataset)
+            # Each column is then read where it lies, with no copy of the table.
+            hint = "" if self.dialect is MARIADB else "NOT MATERIALIZED"
+            source = f"source AS {hint} ({self._select(dataset, used)})"
+        if parameters and self._connection.dialect.paramstyle in ("format", "pyformat"):
+            sql = sql.replace("%", "%%")
+        # In PostgreSQL an error ends the transaction, and with it the snapshot.
+        savepoint = self._connection.begin_nested if self.dialect is POSTGRES else nullcontext
+        with dataset.reflection.database.errors(f"measure {dataset.name.name}"), savepoint():
+            return self._connection.exec_driver_sql(
+                f"WITH {source} SELECT * FROM ({sql}) AS answer", parameters, {"no_parameters": not parameters}
+            ).all()
+
+    def _select(self, dataset: TableDataset, used: Mapping[str, str]) -> str:
+        columns = [column(name).as_(alias) for name, alias in used.items()] or [exp.convert(1).as_("one")]
+        select = exp.select(*columns, copy=False).from_(exp.table_(dataset.table, dataset.schema or None, quoted=True))
+        return select.sql(self.dialect.name) + (f" WHERE {dataset.condition}" if dataset.condition else "")
+
+
+def in_database(dataset: DatabaseDataset, columns: Sequence[str], rows: int) -> DatabaseEngine | None:
+    """None where the database would not give the figures that the others do, or can't select from the query."""
+    connection = dataset.reflection.connection
+    if (dialect := _dialect_of(connection)) is None:
+        return None
+    if dialect is SQLITE:
+        driver: Any = connection.connection.driver_connection
+        for name, (arguments, function) in _SQLITE_FUNCTIONS.items():
+            driver.create_function(name, arguments, _passing_nulls(function), deterministic=True)
+    engine = DatabaseEngine(dataset, dialect, columns, rows)
+    try:
+        return engine if engine.run(_PROBE)[0][0] == 2 else None
+    except GovernanceError:
+        return None
+
+
+def _dialect_of(connection: sa.Connection) -> Dialect | None:
+    name = "mariadb" if getattr(connection.dialect, "is_mariadb", False) else connection.dialect.name
+    known = {"postgresql": (POSTGRES, (12,)), "mariadb": (MARIADB, (10, 6)), "sqlite": (SQLITE, (3, 35))}
+    dialect, oldest = known.get(name, (None, ()))
+    return dialect if (connection.dialect.server_version_info or ()) >= oldest else None
+
+
+def _passing_nulls(function: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda value, *others: None if value is None else function(value, *others)

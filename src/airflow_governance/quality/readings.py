@@ -1,0 +1,141 @@
+"""How each column is read: as a text, a number, or both. That makes a figure the same wherever the data lies."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from airflow_governance.datasets.survey import SurveyedColumn
+from airflow_governance.datasets.text import JSON, as_text, is_binary, is_number
+from airflow_governance.datasets.types import blanks_as_nulls, convert
+from airflow_governance.quality.sql import Fragment, Sql, column
+
+SURELY_MISSING = ("", "N/A", "n/a", "N/a", "#N/A", "NULL", "null", "(null)", "NaN", "nan", "NaT", "\\N", "undefined")
+"""Ways to write "missing", once the spaces around them are taken off."""
+MAYBE_MISSING = ("NA", "na", "n.a.", "None", "none", "NONE", "Null", "nil", "-", "--", "?", "missing", "Missing")
+"""These are also Namibia, a level of severity, or a sign."""
+
+
+class Family(Enum):
+    TEXT = auto()
+    NUMBER = auto()
+    MOMENT = auto()
+    FLAG = auto()
+    OPAQUE = auto()
+    """Bytes, documents and times of day, which are only counted."""
+
+
+_DAY = (
+    r"(?:[1-9]\d{3}|0\d\d[1-9])-(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)"
+    r"|(?:0[13578]|1[02])-31)|(?:\d\d(?:0[48]|[2468][048]|[13579][26])|(?:[2468][048]|[13579][26])00)-02-29"
+)
+# Every database can convert whatever matches these.
+_WRITTEN_AS = {
+    Family.NUMBER: r" *[-+]?(?:\d{1,20}(?:\.\d{0,30})?|\.\d{1,30})(?:[eE][-+]?0?[0-6]?\d)? *",
+    Family.MOMENT: rf"(?:{_DAY})(?:[ T](?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?(?:Z| UTC|[-+][\d:]{{2,5}})?)?)?",
+    Family.FLAG: "true|false|True|False|TRUE|FALSE",
+}
+_PARSED = {
+    Family.NUMBER: "CAST(:x AS DOUBLE)",
+    Family.MOMENT: "parse_seconds(SUBSTRING(:x, 1, 19))",
+    Family.FLAG: "1",
+}
+# PostgreSQL refuses arithmetic that overflows or underflows. This leaves out NaN and the infinities too.
+_FINITE = "CASE WHEN ABS(as_written(:x)) < 1e-100 THEN 0 WHEN ABS(as_written(:x)) < 1e100 THEN as_written(:x) END"
+_NOT_FINITE = """CASE WHEN ABS(as_written(:x)) < 1e100 THEN NULL WHEN as_text(:x) IN ('NaN', 'nan', '-nan') THEN 'NaN'
+    WHEN :x > 0 THEN 'inf' WHEN :x < 0 THEN '-inf' END"""
+_BEYOND_A_DOUBLE = "CASE WHEN ABS(CAST(:x AS DOUBLE)) > 9e15 THEN as_text(:x) END"
+_ENOUGH_TO_TRY, _ENOUGH_PADDED = 0.5, 0.01
+
+
+@dataclass(frozen=True)
+class Reading:
+    surveyed: SurveyedColumn
+    type: pa.DataType
+    """What the engine holds it as."""
+
+    @classmethod
+    def of(cls, surveyed: SurveyedColumn, is_in_database: bool) -> "Reading":
+        type_ = surveyed.read_type if is_in_database else surveyed.type
+        has_only_scalars = type_ == JSON and not is_in_database and not _share(surveyed.sample.storage, r"(?s)[\[{].*")
+        return cls(surveyed, pa.string() if has_only_scalars or pa.types.is_decimal256(type_) else type_)
+
+    @property
+    def name(self) -> str:
+        return self.surveyed.name
+
+    @cached_property
+    def stored_as(self) -> Family:
+        tests = {
+            Family.TEXT: pa.types.is_string(self.type),
+            Family.NUMBER: is_number(self.type),
+            Family.MOMENT: pa.types.is_date(self.type) or pa.types.is_timestamp(self.type),
+            Family.FLAG: pa.types.is_boolean(self.type),
+        }
+        return next((family for family, holds in tests.items() if holds), Family.OPAQUE)
+
+    @cached_property
+    def family(self) -> Family:
+        """For text, what else it may stand for. The sample only proposes that, and all rows decide it."""
+        if self.stored_as is not Family.TEXT:
+            return self.stored_as
+        family = next((each for each, form in _WRITTEN_AS.items() if self.share(form) >= _ENOUGH_TO_TRY), Family.TEXT)
+        return Family.TEXT if family is Family.NUMBER and self.is_padded else family
+
+    @cached_property
+    def is_padded(self) -> bool:
+        """Whether its numbers start with zeros, as those of codes do."""
+        return self.share(r"\D*0\d.*") >= _ENOUGH_PADDED
+
+    def share(self, pattern: str) -> float:
+        """How much of the sample matches, but for the spellings of "missing"."""
+        return _share(self._sample, pattern)
+
+    @cached_property
+    def _sample(self) -> pa.Array:
+        texts = as_text(self.surveyed.sample)
+        return texts.filter(pc.invert(pc.is_in(pc.utf8_trim(texts, " "), pa.array(SURELY_MISSING + MAYBE_MISSING))))
+
+    def stored(self, values: pa.Array) -> pa.Array:
+        """A batch's values as DuckDB gets them."""
+        values = convert(blanks_as_nulls(convert(values, self.surveyed.read_type)), self.type)
+        if self.stored_as is Family.OPAQUE:
+            return values.cast(pa.binary()) if is_binary(self.type) else as_text(values)
+        if pa.types.is_timestamp(self.type):
+            return values.cast(pa.timestamp(self.type.unit))
+        return values.cast(pa.float32()) if pa.types.is_float16(self.type) else values
+
+    @property
+    def value(self) -> Fragment:
+        """What is equal for equal cells, and null for an empty one."""
+        template = {Family.TEXT: "NULLIF(as_text(:x), '')", Family.OPAQUE: "as_comparable(:x)"}
+        return Sql(template.get(self.stored_as, ":x"), x=column(self.name))
+
+    def text(self, value: Fragment) -> Sql:
+        """The value as text. A number has one only where a double doesn't hold it."""
+        of_number = _NOT_FINITE if pa.types.is_floating(self.type) else _BEYOND_A_DOUBLE
+        template = {
+            Family.TEXT: ":x",
+            Family.NUMBER: of_number,
+            Family.FLAG: "as_text(CASE WHEN :x THEN 'true' WHEN NOT :x THEN 'false' END)",
+        }
+        return Sql(template.get(self.stored_as, "as_text(NULL)"), x=value)
+
+    def number(self, value: Fragment) -> Sql:
+        """The value as a double, which is null unless it is of the `family`. A moment is in seconds since 1970."""
+        if self.stored_as is Family.TEXT and self.family is not Family.TEXT:
+            parsed = Sql(_PARSED[self.family], x=value)
+            return Sql("CASE WHEN matches(:x, :form) THEN :y END", x=value, form=_WRITTEN_AS[self.family], y=parsed)
+        exact = "CAST(:x AS DOUBLE)" if pa.types.is_integer(self.type) else "as_written(:x)"
+        template = {
+            Family.NUMBER: _FINITE if pa.types.is_floating(self.type) else exact,
+            Family.MOMENT: "seconds(:x)",
+            Family.FLAG: "CASE WHEN :x IS NOT NULL THEN 1 END",
+        }
+        return Sql(template.get(self.stored_as, "CAST(NULL AS DOUBLE)"), x=value)
+
+
+def _share(texts: pa.Array, pattern: str) -> float:
+    return pc.match_substring_regex(texts, f"^(?:{pattern})$").true_count / len(texts) if len(texts) else 0
