@@ -154,7 +154,8 @@ def classifier_for(data_classes: tuple[DataClass, ...]) -> Classifier:
 
 def _is_a_map(cases: list[Case], table: Name, found: list[Findings]) -> bool:
     """Whether the places in a table are its subject, as in a list of airports, with no sign of anybody at them."""
-    words = {word.removesuffix("s") for name in (table, *(case.name for case in cases)) for word in name.words}
+    words = {word for name in (table, *(case.name for case in cases)) for word in name.words}
+    words |= {word.removesuffix("s") for word in words}
     classes = {each.data_class for findings in found for each in findings if each.classification}
     return classes <= _ON_A_MAP and not OF_THE_MAP.isdisjoint(words) and words.isdisjoint(PEOPLE | _OF_A_TRAIL)
 

@@ -67,12 +67,13 @@ def by_name(data_class: DataClass, column: Column, name: Name, around: Surroundi
     if data_class.strict and (rate or 0) < _SHAPE_FOR_A_STRICT_CLASS:
         return None
     if not is_clear:
-        is_hinted = strength & (Strength.HINT | Strength.CLEAR) or (Strength.FAINT in strength and around.about_people)
+        is_faintly_hinted = Strength.FAINT in strength and around.about_people and not name.says_otherwise
+        is_hinted = strength & (Strength.HINT | Strength.CLEAR) or is_faintly_hinted
         has_shape = is_hinted and (rate or 0) >= _SHAPE_FOR_A_HINT
         if not (is_personal or has_shape) or (column.sample.is_key and column.kind is Kind.NUMBER and not has_shape):
             return None
         # `cards` and `phones` are counted.
-        if rate == 0 and column.kind is Kind.NUMBER and data_class.nature is Nature.IDENTIFIER:
+        if rate == 0 and data_class.nature is Nature.IDENTIFIER and column.share(r"\d{1,4}") == 1:
             return None
         if data_class.doubt and not (is_personal and name.is_about_people) and data_class.doubt(column):
             return None

@@ -9,7 +9,7 @@ from enum import Flag, auto
 from functools import cached_property
 from itertools import takewhile
 
-from airflow_governance.classify.data_class import NAME, DataClass, Nature
+from airflow_governance.classify.data_class import GOVERNMENT_ID, NAME, DataClass, Nature
 from airflow_governance.classify.lexicon import is_ordinary_word
 from airflow_governance.classify.vocabulary import (
     ATTRIBUTES,
@@ -97,7 +97,11 @@ class NameReader:
             if not word.isdigit()
         ]
         # In `store_manager` the store only says which manager.
-        subject = list(takewhile(lambda word: word not in PEOPLE, map(self._singular, reversed(words))))
+        subject = list(
+            takewhile(
+                lambda word: PEOPLE.isdisjoint((word, word.removesuffix("s"))), map(self._singular, reversed(words))
+            )
+        )
         exact = {
             place for run, phrase in found.items() if "".join(words[slice(*run)]) == phrase for place in range(*run)
         }
@@ -198,6 +202,8 @@ def _in_context(
         return None
     if data_class.nature is Nature.DATE:
         before, after = (tuple(word for word in words if word not in _DATE_WORDS) for words in (before, after))
+    if GOVERNMENT_ID in data_class.terms and strength is Strength.CLEAR and after == ("id",):
+        return Strength.HINT | Strength.PERSONAL
     if before and before[-1] in PEOPLE and before[0] not in QUESTIONS:
         before = ()
     if (before or after) and not set(data_class.unless.split()).isdisjoint(before + after):

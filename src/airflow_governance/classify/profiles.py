@@ -10,7 +10,7 @@ from airflow_governance.classify.data_class import Kind
 from airflow_governance.classify.patterns import IPV4
 from airflow_governance.classify.vocabulary import PEOPLE
 
-_TIME = re.compile(r"1[0-9]{9}(?:[0-9]{3})?|(?:19|20)[0-9]{2}[01][0-9][0-3][0-9]+")
+_TIME = re.compile(r"1[2-9][0-9]{8}(?:[0-9]{3})?|(?:19|20)[0-9]{2}[01][0-9][0-3][0-9]+")
 PRECISE_DEGREES = r"[-+]?(?:1[0-7]\d|\d\d?)\.\d{4,}"
 ROUGH_DEGREES = r"[-+]?(?:1[0-7]\d|\d\d?)\.\d+"
 
@@ -108,7 +108,7 @@ def could_be_towns(column: Column) -> bool:
     counties = sum(text.endswith(" County") for text in column.probe)
     known = sum(map(lexicon.is_city, column.probe)) > 0.3 * len(column.probe)
     words = sum(not lexicon.is_city(text) and lexicon.is_ordinary_word(text.split()[-1]) for text in column.probe)
-    if column.share("[A-Z]{2,4}(?:-[A-Z]{2,4})*") > 0.5:
+    if column.share("[A-Z]{2,4}(?:-[A-Z]{2,4})*|[A-Z][a-z]{2,}[A-Z].*") > 0.5:
         return False
     return (varied(column) or known or not words) and wider + counties + words < 0.3 * len(column.probe)
 
@@ -142,6 +142,9 @@ def _axis(column: Column, pattern: str, signed: bool = False) -> str | None:
     if not (left and right and first and second) or degrees(left.before) or degrees(right.after):
         return None
     if median(map(abs, first + second)) < 3 or (signed and min(first + second) >= 0):
+        return None
+    # Shares and sizes start at nothing, and places that reach the equator cross it.
+    if min(first + second) >= 0 and all(min(each) < max(each) / 10 for each in (first, second)):
         return None
     latitude = next((each for each, numbers in ((left, first), (right, second)) if max(map(abs, numbers)) <= 90), None)
     if latitude is None:

@@ -113,8 +113,8 @@ SPELT_OUT = {
 """Abbreviations, as schemas with short names have them."""
 
 OF_THE_MAP = word_set("""
-    bahnhof gare estacion stazione airport iata icao runway station storm hurricane earthquake quake magnitude weather
-    wind precipitation rainfall population inhabitants census volcano river lake mountain peak cities communes
-    municipalities einwohner habitants habitantes abitanti inwoners
+    metro subway comuni municipios gemeinden popolazione bahnhof gare estacion stazione airport iata icao runway station
+    storm hurricane earthquake quake magnitude weather wind precipitation rainfall population inhabitants census volcano
+    river lake mountain peak cities communes municipalities einwohner habitants habitantes abitanti inwoners
 """)
 """A table with these words in its name or its columns' names describes places, and not who is there."""

@@ -33,7 +33,11 @@ def _is_grouped_like_a_phone(text: str) -> bool:
         f"{patterns.DATE}|{patterns.IPV4}|"
         + r"\d+[.,]\d+|\d{5}-\d{3,4}|\d{4}-\d{3,4}|97[89]-.{11,}|(?:19|20)\d\d-\d+|\d+\.\d\..*|\d{4}\.\d\d\.\d\d"
     )
-    return not text.isdigit() and len(checksums.digits_of(text)) <= 14 and not patterns.matches(others, text)
+    return (
+        not text.isdigit()
+        and len(checksums.digits_of(text)) <= (16 if text[0] in "0+(" else 14)
+        and not patterns.matches(others, text)
+    )
 
 
 def _is_made_up_word(text: str) -> bool:
@@ -43,6 +47,10 @@ def _is_made_up_word(text: str) -> bool:
 def _is_made_of_a_name(text: str) -> bool:
     first, *others = re.findall(r"[^\W\d_]+", text)
     return lexicon.is_given_name(first) and not text.isalpha() and all(map(lexicon.is_like_a_name, others[:1]))
+
+
+def _begin_differently(column: Column) -> bool:
+    return len({text[:3] for text in column.probe}) >= min(6, len(column))
 
 
 def _is_sometimes_numbered(column: Column) -> bool:
@@ -97,6 +105,7 @@ PHONE = DataClass(
         Sign(_ANY_PHONE, _is_grouped_like_a_phone, share=0.6, among_people=True),
         Sign(r"\+?\d{9,13}", share=0.9, when=profiles.issued_at_random, near=CONTACT, within=3, unnamed=True),
         Sign(r"\+?\d{9,13}", share=0.9, when=profiles.issued_at_random, near=NAME, unnamed=True),
+        Sign(r"\+?\d{10,13}", share=0.9, when=profiles.issued_at_random, near=LOCATION, within=1, unnamed=True),
     ),
     examples=("(212) 555-1234", "+44 20 7946 0958", "030 12345678", "415.555.0199", "06 12 34 56 78"),
     near_misses=("2021-09-16", "+40.712776", "1760000000", "01.02.2021"),
@@ -119,8 +128,8 @@ USERNAME = DataClass(
     personal="login uid",
     shape=_HANDLE,
     signs=(
-        Sign(_JOINED_WORDS, _is_made_of_a_name, share=0.5, when=profiles.varied, certain=True),
-        Sign(_JOINED_WORDS, _is_made_of_a_name, share=0.25, when=profiles.varied),
+        Sign(_JOINED_WORDS, _is_made_of_a_name, share=0.5, when=_begin_differently, certain=True),
+        Sign(_JOINED_WORDS, _is_made_of_a_name, share=0.25, when=_begin_differently),
         Sign(
             r"[a-z][a-z._]{2,}\d{0,4}", _is_made_up_word, share=0.8, when=profiles.mostly_unique, near=DIRECT_IDENTIFIER
         ),

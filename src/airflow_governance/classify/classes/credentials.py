@@ -1,6 +1,9 @@
 """What grants access to a system."""
 
+import re
+
 from airflow_governance.classify import patterns, profiles
+from airflow_governance.classify.column import Column
 from airflow_governance.classify.data_class import CONTACT, ONLINE_IDENTIFIER, SECRET, DataClass, Kind, Sign, telltale
 
 
@@ -16,6 +19,18 @@ def _is_hard_to_guess(text: str) -> bool:
 
 def _has_every_kind_of_character(text: str) -> bool:
     return any(map(str.isupper, text)) and _is_hard_to_guess(text) and any(mark in text for mark in "!#$%&*?^")
+
+
+def _is_jumbled(text: str) -> bool:
+    return (
+        len(re.findall(r"[A-Z]+|[a-z]+|\d+", text)) >= max(4, len(text) / 2.5)
+        and not re.fullmatch("(?:[A-Z][a-z]+)+", text)
+        and not text.isupper()
+    )
+
+
+def _differ_in_length(column: Column) -> bool:
+    return profiles.made_up_by_each(column) and len(set(map(len, column.probe))) > 2
 
 
 PASSWORD = DataClass(
@@ -43,6 +58,7 @@ PASSWORD = DataClass(
         ),
         Sign(r"[!-~]{6,24}", _is_hard_to_guess, share=0.5, when=profiles.made_up_by_each, near=CONTACT, unnamed=True),
         Sign(r"[!-~]{8,24}", _has_every_kind_of_character, share=0.6, when=profiles.made_up_by_each, among_people=True),
+        Sign(r"[A-Za-z\d]{6,16}", _is_jumbled, share=0.6, when=_differ_in_length, among_people=True, unnamed=True),
         # Django, LDAP, PostgreSQL, Apache, WordPress and MySQL.
         telltale(
             r"(?:argon2|bcrypt(?:_sha256)?)\$\S{20,}|\{(?:S?SHA\d*|S?MD5|CRYPT|bcrypt)\}\S{20,}|SCRAM-SHA-256\$\S{20,}"

@@ -7,8 +7,8 @@ from airflow_governance.classify.patterns import any_of
 _CODED = ~Kind.DATE
 _GENDERS = any_of("""
     male female man woman non_binary nonbinary männlich weiblich homme femme masculin féminin hombre mujer masculino
-    femenino feminino maschile femminile kobieta mężczyzna mannelijk vrouwelijk maschio femmina vrouw genderqueer
-    genderfluid agender
+    femenino feminino masculine feminine maschile femminile kobieta mężczyzna mannelijk vrouwelijk maschio femmina vrouw
+    genderqueer genderfluid agender
 """)
 _RACES = any_of("""
     white black asian hispanic latino latina caucasian african_american black_or_african_american native native_american
@@ -33,8 +33,8 @@ GENDER = DataClass(
         gender sex genderidentity pronouns geschlecht sexe sexo sesso geslacht plec pohlavi cinsiyet jeniskelamin
         sukupuoli 性别
     """,
-    hints="genre genero genere kon male female",
-    shape=f"{_GENDERS}|[MFWHVKmfwhvk]",
+    hints="genre genero genere kon male female ismale isfemale",
+    shape=f"{_GENDERS}|[MFWHVKmfwhvk]|{patterns.FLAG}",
     signs=(
         Sign(_GENDERS, share=0.6, certain=True),
         Sign("[MFmf]", share=0.9, when=profiles.not_constant),

@@ -116,6 +116,7 @@ NATIONAL_ID = DataClass(
     personal="idnumber",
     shape=_DOCUMENT_NUMBER,
     signs=(
+        Sign(r"[12] \d\d [01]\d \d[\dAB] \d{3} \d{3}(?: \d\d)?"),
         telltale(r"756\.\d{4}\.\d{4}\.\d\d"),
         telltale(r"[A-Z]{4}\d{6}[HM][A-Z]{5}[A-Z\d]\d"),
         Sign(r"[A-CEGHJ-PR-TW-Z]{2} ?\d\d ?\d\d ?\d\d ?[A-D]", share=0.9),

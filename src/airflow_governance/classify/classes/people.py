@@ -7,8 +7,8 @@ from airflow_governance.classify.vocabulary import PEOPLE, RECORDS, THINGS
 
 # Generated test data often numbers its names, as in `Guillermo498`.
 _PART = rf"[{LETTERS}][{LETTERS}'\x{{2019}}.-]*(?:[a-z]\d+)?"
-_ONE_NAME = rf"[{LETTERS}]{_PART}(?: {_PART}){{0,2}}"
-_CAPITALISED = rf"[{CAPITALS}]{_PART}(?: {_PART}){{0,2}}"
+_ONE_NAME = rf"[{LETTERS}]'?{_PART}(?: {_PART}){{0,2}}"
+_CAPITALISED = rf"[{CAPITALS}]'?{_PART}(?: {_PART}){{0,2}}"
 _SEVERAL_NAMES = rf"{_PART}(?:,? {_PART}){{1,5}}|[\x{{3040}}-\x{{D7FF}}]{{2,5}}"
 _WORDS = Kind.TEXT | Kind.BINARY
 _DAY = rf"{patterns.DATE}|(?:19|20)\d\d[01]\d[0-3]\d"
@@ -53,7 +53,7 @@ LAST_NAME = DataClass(
     signs=(
         Sign(_ONE_NAME, lexicon.is_surname, share=0.5, when=profiles.unlike_firms),
         Sign(_CAPITALISED, lexicon.is_surname, share=0.35, when=profiles.unlike_firms, among_people=True),
-        Sign(_CAPITALISED, lexicon.is_like_a_name, share=0.6, when=profiles.varied, near=NAME, within=1),
+        Sign(_ONE_NAME, lexicon.is_like_a_name, share=0.6, when=profiles.varied, near=NAME, within=1),
     ),
     kinds=_WORDS,
     examples=("Johnson", "Rodriguez", "Schneider", "Nguyen"),

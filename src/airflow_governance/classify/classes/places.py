@@ -1,6 +1,7 @@
 """Where a person lives, was born or has been."""
 
 from airflow_governance.classify import lexicon, profiles
+from airflow_governance.classify.column import Column
 from airflow_governance.classify.data_class import CONTACT, DEMOGRAPHICS, LOCATION, DataClass, Kind, Nature, Sign
 from airflow_governance.classify.patterns import CAPITALS, LETTERS
 from airflow_governance.classify.text.address_roles import has_street_word
@@ -10,7 +11,8 @@ _WORDS_AND_A_NUMBER = rf"(?s:\d[^ ]* .*[{LETTERS}]{{2}}.*|[{LETTERS}]\D+[ ,]\d.*
 _PLACE_WORD = rf"[{LETTERS}'.()/-]+"
 _PLACE_NAME = rf"[{CAPITALS}](?:[{LETTERS}'.-]{{2}}|[{LETTERS}.]{{0,2}} ){_PLACE_WORD}(?: {_PLACE_WORD}){{0,3}}"
 _LETTERED_POSTCODE = r"[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d"
-_POSTCODE = rf"\d{{4,6}}|\d{{2,5}}[ -]\d{{2,4}}|\d{{4}} ?[A-Z]{{2}}|(?:[ABDFILS]|CH|DK|FI|L[TV]|SE)-\d{{4,5}}|{_LETTERED_POSTCODE}"
+_WITH_ITS_COUNTRY = r"(?:[ABDFILS]|CH|DK|FI|L[TV]|SE)-\d{4,5}"
+_POSTCODE = rf"\d{{4,6}}|\d{{2,5}}[ -]\d{{2,4}}|\d{{4}} ?[A-Z]{{2}}|{_WITH_ITS_COUNTRY}|{_LETTERED_POSTCODE}"
 _LATITUDES = "latitude latitud latitudine breitengrad"
 _LONGITUDES = "longitude longitud longitudine laengengrad langengrad lng"
 _DEGREE_PAIR = r"[(\[]?-?\d{1,3}\.\d{3,} ?[,; ] ?-?\d{1,3}\.\d{3,}[)\]]?"
@@ -24,6 +26,15 @@ def _is_a_street_name(text: str) -> bool:
     return len(text) < 60 and has_street_word(f"{text} 1")
 
 
+def _starts_with_no_year(text: str) -> bool:
+    """As `1995 Ford Fiesta` does."""
+    return not (text[:4].isdigit() and "1950" <= text[:4] <= "2049")
+
+
+def _is_no_list_of_towns(column: Column) -> bool:
+    return profiles.not_constant(column) and not (len(column) > 50 and column.distinct > 0.95 * len(column))
+
+
 STREET_ADDRESS = DataClass(
     "street_address",
     "A street address, or a line of one",
@@ -31,10 +42,10 @@ STREET_ADDRESS = DataClass(
     (CONTACT, LOCATION),
     names="""
         address addr street streetaddress streetname addressline adresse anschrift strasse direccion domicilio calle
-        indirizzo endereco wohnsitz adresa lakcim alamat morada logradouro adres straat ulica adress osoite
+        indirizzo endereco wohnsitz adresa lakcim alamat morada logradouro rua adres straat ulica adress osoite
         адрес 地址 住所
     """,
-    hints="rue via rua line1 add1 shipto billto residence location",
+    hints="rue via line1 add1 shipto billto residence location",
     unless="web url memory wallet contract server host network bus register",
     shape=_WORDS_AND_A_NUMBER,
     doubt=lambda column: bool(column) and column.share(_WORDS_AND_A_NUMBER, _is_short_street) < 0.2,
@@ -43,7 +54,15 @@ STREET_ADDRESS = DataClass(
         Sign(_WORDS_AND_A_NUMBER, _is_short_street, share=0.45),
         Sign(r".+[市区町村県省县].*\d(?:丁目|番|号).*", share=0.5),
         Sign(_WORDS_AND_A_NUMBER, _is_short_street, share=0.2, among_people=True),
-        Sign(rf"[{LETTERS}.' -]+", _is_a_street_name, share=0.5, when=profiles.varied, among_people=True),
+        Sign(rf"[{LETTERS}.'/ -]+", _is_a_street_name, share=0.5, when=profiles.varied, among_people=True),
+        Sign(rf"[{LETTERS}.'/ -]+", _is_a_street_name, share=0.5, when=profiles.varied, near=LOCATION),
+        Sign(
+            rf"\d{{1,5}},? [{CAPITALS}][{LETTERS}]{{2}}.*",
+            _starts_with_no_year,
+            when=profiles.mostly_unique,
+            among_people=True,
+            unnamed=True,
+        ),
         Sign(rf"[{LETTERS}. -]{{5,}} \d{{1,4}}[a-z/\d]*", when=profiles.mostly_unique, near=LOCATION),
     ),
     kinds=_WORDS,
@@ -90,8 +109,9 @@ CITY = DataClass(
     hints="ort plaats stad commune comune poblacion",
     shape=_PLACE_NAME,
     signs=(
-        Sign(_PLACE_NAME, lexicon.is_city, share=0.6, when=profiles.not_constant),
+        Sign(_PLACE_NAME, lexicon.is_city, share=0.6, when=_is_no_list_of_towns),
         Sign(_PLACE_NAME, lexicon.is_city, share=0.25, when=profiles.could_be_towns, among_people=True),
+        Sign(r"[a-z][a-z .'-]{2,30}", lexicon.is_city, share=0.2, when=profiles.several, near=LOCATION),
         Sign(_PLACE_NAME, when=profiles.could_be_towns, near=LOCATION),
     ),
     kinds=_WORDS,

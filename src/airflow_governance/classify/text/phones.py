@@ -21,7 +21,7 @@ _UNIT = re.compile(r"(?i) ?(?:[%€$£]|(?:eur|euros?|usd|dollars|kr|km|kg|m|mb|
 _YEAR = r"(?:1[5-9]|20)\d\d"
 _DATES = re.compile(
     rf"{_YEAR}([-/.])\d\d?\1\d\d?(?: \d+)?|\d\d?([-/.])\d\d?\2{_YEAR}(?: \d+)?"
-    rf"|\(?{_YEAR}\)?(?:(?:[-/]| - | )\(?{_YEAR})+"
+    rf"|\(?{_YEAR}\)?(?:(?:[-/]| - | )\(?{_YEAR})+|.* - {_YEAR}"
 )
 _OTHER_NUMBERS = re.compile(
     r"\d+\.\d+|\d{1,3}(?:[ .]\d{3})*[ .]000|\d+00000|\d(?:[ .-]\d\d?)+|\d{3}(?: \d{3}){3,}"  # sums and series
