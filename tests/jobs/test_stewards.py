@@ -92,6 +92,19 @@ def test_a_copy_inherits_and_learns_nothing_of_its_own(site):
     assert site.tagged("b.csv") == {}
 
 
+def test_lineage_to_the_decided_table_outweighs_a_like_name(site):
+    database = site.sqlite()
+    database.run("""
+        create table a (locker text, shelf text); insert into a values ('K-4471', 'S-1001');
+        create table b (peg text); insert into b values ('K-9020');
+        create view own as select shelf as locker from a;
+        create view mixed as select shelf as locker from a union all select peg from b;
+    """)
+    site.hook.tag(Table("a", "db"), "locker", "PII")
+    assert site.masks(Table("own", "db")) == {}
+    assert site.masks(Table("mixed", "db")) == {"locker": "redact"}
+
+
 def test_a_lesson_never_ends_the_search_for_strays(site):
     site.rules("{when: {term: Demographics}, mask: keep}")
     site.hook.tag(site.write("a.csv", "id,cohort\n1,early\n"), "cohort", "Demographics")

@@ -3,12 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
+
+import pyarrow as pa
 
 from airflow_governance.catalog import Session
+from airflow_governance.catalog.datasets import StoredDataset
 from airflow_governance.catalog.tags import Verdict
 from airflow_governance.classify import ColumnSample
 from airflow_governance.classify.likeness import Form, are_like_names, form_of, is_meaningful, words_of
-from airflow_governance.model.names import ColumnRef, fold
+from airflow_governance.model.names import ColumnRef, DatasetName, fold
 from airflow_governance.model.tags import Label, Status, Tag
 from airflow_governance.policy.vocabulary import Vocabulary
 
@@ -59,9 +63,40 @@ class _Lessons:
             if not is_own and are_like_names(verdict.tag.column, sample.name):
                 groups[verdict.tag.status, verdict.tag.label.identity].append(verdict)
         form = form_of(sample) if groups else None
+        if groups and self._is_made_empty(sample):
+            return
         for group in groups.values():
-            if like := next((each for each in group[:_LATEST] if self._suits(each, form)), None):
-                yield like, ColumnRef(self._session.datasets.get(like.dataset_id).name, like.tag.column)
+            for verdict in group[:_LATEST]:
+                decided_in = self._session.datasets.get(verdict.dataset_id).name
+                if self._suits(verdict, form) and not self._comes_only_from(decided_in, sample.name):
+                    yield verdict, ColumnRef(decided_in, verdict.tag.column)
+                    break
+
+    @cached_property
+    def _dataset(self) -> StoredDataset:
+        return self._session.datasets.get(self._dataset_id)
+
+    @cached_property
+    def _sources(self) -> Mapping[ColumnRef, list[ColumnRef]]:
+        sources = defaultdict(list)
+        for link in self._session.graph.links(self._dataset_id, upstream=True):
+            for edge in link.edges:
+                sources[ColumnRef(link.target, edge.column)].append(edge.source)
+        return dict(sources)
+
+    def _is_made_empty(self, sample: ColumnSample) -> bool:
+        """Whether a task made the column and put nothing in it. Of a column that can't be read, the type is null."""
+        is_empty = not len(sample.values) and not pa.types.is_null(sample.type)
+        return is_empty and self._dataset.written_at is not None
+
+    def _comes_only_from(self, dataset: DatasetName, column: str) -> bool:
+        """Then lineage tells whether it holds what was decided on, and that is surer than its name."""
+        reached = [ColumnRef(self._dataset.name, column)]
+        for each in reached:
+            if each not in self._sources:
+                return False
+            reached += {source for source in self._sources[each] if source.dataset != dataset} - set(reached)
+        return any(source.dataset == dataset for each in reached for source in self._sources[each])
 
     def _suits(self, verdict: Verdict, form: Form | None) -> bool:
         """Where either column showed no values, the name has to do."""
