@@ -98,7 +98,7 @@ class Profiles:
             return None
         drift = Drift.between(_state(row.accepted), _state(row.latest))
         self._connection.execute(_states.update().filter_by(id=row.id), {"accepted": row.latest})
-        self._history.audit("accepted", dataset_id, reason=reason, **drift.to_json())
+        self._history.audit("accepted", dataset_id, None, reason=reason, **drift.to_json())
         return drift
 
     def _having_values(self, condition: sa.ColumnElement[bool]) -> list[int]:

@@ -57,14 +57,20 @@ def discover(arguments: Namespace, output: Output) -> None:
 
 
 def profile(arguments: Namespace, output: Output) -> None:
+    from airflow_governance.quality.workbench import Workbench
+
     workspace, sources = _workspace(arguments, output), [_source(text, arguments) for text in arguments.source]
     report = arguments.report and ReportFile(workspace, File(arguments.report), sources)
     gates = Gates(arguments.min_score, arguments.fail_on_schema_drift, arguments.fail_on_new_sensitive)
     ignore: dict[str, list[str]] = {}
     for column, _, kind in (each.rpartition(":") for each in arguments.ignore):
         ignore.setdefault(column or "*", []).append(kind)
-    options = {"sample_rows": arguments.sample_rows, "ignore": ignore, "gates": gates, "scratch": scratch_folder()}
-    results = [profiling.profile(workspace, source, arguments.sample_size, **options) for source in sources]
+    options = {"sample_rows": arguments.sample_rows, "ignore": ignore, "gates": gates}
+    with Workbench(scratch_folder()) as workbench:
+        results = [
+            profiling.profile(workspace, source, arguments.sample_size, workbench=workbench, **options)
+            for source in sources
+        ]
     uri = report and report.write(results)
     failures = [f"{result.dataset.name}: {failure}" for result in results for failure in result.failures]
     # A reader that stops early must not turn a failure into a success.

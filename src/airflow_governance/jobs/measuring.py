@@ -1,32 +1,33 @@
 """The statistics and the quality of each column of a scanned dataset."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from functools import cache
-from pathlib import Path
 
 from airflow_governance.classify import DataClass
 from airflow_governance.datasets.databases.dataset import DatabaseDataset
 from airflow_governance.datasets.dataset import Dataset
 from airflow_governance.datasets.survey import Survey
-from airflow_governance.jobs.scanning import Scan
+from airflow_governance.jobs.examining import Examination
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.model.quality import ColumnQuality, Flaw
 from airflow_governance.model.statistics import Statistics
 from airflow_governance.model.tags import Status, Tag
 from airflow_governance.quality.disclosure import statistics_of
 from airflow_governance.quality.engine import Engine
-from airflow_governance.quality.findings import Subject, checks_for
+from airflow_governance.quality.findings import checks_for
 from airflow_governance.quality.in_database import in_database
-from airflow_governance.quality.in_duckdb import in_duckdb, sampled
+from airflow_governance.quality.in_duckdb import DuckDbEngine, sampled
 from airflow_governance.quality.readings import Reading
 from airflow_governance.quality.score import assess
 from airflow_governance.quality.statistics import measure
+from airflow_governance.quality.subjects import Role, Subject
+from airflow_governance.quality.workbench import Workbench
 
 
 @contextmanager
 def engines(
-    workspace: Workspace, dataset: Dataset, survey: Survey, sample_rows: int | None, scratch: Path | None
+    workspace: Workspace, dataset: Dataset, survey: Survey, sample_rows: int | None, workbench: Workbench | None
 ) -> Iterator[tuple[list[Reading], Engine, Callable[[], Engine]]]:
     """How the columns are read, the engine where the data lives, and a way to get DuckDB with the same rows."""
     with ExitStack() as stack:
@@ -34,10 +35,12 @@ def engines(
 
         @cache
         def duckdb() -> Engine:
+            bench = workbench or stack.enter_context(Workbench())
+            engine = DuckDbEngine(stack.enter_context(bench.session(len(readings))), readings)
             with closing(dataset.batches()) as batches:
                 shown = workspace.progress(batches, f"Measuring {dataset.table}", survey.rows)
-                rows = sampled(shown, survey.rows, sample_rows) if sample_rows else shown
-                return stack.enter_context(in_duckdb(readings, rows, scratch))
+                engine.load(sampled(shown, survey.rows, sample_rows) if sample_rows else shown)
+            return engine
 
         engine = None
         if isinstance(dataset, DatabaseDataset) and not sample_rows:
@@ -48,24 +51,30 @@ def engines(
 def measure_columns(
     workspace: Workspace,
     dataset: Dataset,
-    scanned: Scan,
-    tags: Mapping[str, Sequence[Tag]],
+    examined: Examination,
     ignored: Callable[[str], frozenset[Flaw]],
     sample_rows: int | None,
-    scratch: Path | None,
+    workbench: Workbench | None,
 ) -> list[tuple[Statistics, ColumnQuality]]:
-    if not scanned.survey.columns:
+    roles = _roles(workspace, examined)
+    if not roles:
         return []
-    declared = {column.name: column for column in scanned.description.columns}
-    with engines(workspace, dataset, scanned.survey, sample_rows, scratch) as (readings, engine, fallback):
-        subjects = [
-            Subject(measures, _class_of(workspace, tags[each.name]), declared[each.name].references is not None)
-            for each, measures in zip(readings, measure(engine, readings), strict=True)
-        ]
+    unranked = {each.name for each in examined.result.dataset.columns if each.sensitive and roles[each.name].is_code}
+    with engines(workspace, dataset, examined.scan.survey, sample_rows, workbench) as (readings, engine, fallback):
+        subjects = [Subject(roles[each.reading.name], each) for each in measure(engine, readings, unranked)]
         checks = [(checks_for(subject), ignored(subject.measures.reading.name)) for subject in subjects]
         qualities = assess(checks, engine, fallback)
-    statistics = [statistics_of(subject.measures, subject.is_code) for subject in subjects]
+    statistics = [statistics_of(subject.measures, subject.role.is_code) for subject in subjects]
     return list(zip(statistics, qualities, strict=True))
+
+
+def _roles(workspace: Workspace, examined: Examination) -> dict[str, Role]:
+    declared = {column.name: column for column in examined.scan.description.columns}
+    classes = {name: _class_of(workspace, tags) for name, tags in examined.tags.items()}
+    # Where no one declares it, a table's own key is its first.
+    keys = [name for name, found in classes.items() if found and found.name == "key"]
+    references = {name for name in keys[1:] if not declared[name].primary_key and name.lower() != "id"}
+    return {name: Role(each, name in references or bool(declared[name].references)) for name, each in classes.items()}
 
 
 def _class_of(workspace: Workspace, tags: Sequence[Tag]) -> DataClass | None:

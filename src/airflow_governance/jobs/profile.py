@@ -3,8 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from airflow_governance.datasets.dataset import Dataset
 from airflow_governance.datasets.survey import SAMPLE_SIZE
@@ -22,6 +21,9 @@ from airflow_governance.model.results import ColumnReport, ProfileResult
 from airflow_governance.model.sources import Source
 from airflow_governance.model.statistics import ValueType
 
+if TYPE_CHECKING:
+    from airflow_governance.quality.workbench import Workbench
+
 __all__ = ["Examination", "accept", "examine", "latest_profile", "profile"]
 
 _LEAST_SAMPLE = 100
@@ -37,14 +39,14 @@ def profile(
     sample_rows: int | str | None = None,
     ignore: Mapping[str, str | Iterable[str]] | None = None,
     gates: Gates = _NO_GATES,
-    scratch: Path | None = None,
+    workbench: "Workbench | None" = None,
 ) -> ProfileResult:
     """The profile is stored whether or not it passes the gates, and its `failures` say which it doesn't.
 
     :param sample_size: How many values of each column are classified, or "all".
     :param sample_rows: How many rows are measured and checked. The default is all.
     :param ignore: By column, the kinds of finding that don't count. `*` stands for all of either.
-    :param scratch: A private folder for rows that don't fit in memory.
+    :param workbench: Where the rows of files are measured. The default keeps them all in memory.
     """
     # DuckDB takes a while to load, and other jobs have no need of it.
     from airflow_governance.jobs.measuring import measure_columns
@@ -58,7 +60,7 @@ def profile(
         scanned = examined.scan
         sampled = most_rows if most_rows and most_rows < scanned.survey.rows else None
         ignored = _ignoring(workspace, dataset, given)
-        measured = measure_columns(workspace, dataset, scanned, examined.tags, ignored, sampled, scratch)
+        measured = measure_columns(workspace, dataset, examined, ignored, sampled, workbench)
         guarded = guarded_columns(workspace, dataset, scanned)
     with workspace.writing() as session:
         # A tag can have arrived while the rows were measured.

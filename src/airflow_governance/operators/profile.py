@@ -58,19 +58,21 @@ class ProfileOperator(GovernanceOperator):
         from airflow_governance.jobs.profile import profile
         from airflow_governance.jobs.publishing import ReportFile
         from airflow_governance.model.gates import Gates
+        from airflow_governance.quality.workbench import Workbench
         from airflow_governance.reports.profile_text import profile_tables
 
         source = as_source(self.source)
         report = None if self.report is None else ReportFile(workspace, as_source(self.report), [source])
-        result = profile(
-            workspace,
-            source,
-            self.sample_size,
-            sample_rows=self.sample_rows,
-            ignore=self.ignore,
-            gates=Gates(self.min_score, self.fail_on_schema_drift, self.fail_on_new_sensitive),
-            scratch=scratch_folder(),
-        )
+        with Workbench(scratch_folder()) as workbench:
+            result = profile(
+                workspace,
+                source,
+                self.sample_size,
+                sample_rows=self.sample_rows,
+                ignore=self.ignore,
+                gates=Gates(self.min_score, self.fail_on_schema_drift, self.fail_on_new_sensitive),
+                workbench=workbench,
+            )
         self._inputs = result.inputs
         self.show(profile_tables(result))
         answer = result.to_xcom() | {"report": report and report.write([result])}

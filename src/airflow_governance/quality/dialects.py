@@ -24,7 +24,7 @@ _COMMON = {
 _FROM, _TO = string.ascii_letters + string.digits, "a" * 26 + "A" * 26 + "9" * 10
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Dialect:
     """
     :param functions: Beside the common ones: `matches(x, y)`, whether all of a text matches a pattern; `format_of(x)`;
@@ -53,6 +53,7 @@ DUCKDB = Dialect(
     "duckdb",
     {
         "matches": "REGEXP_FULL_MATCH(:x, :y)",
+        "without_spaces": "CASE WHEN PREFIX(:x, ' ') OR SUFFIX(:x, ' ') THEN TRIM(:x, ' ') ELSE :x END",
         "seconds": "EPOCH(:x)",
         "parse_seconds": "EPOCH(TRY_CAST(:x AS TIMESTAMP))",
     },

@@ -70,7 +70,7 @@ def _frequent(measures: Measures) -> tuple[Counted, ...]:
 
 def _distribution(measures: Measures) -> Distribution | None:
     numbers = measures.numbers
-    if numbers is None or not measures.is_typed:
+    if numbers is None or not numbers.ranked or not measures.is_typed:
         return None
     least, most, *quantiles = (_value(measures, numbers.percentile(each)) for each in (0, 100, *PERCENTILES))
     if _strays([each for each in (least, most, *quantiles) if isinstance(each, int) and each >= _LEAST_CARD]):

@@ -2,13 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 from sqlglot import exp
 
 from airflow_governance.model.errors import UsageError, did_you_mean
 from airflow_governance.quality.dialects import Dialect
-from airflow_governance.quality.sql import Fragment, tree_of
+from airflow_governance.quality.sql import Constant, Fragment, tree_of
 
 Rows = Sequence[Sequence[Any]]
 
@@ -21,17 +22,33 @@ class Engine(ABC):
         # Databases disagree on which names are the same, and on how long one may be.
         self.aliases = {name: f"c{position}" for position, name in enumerate(columns)}
 
-    def run(self, select: Fragment) -> Rows:
-        """The result of a SELECT from `source`. Raises a GovernanceError that quotes no data."""
-        tree, used = tree_of(select), {}
+    def run(self, select: Fragment, **tables: Fragment) -> Rows:
+        """The result of a SELECT from `source` and the other tables. Raises a GovernanceError that quotes no data."""
+        used: dict[str, str] = {}
+        named = [f"{name} AS ({self._render(table, used)})" for name, table in tables.items()]
+        return self._execute(named, self._render(select, used), used)
+
+    def _render(self, fragment: Fragment, used: dict[str, str]) -> str:
+        if isinstance(fragment, Constant):
+            return _rendered_once(fragment, self.dialect)
+        tree = tree_of(fragment)
         for identifier in (each.this for each in tree.find_all(exp.Column) if each.this.args.get("quoted")):
             name = identifier.name
             if name not in self.aliases:
                 raise UsageError(f"There is no column {name!r}.{did_you_mean(name, self.aliases)}")
             used[name] = self.aliases[name]
             identifier.args.update(this=used[name], quoted=False)
-        return self._execute(self.dialect.render(tree), used)
+        return self.dialect.render(tree)
 
     @abstractmethod
-    def _execute(self, sql: str, used: Mapping[str, str]) -> Rows:
+    def _execute(self, tables: Sequence[str], select: str, used: Mapping[str, str]) -> Rows:
         """`used` has the alias of each column that the SQL names."""
+
+
+def statement(tables: Sequence[str], select: str) -> str:
+    return f"WITH {', '.join(tables)} {select}" if tables else select
+
+
+@cache
+def _rendered_once(constant: Constant, dialect: Dialect) -> str:
+    return dialect.render(constant.tree())

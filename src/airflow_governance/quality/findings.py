@@ -5,54 +5,28 @@ A fault is rare by definition, so each applies only where nearly all of the colu
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pyarrow as pa
 
-from airflow_governance.classify import DataClass, Nature
+from airflow_governance.classify import Nature
 from airflow_governance.model.quality import Flaw
 from airflow_governance.model.statistics import ValueType
 from airflow_governance.quality.checks import Check
 from airflow_governance.quality.disclosure import AMOUNT_FORMAT
-from airflow_governance.quality.measures import Measures
 from airflow_governance.quality.outliers import beyond_a_gap
 from airflow_governance.quality.readings import Family
 from airflow_governance.quality.sql import Sql
+from airflow_governance.quality.subjects import Subject
 
 _LEAST_CELLS, _LEAST_DISTINCT = 20, 10
 _NEARLY_ALL, _NEARLY_UNIQUE, _MOSTLY = 0.95, 0.95, 0.8
 _MOST_CATEGORIES = 1000
-_NAMES_OF_THINGS = ("key", "code")
 
-_PRESENT = "(:value IS NOT NULL AND COALESCE(without_spaces(:text), 'x') NOT IN (:placeholders))"
 _RARER_SPELLINGS = """:value IN (SELECT v FROM (
     SELECT v, ROW_NUMBER() OVER (PARTITION BY without_case(v) ORDER BY n DESC, v) AS place
     FROM (SELECT :value AS v, COUNT(*) AS n FROM source GROUP BY 1) AS grouped
 ) AS spellings WHERE place > 1)"""
-
-
-@dataclass(frozen=True)
-class Subject:
-    measures: Measures
-    data_class: DataClass | None
-    """What its values are, unless they are masked or of several classes."""
-    is_reference: bool
-    """Whether it is a declared foreign key."""
-
-    @property
-    def is_code(self) -> bool:
-        """Whether its values name something, even if they are all digits."""
-        found = self.data_class
-        natures = (Nature.IDENTIFIER, Nature.POSTAL_CODE)
-        return self.is_reference or bool(found and (found.nature in natures or found.name in _NAMES_OF_THINGS))
-
-    def sql(self, template: str, **parts: Any) -> Sql:
-        reading = self.measures.reading
-        value, placeholders = reading.value, list(self.measures.placeholders)
-        own = {"value": value, "text": reading.text(value), "number": reading.number(value)}
-        present = Sql(_PRESENT if placeholders else "(:value IS NOT NULL)", placeholders=placeholders, **own)
-        return Sql(template, present=present, **own, **parts)
 
 
 class Proposal(NamedTuple):
@@ -72,7 +46,7 @@ def checks_for(subject: Subject) -> list[Check]:
 
 
 def _wrong_class(subject: Subject) -> Proposal | None:
-    found, reading = subject.data_class, subject.measures.reading
+    found, reading = subject.role.data_class, subject.measures.reading
     # Names and places have too many forms for a shape to rule one out.
     if not (found and found.shape and (found.is_custom or found.nature is Nature.IDENTIFIER)):
         return None
@@ -88,7 +62,7 @@ def _wrong_class(subject: Subject) -> Proposal | None:
 
 def _wrong_type(subject: Subject) -> Proposal | None:
     measures = subject.measures
-    if not measures.is_typed or subject.is_code:
+    if not measures.is_typed or subject.role.is_code:
         return None
     wanted = {Family.NUMBER: "a finite number", Family.MOMENT: "a valid date"}.get(measures.reading.family)
     condition = subject.sql(":present AND :number IS NULL")
@@ -106,20 +80,16 @@ def _wrong_format(subject: Subject) -> Proposal | None:
     form = re.escape(usual.text)
     if re.fullmatch("A?a{3,}", usual.text):
         return None
-    if AMOUNT_FORMAT.fullmatch(usual.text) and not measures.reading.is_padded and not _is_postal_code(subject):
+    if AMOUNT_FORMAT.fullmatch(usual.text) and not measures.reading.is_padded and not subject.role.is_postal_code:
         form = "-?" + "-?9[9,.]*".join(map(re.escape, re.split("9[9,.]*", usual.text)))
     is_flawless = usual.cells == measures.filled
     condition = subject.sql(":present AND NOT matches(format_of(:text), :form)", form=form)
     return Proposal("not in the format of the others", condition, 0 if is_flawless else None)
 
 
-def _is_postal_code(subject: Subject) -> bool:
-    return bool(subject.data_class and subject.data_class.nature is Nature.POSTAL_CODE)
-
-
 def _outliers(subject: Subject) -> Proposal | None:
     measures, numbers = subject.measures, subject.measures.numbers
-    if not (numbers and measures.is_typed) or subject.is_code:
+    if not (numbers and measures.is_typed) or subject.role.is_code:
         return None
     if numbers.cells < _LEAST_CELLS or measures.distinct < _LEAST_DISTINCT:
         return None
@@ -129,9 +99,9 @@ def _outliers(subject: Subject) -> Proposal | None:
 def _duplicates(subject: Subject) -> Proposal | None:
     measures = subject.measures
     # Amounts, times, names and prose repeat by chance. So do postal codes, and foreign keys are meant to.
-    is_unexplained = subject.data_class is None and measures.inferred_type is ValueType.TEXT
-    is_key = subject.is_code or (is_unexplained and measures.reading.share(r"\S*\d\S*") >= _NEARLY_ALL)
-    if not is_key or subject.is_reference or _is_postal_code(subject) or measures.present < _LEAST_CELLS:
+    is_unexplained = subject.role.data_class is None and measures.inferred_type is ValueType.TEXT
+    is_key = subject.role.is_code or (is_unexplained and measures.reading.share(r"\S*\d\S*") >= _NEARLY_ALL)
+    if not is_key or subject.role.is_reference or subject.role.is_postal_code or measures.present < _LEAST_CELLS:
         return None
     repeats = measures.present - measures.distinct_present
     if repeats > (1 - _NEARLY_UNIQUE) * measures.present:

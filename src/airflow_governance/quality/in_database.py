@@ -13,7 +13,7 @@ from airflow_governance.classify.patterns import matches
 from airflow_governance.datasets.databases.dataset import DatabaseDataset, QueryDataset, TableDataset
 from airflow_governance.model.errors import GovernanceError
 from airflow_governance.quality.dialects import MARIADB, POSTGRES, SQLITE, Dialect
-from airflow_governance.quality.engine import Engine, Rows
+from airflow_governance.quality.engine import Engine, Rows, statement
 from airflow_governance.quality.patterns import format_of
 from airflow_governance.quality.sql import Sql, column
 
@@ -36,7 +36,7 @@ class DatabaseEngine(Engine):
         super().__init__(columns, rows)
         self.dialect, self._dataset, self._connection = dialect, dataset, dataset.reflection.connection
 
-    def _execute(self, sql: str, used: Mapping[str, str]) -> Rows:
+    def _execute(self, tables: Sequence[str], select: str, used: Mapping[str, str]) -> Rows:
         dataset, parameters = self._dataset, None
         if isinstance(dataset, QueryDataset):
             parameters = dataset.parameters
@@ -47,12 +47,12 @@ class DatabaseEngine(Engine):
             hint = "" if self.dialect is MARIADB else "NOT MATERIALIZED"
             source = f"source AS {hint} ({self._select(dataset, used)})"
         if parameters and self._connection.dialect.paramstyle in ("format", "pyformat"):
-            sql = sql.replace("%", "%%")
+            *tables, select = (each.replace("%", "%%") for each in (*tables, select))
         # In PostgreSQL an error ends the transaction, and with it the snapshot.
         savepoint = self._connection.begin_nested if self.dialect is POSTGRES else nullcontext
         with dataset.reflection.database.errors(f"measure {dataset.name.name}"), savepoint():
             return self._connection.exec_driver_sql(
-                f"WITH {source} SELECT * FROM ({sql}) AS answer", parameters, {"no_parameters": not parameters}
+                statement([source, *tables], select), parameters, {"no_parameters": not parameters}
             ).all()
 
     def _select(self, dataset: TableDataset, used: Mapping[str, str]) -> str:

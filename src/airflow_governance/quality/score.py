@@ -4,10 +4,12 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 from airflow_governance.model.errors import GovernanceError
-from airflow_governance.model.quality import CheckResult, ColumnQuality, Outcome
+from airflow_governance.model.quality import CheckResult, ColumnQuality, Flaw, Outcome
 from airflow_governance.quality.checks import Check, run_checks
 from airflow_governance.quality.engine import Engine
 from airflow_governance.quality.sql import any_of
+
+_OF_ABSENT = (Flaw.MISSING_VALUES, Flaw.MIXED_MISSING)
 
 
 def assess(
@@ -23,19 +25,23 @@ def assess(
 
     pending = iter(run([check for checks, _ in columns for check in checks]))
     results = [[replace(next(pending), ignored=each.name in ignored) for each in checks] for checks, ignored in columns]
-    unions = [_any_finding(checks, own) for (checks, _), own in zip(columns, results, strict=True)]
+    # An absent cell has no finding of the other kinds, so the two sorts can be counted apart and added.
+    absent, present = (
+        run([_any_finding(checks, own, of_absent) for (checks, _), own in zip(columns, results, strict=True)])
+        for of_absent in (True, False)
+    )
     return [
-        ColumnQuality(engine.rows, int(flawed.value or 0), tuple(own))
-        for flawed, own in zip(run(unions), results, strict=True)
+        ColumnQuality(engine.rows, int((one.value or 0) + (other.value or 0)), tuple(own))
+        for one, other, own in zip(absent, present, results, strict=True)
     ]
 
 
-def _any_finding(checks: Sequence[Check], results: Sequence[CheckResult]) -> Check:
+def _any_finding(checks: Sequence[Check], results: Sequence[CheckResult], of_absent: bool) -> Check:
     """A cell counts once, so the rows are read again where findings could overlap."""
     counting = [
         (check, result)
         for check, result in zip(checks, results, strict=True)
-        if result.status is Outcome.FAILED and not result.ignored
+        if result.status is Outcome.FAILED and not result.ignored and (check.name in _OF_ABSENT) == of_absent
     ]
     known = None if len(counting) > 1 else sum(int(result.value or 0) for _, result in counting)
     column = checks[0].column if checks else None

@@ -22,6 +22,10 @@ class Sql:
         return filled(parsed(self._template), self._parts)
 
 
+class Constant(Sql):
+    """SQL that names no column of the dataset, and so is rendered only once."""
+
+
 Fragment = Sql | exp.Expr
 
 
