@@ -7,6 +7,7 @@ from airflow_governance.classify.column import Column
 from airflow_governance.classify.data_class import (
     CONTACT,
     DIRECT_IDENTIFIER,
+    LOCATION,
     NAME,
     ONLINE_IDENTIFIER,
     DataClass,
