@@ -24,6 +24,7 @@ SPANS = [
     "Bitte schicken Sie die Rechnung an Frau [person_name:Brandstätter].",
     "Je m'appelle [person_name:Maëlle Marchand] et je suis cliente.",
     "Письмо от [person_name:Иван Петров] пришло вчера",
+    "My name is [person_name:田中太郎] ([phone:0490 75 40 81]).",
     "She lives at [street_address:12 Acacia Avenue, Leeds LS6 2AB] with two cats.",
     "Ship to [street_address:4501 N. Lamar Blvd, Suite 210\nAustin, TX 78751]\nGate code: none",
     "Die neue Anschrift: [street_address:Hauptstraße 34, 69117 Heidelberg].",
@@ -55,6 +56,10 @@ ABOUT_NO_PERSON = [
     "A Thrilling Tale of a Dentist And a Robot who must Chase a Shark in Ancient Japan",
     "The password is too short. See https://example.org/help and std::vector.",
     "Die Waschmaschine ist ab morgen wieder lieferbar.",
+    "荷物は月曜日に倉庫を出ました。配送状況をご確認ください。",
+    "تم شحن الطرد يوم الاثنين من المستودع",
+    "Przesyłka opuściła magazyn w poniedziałek. Prosimy o potwierdzenie odbioru.",
+    "Посылка покинула склад в понедельник. Ожидайте доставку.",
     "It took 3 hours to drive 120 km of road.",
 ]
 

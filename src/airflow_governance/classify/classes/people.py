@@ -1,7 +1,16 @@
 """What a person is called, when they lived, and what they look like."""
 
 from airflow_governance.classify import dates, lexicon, patterns, profiles
-from airflow_governance.classify.data_class import DEMOGRAPHICS, DIRECT_IDENTIFIER, NAME, DataClass, Kind, Nature, Sign
+from airflow_governance.classify.data_class import (
+    DEMOGRAPHICS,
+    DIRECT_IDENTIFIER,
+    LOCATION,
+    NAME,
+    DataClass,
+    Kind,
+    Nature,
+    Sign,
+)
 from airflow_governance.classify.patterns import CAPITALS, LETTERS
 from airflow_governance.classify.vocabulary import PEOPLE, RECORDS, THINGS
 
@@ -30,6 +39,7 @@ FIRST_NAME = DataClass(
     signs=(
         Sign(_ONE_NAME, lexicon.is_given_name, share=0.55, when=profiles.varied),
         Sign(_CAPITALISED, lexicon.is_given_name, share=0.85, when=profiles.several, among_people=True),
+        Sign(_CAPITALISED, lexicon.is_given_name, share=0.4, when=profiles.varied, near=LOCATION, within=3),
         Sign(_CAPITALISED, lexicon.is_given_name, share=0.4, when=profiles.varied, among_people=True),
     ),
     kinds=_WORDS,

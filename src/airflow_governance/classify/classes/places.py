@@ -112,7 +112,7 @@ CITY = DataClass(
         Sign(_PLACE_NAME, lexicon.is_city, share=0.6, when=_is_no_list_of_towns),
         Sign(_PLACE_NAME, lexicon.is_city, share=0.25, when=profiles.could_be_towns, among_people=True),
         Sign(r"[a-z][a-z .'-]{2,30}", lexicon.is_city, share=0.2, when=profiles.several, near=LOCATION),
-        Sign(_PLACE_NAME, when=profiles.could_be_towns, near=LOCATION),
+        Sign(_PLACE_NAME, when=profiles.could_be_towns, near=LOCATION, unnamed=True),
     ),
     kinds=_WORDS,
     examples=("Chicago", "Stuttgart", "Lisbon"),

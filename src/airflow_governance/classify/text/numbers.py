@@ -92,7 +92,8 @@ def _identified(text: str, match: re.Match[str]) -> Span | None:
     data_class = _by_cue(code, cue) or _by_form(code, cue)
     if not data_class and match["digits"] and is_phone(code, cue, text[end : end + 40]):
         data_class = "phone"
-    return Span(start, end, data_class) if data_class else None
+    is_in_brackets = code[0] == "(" and ")" not in code
+    return Span(start + is_in_brackets, end, data_class) if data_class else None
 
 
 def _words_before(text: str, start: int) -> list[str]:

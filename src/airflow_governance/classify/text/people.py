@@ -68,8 +68,10 @@ def _by_capitals(tokens: Tokens, run: Run) -> float:
     first, is_lone = run.words[0], len(run.words) == 1
     assert first.word is not None
     if tokens.is_caseless:
-        is_guessed = not any(token.word and token.word.is_listed for token in run.words)
-        return -0.5 - is_guessed if tokens.is_understood else -3.5
+        listed = [token.word and token.word.is_listed for token in run.words]
+        if tokens.is_understood:
+            return -0.5 if any(listed) else -1.5
+        return -3.25 if all(listed) else -8
     if not first.is_capitalised:
         is_listed = any(token.word and token.word.is_listed for token in run.words)
         return -1.5 if tokens.is_understood and tokens.language == "en" and is_listed else -6

@@ -30,6 +30,7 @@ _LANGUAGES_OF: dict[str, list[str]] = {}
 for _language, _words in reversed(_FUNCTION_WORDS.items()):
     for _word in _words.split():
         _LANGUAGES_OF.setdefault(_word, []).append(_language)
+_LONGEST_UNCASED_NAME = 10
 _ENDS_A_SENTENCE = frozenset([".", "!", "?", "\n", '"', "“", "*", "#", ">", "-", "•", "|", ":", "(", "["])
 
 
@@ -43,10 +44,7 @@ class Token:
     kind: str | None
     """`word`, `number`, `code`, `link`, `handle`, or None for a mark."""
     word: Word | None
-
-    @property
-    def is_capitalised(self) -> bool:
-        return self.word is not None and not self.text[0].islower()
+    is_capitalised: bool = False
 
 
 _EDGE = Token("\n", "\n", 0, 0, None, None)
@@ -61,13 +59,29 @@ class Tokens:
         for match in matches:
             known = word(match[0], self.language) if match.lastgroup == "word" else None
             key = known.folded if known else match[0].lower().replace("\u2019", "'")
-            self.all.append(Token(match[0], key, match.start(), match.end(), match.lastgroup, known))
+            self.all.append(
+                Token(
+                    match[0],
+                    key,
+                    match.start(),
+                    match.end(),
+                    match.lastgroup,
+                    known,
+                    bool(known) and match[0][0].isupper(),
+                )
+            )
         words = [token for token in self.all if token.word]
+        # Many scripts have no capitals. A word in one of them stands out only amid words in another.
+        uncased = [token for token in words if token.text.lower() == token.text.upper()]
+        is_uncased = 2 * len(uncased) > len(words)
+        for token in uncased:
+            token.is_capitalised = not is_uncased and len(token.text) <= _LONGEST_UNCASED_NAME
         letters = "".join(token.text for token in words if len(token.text) > 1)
-        self.is_caseless = letters.islower() or letters.isupper()
+        self.is_caseless = is_uncased or (not uncased and (letters.islower() or letters.isupper()))
         """Whether capitals tell nothing, because there are none or nothing else."""
         lower = [token.word.is_ordinary for token in words if token.word and (token.text.islower() or self.is_caseless)]
-        self.is_understood = 2 * sum(lower) >= len(lower) or (len(lower) < 5 and self.is_caseless)
+        is_short = len(lower) < 5 and self.is_caseless
+        self.is_understood = not is_uncased and (2 * sum(lower) >= len(lower) or is_short)
         """Whether its language is one in which an unknown word is remarkable."""
 
     def __len__(self) -> int:
