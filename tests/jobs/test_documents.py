@@ -136,6 +136,11 @@ LAID_OUT = {
         dob;price
         [1983-04-17>BIRTH_DATE];12
     """,
+    "a cell of many lines": 'id,memo,salary\n[1>PERSONAL_DATA],["a>PERSONAL_DATA]\n'
+    + "and so on\n\n" * 9
+    + '[b">PERSONAL_DATA],[52000>PERSONAL_DATA]\n2,fine,[61000>SALARY]\n',
+    "no header, just after another table": "id,salary\n1,[900>SALARY]\n\n"
+    + "1|[female>GENDER]|pro\n2|[male>GENDER]|pro\n" * 2,
     "tabs": "id\tsalary\n1\t[52000>SALARY]\n",
     "spaces after commas": "id, salary\n1, [52000>SALARY]\n",
     "lined up": "id   birth date   plan\n1    [1971-01-09>BIRTH_DATE]   pro\n",

@@ -77,9 +77,10 @@ class LayoutSearch:
 
     def _in_fields(self, text: str, tables: Sequence[Table]) -> Iterator[Span]:
         by_key: dict[str, list[Place]] = defaultdict(list)
-        for key, place in (*fields_in(text), *_turned_on_their_side(text, tables)):
-            if self._is_sensitive_name(key):
-                by_key[key].append(place)
+        for fields, plainly in ((fields_in(text), False), (_turned_on_their_side(text, tables), True)):
+            for key, place in fields:
+                if self._is_sensitive_name(key, plainly):
+                    by_key[key].append(place)
         found = self._classes_of(text, list(by_key.items()), "people")
         for places, data_class in zip(by_key.values(), found, strict=True):
             # In `Email: the address that we write to`, there is none.
@@ -133,9 +134,10 @@ def _turned_on_their_side(text: str, tables: Sequence[Table]) -> Iterator[tuple[
 
 
 def _to_carry(text: str, tables: Sequence[Table]) -> str:
-    """The last lines, below the header of the last table."""
+    """The last lines, below the header of a table that goes on in them."""
     tail = "".join(text[-_CHARACTERS_CARRIED:].splitlines(keepends=True)[len(text) > _CHARACTERS_CARRIED :])
-    header = tables[-1].header if tables else None
+    reaching = (table.header for table in reversed(tables) if table.header and table.last >= len(text) - len(tail))
+    header = next(reaching, None)
     if header is None or header.start >= len(text) - len(tail):
         return tail
     return header.text + ("\n---\n" if header.is_underlined else "\n") + tail
