@@ -167,6 +167,14 @@ def test_classifying_all_rows_retires_a_finding(site):
             site.profile(source, sample_size=wrong)
 
 
+def test_long_values_get_the_memory_that_they_need(site, monkeypatch):
+    monkeypatch.setattr(workbench, "_MEGABYTES", 30)
+    pq.write_table(pa.table({"data": [n.to_bytes(2) * 10_000 for n in range(2100)]}), site.folder / "a.parquet")
+    with Workbench(site.folder / "scratch") as bench:
+        site.profile("a.parquet", workbench=bench)
+    assert site.columns["data"]["distinct"] == 2100
+
+
 def test_duckdb_reaches_no_file(site):
     source = site.write("a.csv", "id\n1\n")
     with engine_for(site, source) as (engine, _), pytest.raises(GovernanceError, match="Permission"):
@@ -176,11 +184,11 @@ def test_duckdb_reaches_no_file(site):
 def test_rows_that_outgrow_memory_go_to_a_private_folder_and_are_removed(tmp_path, monkeypatch):
     monkeypatch.setattr(workbench, "_MEGABYTES", 40)
     scratch = tmp_path / "scratch"
-    with Workbench(scratch) as bench, bench.session(1) as connection:
+    with Workbench(scratch) as bench, bench.session() as connection:
         connection.execute("CREATE TEMPORARY TABLE t AS SELECT md5(n::TEXT) FROM range(2000000) r(n)")
         (own,) = scratch.iterdir()
         assert (own.stat().st_mode & 0o777, any(own.iterdir())) == (0o700, True)
         (scratch / "of_a_killed_run").mkdir()
-        with Workbench(scratch) as other, other.session(1):
+        with Workbench(scratch) as other, other.session():
             assert (own.exists(), (scratch / "of_a_killed_run").exists()) == (True, False)
     assert list(scratch.iterdir()) == []

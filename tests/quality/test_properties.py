@@ -53,7 +53,7 @@ def test_formats_hold_no_letter_or_digit_of_the_text(texts, skipped):
 def test_what_the_statistics_tell_is_what_the_sql_counts(bench, values, data_class):
     batches = [pa.record_batch({"a": pa.array(values, pa.string())})]
     readings = [Reading.of(survey(batches).columns[0], is_in_database=False)]
-    with bench.session(1) as connection:
+    with bench.session() as connection:
         engine = DuckDbEngine(connection, readings)
         engine.load(batches)
         checks = checks_for(Subject(Role(CLASSES.get(data_class), False), *measure(engine, readings, ())))

@@ -109,6 +109,7 @@ def test_empty_equal_and_long_columns(store):
     assert profile["same"]["distribution"]["histogram"] == [{"start": 0.5, "end": 1.5, "count": 30}]
     assert counted(profile["same"]["frequent_values"]) == [(0.5, 30)]
     body = profile["body"]
+    assert body["findings"] == []
     assert (body["distinct"], body["lengths"]["max"], body["formats"], body["frequent_values"]) == (2, 36_001, [], [])
 
 

@@ -3,7 +3,6 @@
 import json
 import os
 from argparse import Namespace
-from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 
@@ -66,19 +65,15 @@ def profile(arguments: Namespace, output: Output) -> None:
     for column, _, kind in (each.rpartition(":") for each in arguments.ignore):
         ignore.setdefault(column or "*", []).append(kind)
     options = {"sample_rows": arguments.sample_rows, "ignore": ignore, "gates": gates}
+    results = []
     with Workbench(scratch_folder()) as workbench:
-        results = [
-            profiling.profile(workspace, source, arguments.sample_size, workbench=workbench, **options)
-            for source in sources
-        ]
-    uri = report and report.write(results)
+        for source in sources:
+            results.append(profiling.profile(workspace, source, arguments.sample_size, workbench=workbench, **options))
+            output.show(chain([""] if len(results) > 1 else [], profile_tables(results[-1])))
+    if report:
+        output.show([terminal.plain(f"The report is in {report.write(results)}.")])
+    output.answer([result.to_json() for result in results])
     failures = [f"{result.dataset.name}: {failure}" for result in results for failure in result.failures]
-    # A reader that stops early must not turn a failure into a success.
-    with suppress(BrokenPipeError):
-        for number, result in enumerate(results):
-            output.show(chain([""] if number else [], profile_tables(result)))
-        output.show([terminal.plain(f"The report is in {uri}.")] if uri else [])
-        output.answer([result.to_json() for result in results])
     if failures:
         raise FailedCheckError(" ".join(failures))
 

@@ -1,6 +1,7 @@
 """The `governance` program: parsing, where output goes, and the exit status."""
 
 import argparse
+import gc
 import json
 import os
 import sys
@@ -13,6 +14,7 @@ from airflow_governance.cli.grammar import COMMANDS, Command
 from airflow_governance.model.errors import FailedCheckError, GovernanceError, quotes_no_data
 
 FAILED_A_CHECK, COULD_NOT_RUN, INTERRUPTED = 1, 2, 130
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -28,7 +30,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("--version", action="version", version=__version__)
     _add_commands(parser, COMMANDS, ())
     arguments = parser.parse_args(words)
-    return run(arguments.path, arguments)
+    if argv is not None:
+        return run(arguments.path, arguments)
+    # The process is short and ours. Most of its objects are modules and word lists, which collecting only walks over.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    # We multiply no matrices, and numpy's idle threads spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    status = run(arguments.path, arguments)
+    gc.freeze()
+    return status
 
 
 def run(path: Sequence[str], arguments: argparse.Namespace) -> int:

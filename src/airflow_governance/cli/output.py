@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import IO, TYPE_CHECKING, Any
 
 from rich.console import Console
@@ -17,10 +18,16 @@ if TYPE_CHECKING:
 _WIDTH_IN_A_PIPE = 200
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """A reader such as `head` may stop early. The work goes on, so that the exit status is still true."""
+        self.quiet = True
+
+
 class Output:
     def __init__(self, stream: IO[str], as_json: bool) -> None:
         self._stream, self._as_json = stream, as_json
-        self._console = Console(file=stream, width=None if stream.isatty() else _WIDTH_IN_A_PIPE)
+        self._console = _Console(file=stream, width=None if stream.isatty() else _WIDTH_IN_A_PIPE)
         self._errors = Console(file=sys.stderr)
 
     def show(self, report: Report | Iterable[Any]) -> None:
@@ -30,7 +37,8 @@ class Output:
 
     def answer(self, result: object) -> None:
         if self._as_json:
-            print(json.dumps(result, indent=2), file=self._stream)
+            with suppress(BrokenPipeError):
+                print(json.dumps(result, indent=2), file=self._stream)
 
     def note(self, message: str, style: str = "") -> None:
         self._errors.print(plain(message, style), soft_wrap=True)

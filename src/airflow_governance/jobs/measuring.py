@@ -36,7 +36,8 @@ def engines(
         @cache
         def duckdb() -> Engine:
             bench = workbench or stack.enter_context(Workbench())
-            engine = DuckDbEngine(stack.enter_context(bench.session(len(readings))), readings)
+            widths = [each.sample.nbytes / max(len(each.sample), 1) for each in survey.columns]
+            engine = DuckDbEngine(stack.enter_context(bench.session(widths)), readings)
             with closing(dataset.batches()) as batches:
                 shown = workspace.progress(batches, f"Measuring {dataset.table}", survey.rows)
                 engine.load(sampled(shown, survey.rows, sample_rows) if sample_rows else shown)

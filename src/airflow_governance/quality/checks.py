@@ -52,8 +52,8 @@ def run_checks(checks: Sequence[Check], engine: Engine, fallback: Callable[[], E
 
 def _measure(checks: Sequence[Check], engine: Engine, fallback: Callable[[], Engine]) -> list[float | GovernanceError]:
     try:
-        (row,) = engine.run(_one_scan(checks))
-        return [_as_number(value) for value in row]
+        ((_, *values),) = engine.run(_one_scan(checks))
+        return [_as_number(value) for value in values]
     except (GovernanceError, Unportable) as error:
         if middle := len(checks) // 2:
             return _measure(checks[:middle], engine, fallback) + _measure(checks[middle:], engine, fallback)
@@ -61,17 +61,22 @@ def _measure(checks: Sequence[Check], engine: Engine, fallback: Callable[[], Eng
 
 
 def _one_scan(checks: Sequence[Check]) -> Sql:
-    # A window can't stand inside an aggregate, so rows are marked first and counted after.
-    marks, values = [], []
+    results, windows = [], list[exp.Expr]()
     for number, check in enumerate(checks):
-        measure, name = tree_of(check.measure), f"m{number}"
+        measure = tree_of(check.measure)
         if isinstance(measure, exp.Query):
-            values.append(exp.alias_(measure.subquery(copy=False), name, copy=False))
-        else:
-            marks.append(exp.alias_(exp.case().when(measure, "1", copy=False), name, copy=False))
-            values.append(exp.alias_(exp.Count(this=exp.column(name)), name, copy=False))
-    template = "SELECT :results FROM (SELECT :marks FROM source) AS marked" if marks else "SELECT :results"
-    return Sql(template, results=values, marks=marks)
+            results.append(exp.alias_(measure.subquery(copy=False), f"m{number}", copy=False))
+            continue
+        count = exp.Count(this=exp.case().when(measure, exp.convert(1), copy=False))
+        # A window can't stand inside an aggregate, and MariaDB miscounts one that stands inside an OR.
+        for window in [each for each in count.find_all(exp.Window) if not each.parent_select]:
+            name = f"w{len(windows)}"
+            window.replace(exp.column(name))
+            windows.append(exp.alias_(window, name, copy=False))
+        results.append(exp.alias_(count, f"m{number}", copy=False))
+    rows = "(SELECT source.*, :windows FROM source) AS source" if windows else "source"
+    # Without an aggregate there would be a result for each row, and none for an empty table.
+    return Sql(f"SELECT COUNT(*) AS n, :results FROM {rows}", results=results, windows=windows)
 
 
 def _as_number(value: object) -> float | GovernanceError:

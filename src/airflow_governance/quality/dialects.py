@@ -1,7 +1,7 @@
 """What each database calls the functions that our SQL uses. They mean the same in all, so figures agree."""
 
 import string
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from sqlglot import exp
@@ -31,11 +31,17 @@ class Dialect:
         `seconds(x)`, of a date or a time since 1970; and `parse_seconds(x)`, the same of ISO 8601 text with no zone.
         One that is left out is registered with the connection.
     :param anchored: Makes a pattern match whole values. None where the database's patterns are RE2.
+    :param table: Names a SELECT whose rows are worked out once, however often they are used.
     """
 
     name: str
     functions: Mapping[str, str] = field(repr=False)
     anchored: str | None = None
+    opening: str = "WITH"
+    table: str = "{0} AS ({1})"
+
+    def statement(self, tables: Sequence[str], select: str) -> str:
+        return f"{self.opening} {', '.join(tables)} {select}" if tables else select
 
     def render(self, tree: exp.Expr) -> str:
         """Uses the tree up. Raises Unportable for a pattern that could mean something else here."""
@@ -86,6 +92,9 @@ MARIADB = Dialect(
         "parse_seconds": "(TIMESTAMPDIFF(MICROSECOND, '1970-01-01', :x) / 1e6)",
     },
     anchored=r"(?-mx)\A(?:{})\z",
+    # MariaDB works a named SELECT out anew at each use, unless it is recursive.
+    opening="WITH RECURSIVE",
+    table="{0} AS ({1} UNION ALL SELECT * FROM {0} WHERE FALSE)",
 )
 SQLITE = Dialect(
     "sqlite",

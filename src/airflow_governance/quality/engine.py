@@ -25,7 +25,7 @@ class Engine(ABC):
     def run(self, select: Fragment, **tables: Fragment) -> Rows:
         """The result of a SELECT from `source` and the other tables. Raises a GovernanceError that quotes no data."""
         used: dict[str, str] = {}
-        named = [f"{name} AS ({self._render(table, used)})" for name, table in tables.items()]
+        named = [self.dialect.table.format(name, self._render(table, used)) for name, table in tables.items()]
         return self._execute(named, self._render(select, used), used)
 
     def _render(self, fragment: Fragment, used: dict[str, str]) -> str:
@@ -43,10 +43,6 @@ class Engine(ABC):
     @abstractmethod
     def _execute(self, tables: Sequence[str], select: str, used: Mapping[str, str]) -> Rows:
         """`used` has the alias of each column that the SQL names."""
-
-
-def statement(tables: Sequence[str], select: str) -> str:
-    return f"WITH {', '.join(tables)} {select}" if tables else select
 
 
 @cache

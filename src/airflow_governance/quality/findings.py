@@ -20,8 +20,8 @@ from airflow_governance.quality.sql import Sql
 from airflow_governance.quality.subjects import Subject
 
 _LEAST_CELLS, _LEAST_DISTINCT = 20, 10
-_NEARLY_ALL, _NEARLY_UNIQUE, _MOSTLY = 0.95, 0.95, 0.8
-_MOST_CATEGORIES = 1000
+_ALL_BUT_A_FEW, _NEARLY_ALL, _MOSTLY = 0.99, 0.95, 0.8
+_MOST_CATEGORIES, _LONGEST_CATEGORY = 1000, 100
 
 _RARER_SPELLINGS = """:value IN (SELECT v FROM (
     SELECT v, ROW_NUMBER() OVER (PARTITION BY without_case(v) ORDER BY n DESC, v) AS place
@@ -103,11 +103,12 @@ def _duplicates(subject: Subject) -> Proposal | None:
     is_key = subject.role.is_code or (is_unexplained and measures.reading.share(r"\S*\d\S*") >= _NEARLY_ALL)
     if not is_key or subject.role.is_reference or subject.role.is_postal_code or measures.present < _LEAST_CELLS:
         return None
-    repeats = measures.present - measures.distinct_present
-    if repeats > (1 - _NEARLY_UNIQUE) * measures.present:
+    # A code may be that of something else, such as the product of an order.
+    is_own = subject.role.data_class and subject.role.data_class.name != "code"
+    if measures.distinct_present < (_NEARLY_ALL if is_own else _ALL_BUT_A_FEW) * measures.present:
         return None
     condition = subject.sql(":present AND ROW_NUMBER() OVER (PARTITION BY :value) > 1")
-    return Proposal("a repeat in a nearly unique column", condition, repeats)
+    return Proposal("a repeat in a nearly unique column", condition, measures.present - measures.distinct_present)
 
 
 def _missing_values(subject: Subject) -> Proposal | None:
@@ -130,10 +131,13 @@ def _mixed_missing(subject: Subject) -> Proposal | None:
 
 def _mixed_case(subject: Subject) -> Proposal | None:
     measures, description = subject.measures, "capitalised unlike the others"
-    if measures.inferred_type is not ValueType.TEXT or measures.reading.stored_as is not Family.TEXT:
+    if measures.inferred_type is not ValueType.TEXT or not measures.lengths:
         return None
-    if measures.distinct <= min(_MOST_CATEGORIES, measures.filled / 2):
-        return Proposal(description, subject.sql(f":present AND {_RARER_SPELLINGS}"))
+    if measures.distinct <= min(_MOST_CATEGORIES, measures.filled / 2) and measures.lengths.max <= _LONGEST_CATEGORY:
+        # Two spellings of one word have formats that differ only in case, unless the letters are not ASCII.
+        plain = {each.text.lower(): each.cells for each in measures.formats if "x" not in each.text}
+        is_flawless = sum(plain.values()) == measures.filled
+        return Proposal(description, subject.sql(f":present AND {_RARER_SPELLINGS}"), 0 if is_flawless else None)
     for usual, other, letters in (("A", "a", "a-z"), ("a", "A", "A-Z")):
         cased = [each for each in measures.formats if usual in each.text and other not in each.text]
         if sum(each.cells for each in cased) >= max(_NEARLY_ALL * measures.present, _LEAST_CELLS):

@@ -13,7 +13,7 @@ from airflow_governance.classify.patterns import matches
 from airflow_governance.datasets.databases.dataset import DatabaseDataset, QueryDataset, TableDataset
 from airflow_governance.model.errors import GovernanceError
 from airflow_governance.quality.dialects import MARIADB, POSTGRES, SQLITE, Dialect
-from airflow_governance.quality.engine import Engine, Rows, statement
+from airflow_governance.quality.engine import Engine, Rows
 from airflow_governance.quality.patterns import format_of
 from airflow_governance.quality.sql import Sql, column
 
@@ -52,7 +52,7 @@ class DatabaseEngine(Engine):
         savepoint = self._connection.begin_nested if self.dialect is POSTGRES else nullcontext
         with dataset.reflection.database.errors(f"measure {dataset.name.name}"), savepoint():
             return self._connection.exec_driver_sql(
-                statement([source, *tables], select), parameters, {"no_parameters": not parameters}
+                self.dialect.statement([source, *tables], select), parameters, {"no_parameters": not parameters}
             ).all()
 
     def _select(self, dataset: TableDataset, used: Mapping[str, str]) -> str:

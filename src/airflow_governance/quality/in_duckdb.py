@@ -10,7 +10,7 @@ import pyarrow as pa
 from airflow_governance.datasets.parallel import map_in_order
 from airflow_governance.model.errors import GovernanceError
 from airflow_governance.quality.dialects import DUCKDB
-from airflow_governance.quality.engine import Engine, Rows, statement
+from airflow_governance.quality.engine import Engine, Rows
 from airflow_governance.quality.readings import Reading
 
 
@@ -28,6 +28,8 @@ class DuckDbEngine(Engine):
             # One thread stores while this one goes on reading.
             self.rows = sum(map_in_order(self._insert, (each for each in batches if each.num_rows), most_threads=1))
             self._connection.commit()
+        # Arrow would keep the memory of the batches, which DuckDB has a use for.
+        pa.default_memory_pool().release_unused()
 
     def _insert(self, batch: pa.RecordBatch) -> int:
         self._connection.from_arrow(self._converted(batch)).insert_into("source")
@@ -39,7 +41,7 @@ class DuckDbEngine(Engine):
 
     def _execute(self, tables: Sequence[str], select: str, used: Mapping[str, str]) -> Rows:
         with _errors():
-            return self._connection.execute(statement(tables, select)).fetchall()
+            return self._connection.execute(self.dialect.statement(tables, select)).fetchall()
 
 
 def sampled(batches: Iterable[pa.RecordBatch], rows: int, size: int) -> Iterator[pa.RecordBatch]:

@@ -100,7 +100,9 @@ class Reading:
 
     def stored(self, values: pa.Array) -> pa.Array:
         """A batch's values as DuckDB gets them."""
-        values = convert(blanks_as_nulls(convert(values, self.surveyed.read_type)), self.type)
+        values = convert(values, self.surveyed.read_type)
+        if values.type != self.type:
+            values = convert(blanks_as_nulls(values), self.type)
         if self.stored_as is Family.OPAQUE:
             return values.cast(pa.binary()) if is_binary(self.type) else as_text(values)
         if pa.types.is_timestamp(self.type):

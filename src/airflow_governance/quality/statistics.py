@@ -25,7 +25,7 @@ _MOST_COLUMNS, _MOST_CELLS = 50, 500_000
 _GROUPED = """SELECT :col AS col, :text AS txt, :number AS num, n
     FROM (SELECT :value AS v, COUNT(*) AS n FROM source GROUP BY 1) AS grouped WHERE v IS NOT NULL"""
 _CELLS = """SELECT col, CASE WHEN characters(txt) <= :longest THEN txt END AS txt, characters(txt) AS len, num, n
-    FROM our_groups"""
+    FROM (:groups) AS all_groups"""
 
 # Each part gives rows of: its name, the column, a text, and five numbers.
 _COUNTS = """
@@ -116,7 +116,8 @@ def _run(engine: Engine, readings: Sequence[Reading], unranked: Collection[str])
         _OF_SIZES: any(name not in unranked for name in numeric),
     }
     select = _constant(" UNION ALL ".join(part for part, is_needed in needs.items() if is_needed))
-    return engine.run(select, our_groups=union_all(groups), our_cells=_constant(_CELLS), our_spread=_constant(_SPREAD))
+    cells = Sql(_CELLS, groups=union_all(groups), longest=_LONGEST_LISTED)
+    return engine.run(select, our_cells=cells, our_spread=_constant(_SPREAD))
 
 
 @cache

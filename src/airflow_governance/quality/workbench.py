@@ -4,7 +4,7 @@ import fcntl
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
@@ -17,7 +17,9 @@ from duckdb.sqltypes import VARCHAR
 from airflow_governance.model.errors import GovernanceError
 from airflow_governance.quality.patterns import formats_of
 
-_MEGABYTES, _MEGABYTES_FOR_EACH_COLUMN = 550, 1
+_MEGABYTES = 500
+# DuckDB works on 2,048 rows at a time, however long they are, and can't move those to disk.
+_ROWS_IN_HAND = 8 * 2048
 _MOST_THREADS = 4
 _LOCKED_DOWN = """SET enable_progress_bar = false; SET enable_external_access = false;
     SET allowed_configs = ['memory_limit']; SET lock_configuration = true"""
@@ -34,11 +36,12 @@ class Workbench(ExitStack):
         self._scratch = scratch
 
     @contextmanager
-    def session(self, columns: int) -> Iterator[duckdb.DuckDBPyConnection]:
-        """A connection for a table of so many columns. What is done in it is gone afterwards."""
+    def session(self, widths: Sequence[float] = ()) -> Iterator[duckdb.DuckDBPyConnection]:
+        """A connection for a table whose columns are so many bytes wide. What is done in it is gone afterwards."""
         with self._database.cursor() as connection:
             if self._scratch:
-                connection.execute(f"SET memory_limit = '{_MEGABYTES + _MEGABYTES_FOR_EACH_COLUMN * columns}MB'")
+                megabytes = _MEGABYTES + sum(1 + int(_ROWS_IN_HAND * width) // 10**6 for width in widths)
+                connection.execute(f"SET memory_limit = '{megabytes}MB'")
             yield connection
 
     @cached_property

@@ -18,7 +18,7 @@ def profile_page(results: Sequence[ProfileResult]) -> str:
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters |= {"percent": as_percent, "figure": _figure, "grade": _grade}
-    environment.filters |= {"counted": counted, "labels": labels}
+    environment.filters |= {"counted": counted, "labels": labels, "grouped": "{:,}".format}
     return environment.get_template("profile.html").render(results=results, written_at=now())
 
 
