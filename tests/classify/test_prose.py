@@ -60,6 +60,7 @@ ABOUT_NO_PERSON = [
     "تم شحن الطرد يوم الاثنين من المستودع",
     "Przesyłka opuściła magazyn w poniedziałek. Prosimy o potwierdzenie odbioru.",
     "Посылка покинула склад в понедельник. Ожидайте доставку.",
+    "| <SALARY> |\n| 100 | Decorate it with @task.branch",
     "It took 3 hours to drive 120 km of road.",
 ]
 

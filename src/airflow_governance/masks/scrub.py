@@ -32,7 +32,7 @@ class Scrub(Mask):
     _patterns: Mapping[str, str] = PrivateAttr({})
 
     def looking_for(self, patterns: Mapping[str, str], spared: frozenset[str]) -> Self:
-        """The mask with a policy's own data classes, by their patterns, and without those that it switches off."""
+        """The mask with a policy's own data classes, by their patterns, and without those that its rules keep."""
         informed = self.model_copy()
         informed._patterns, informed._spared = patterns, spared
         return informed

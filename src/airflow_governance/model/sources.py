@@ -29,7 +29,7 @@ class File(_Source):
     :param path: A path or URI.
     :param conn_id: The connection for object storage.
     :param dataset: The path that the catalog knows it by, where this file is one partition of a dataset.
-    :param format: `csv`, `tsv`, `jsonl` or `parquet`, where the extension doesn't say.
+    :param format: `csv`, `tsv`, `jsonl`, `parquet` or `text`, where the extension doesn't say.
     :param header: Whether the first row of a CSV file holds the column names, where that can't be told.
     :param delimiter: What separates the fields of a CSV file, where that can't be told.
     :param encoding: The encoding of a text file, where that can't be told.

@@ -24,7 +24,7 @@ def accounts_in(tokens: Tokens, is_about_someone: bool) -> Iterator[Span]:
             if is_theirs or _PROFILE.search(token.text) or _holds_a_name(token.text):
                 yield Span(token.start, token.end, "url")
         elif (token.kind == "code" and _holds_a_name(token.text)) or (
-            token.kind == "handle" and any(word(part).naming > 0 for part in _LETTERS.findall(token.text))
+            token.kind == "handle" and any(word(part).naming >= 1.5 for part in _LETTERS.findall(token.text))
         ):
             yield Span(token.start, token.end, "username")
 

@@ -93,10 +93,10 @@ EPONYMS = word_set("disease syndrome law theorem constant principle effect equat
 OF_PEOPLE = word_set("he she him his her hers himself herself name surname named person born er elle ella hij zij")
 SPEAKERS = word_set("i me my you your us who people mein meine ich je mon mi ik mijn")
 OF_THINGS = word_set("""
-    server servers cluster pipeline deploy deployed deployment release releases version versions api database plugin
-    library repo merge commit config upgrade upgraded install installed software firmware browser app node container
-    query cache queue logs build builds model brand stock shares sku pack size colour color kg ml cm mm gb miles km
-    north south east west coast river flights ferry population capital $ € £ ® ™
+    server servers schema metadata sql cluster pipeline deploy deployed deployment release releases version versions api
+    database plugin library repo merge commit config upgrade upgraded install installed software firmware browser app
+    node container query cache queue logs build builds model brand stock shares sku pack size colour color kg ml cm mm
+    gb miles km north south east west coast river flights ferry population capital $ € £ ® ™
 """)
 """Where the talk is of these, a lone name is more likely that of a product or a place."""
 

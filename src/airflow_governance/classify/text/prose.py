@@ -10,7 +10,7 @@ from airflow_governance.classify.text.address_roles import is_street_word
 from airflow_governance.classify.text.addresses import addresses_in
 from airflow_governance.classify.text.numbers import SECRET_WORDS, numbers_in
 from airflow_governance.classify.text.people import people_in
-from airflow_governance.classify.text.spans import Span, blanked
+from airflow_governance.classify.text.spans import BLANK, Span, blanked
 from airflow_governance.classify.text.strays import strays_in
 from airflow_governance.classify.text.tokens import Tokens
 from airflow_governance.classify.words import word
@@ -18,12 +18,15 @@ from airflow_governance.classify.words import word
 MAY_BE_A_CODE = r"[\d@=_]|::|://|--|www\.|[a-z]\.[a-z]{3}"
 _MAY_BE_A_CODE = re.compile(MAY_BE_A_CODE)
 _WORD = re.compile(r"(?<!['\u2019])[^\W\d_]{2,}")
+_LABEL = re.compile(r"<[A-Z_]+>")
 _ANNOUNCERS = cues.TITLES | {"name", "named", "surname"}
 _CODE, _STREET, _NAME = 1, 2, 4
 
 
 def spans_in(text: str) -> list[Span]:
     """They can overlap."""
+    # What an earlier scrub wrote is no cue.
+    text = _LABEL.sub(lambda label: BLANK * len(label[0]), text) if "<" in text else text
     spans = strays_in(text)
     rest = blanked(text, spans)
     possible = reduce(or_, set(map(what_could_be_in, rest.split())), 0)

@@ -25,15 +25,19 @@ class Rewriter:
         """:param cue: Words that are read as if they stood before the text."""
         if _is_json(text):
             return self._rewrite_json(text)
+        whole = cue + text
         spans = (
             Span(max(start - len(cue), 0), end - len(cue), data_class)
-            for start, end, data_class in self.find(cue + text)
-            if end > len(cue) and not self._spares(data_class)
+            for start, end, data_class in self.find(whole)
+            if end > len(cue) and not self._spares(data_class, whole[start])
         )
         return replaced(text, spans, self.replace)
 
-    def _spares(self, data_class: str) -> bool:
-        return data_class in self.spared or (data_class == "password" and "connection_string" in self.spared)
+    def _spares(self, data_class: str, first: str) -> bool:
+        wider = (
+            "connection_string" if data_class == "password" else "itin" if (data_class, first) == ("ssn", "9") else ""
+        )
+        return data_class in self.spared or (bool(wider) and wider in self.spared)
 
     def _rewrite_json(self, document: str) -> str:
         """Strings and numbers are rewritten one by one, each with its key as a cue. The rest stays as typed."""

@@ -11,7 +11,7 @@ _LETTERS = r"[^\W\d_](?:[^\W\d_]|[\u0300-\u036f\u0900-\u0dff])*+"
 _APOSTROPHE = "['\u2019]"
 _CLITIC = rf"{_APOSTROPHE}(?i:s|t|m|d|re|ll|ve|mon)\b"
 _TOKEN = re.compile(
-    r"""(?P<link>(?:https?://|www\.)(?:[.,;:!?)]*+[^\s.,;:!?)<>"\x00])++)|(?P<handle>(?<!\w)@\w++(?:\.\w++)*+)|<[A-Z_]++>"""
+    r"""(?P<link>(?:https?://|www\.)(?:[.,;:!?)]*+[^\s.,;:!?)<>"\x00])++)|(?P<handle>(?<!\w)@\w++(?:\.\w++)*+)"""
     rf"|(?P<word>(?:\b[dljm]|\bqu){_APOSTROPHE}(?=[^\W\d_])|{_LETTERS}(?:(?!{_CLITIC})(?:-|{_APOSTROPHE}){_LETTERS})*+(?![\w])"
     r"(?!(?<=[a-z]{3})\.[a-z]{2}))"
     r"|(?P<number>\d++(?:[-/]\d++)*+(?:st|nd|rd|th|-?[^\W\d_])?+(?!\w|[.,:]\d))"
