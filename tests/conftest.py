@@ -1,4 +1,5 @@
 import atexit
+import json
 import os
 import shutil
 import tempfile
@@ -7,6 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from airflow_governance.cli.main import main
 from tests.support import mariadb as mariadb_support
 from tests.support.airflow import Airflow, migrated_database
 from tests.support.postgres import find_programs, running_server
@@ -97,6 +99,19 @@ def any_site(request, tmp_path, monkeypatch):
 def database(request, site):
     """Each kind of database, empty, behind the connection `db`."""
     return site.sqlite() if request.param == "sqlite" else site.connect("db", request.getfixturevalue("postgres"))
+
+
+@pytest.fixture
+def governance(site, capfd):
+    """Runs a command in this process, and gives its JSON or all that it printed."""
+
+    def run(*words, status=0):
+        capfd.readouterr()
+        assert main(list(map(str, words))) == status
+        out, error = capfd.readouterr()
+        return json.loads(out) if "--json" in words else out + error
+
+    return run
 
 
 @pytest.fixture(params=STORES)

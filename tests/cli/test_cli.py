@@ -5,21 +5,9 @@ import subprocess
 
 import pytest
 
-from airflow_governance.cli.main import main
 from airflow_governance.masks.keys import Keyring
 from tests.support.samples import PEOPLE, PEOPLE_MASKS
 from tests.support.site import PROGRAMS, Site
-
-
-@pytest.fixture
-def governance(site, capfd):
-    def run(*words, status=0):
-        capfd.readouterr()
-        assert main(list(map(str, words))) == status
-        out, error = capfd.readouterr()
-        return json.loads(out) if "--json" in words else out + error
-
-    return run
 
 
 def test_profile_answers_in_the_order_given(site, governance):

@@ -1,22 +1,12 @@
 """Failing on purpose, and reports, through the command line."""
 
 import json
+import subprocess
 from html.parser import HTMLParser
 
 import pytest
 
-from airflow_governance.cli.main import main
-
-
-@pytest.fixture
-def governance(site, capfd):
-    def run(*words, status=0):
-        capfd.readouterr()
-        assert main(list(map(str, words))) == status
-        out, error = capfd.readouterr()
-        return json.loads(out) if "--json" in words else out + error
-
-    return run
+from tests.support.site import PROGRAMS
 
 
 def write(site, header, row, *last):
@@ -75,6 +65,16 @@ def test_a_newly_sensitive_column_fails_until_it_is_accepted_or_rejected(site, g
     governance(*gated, status=1)
     site.hook.untag("a.csv", "beta", "PII")
     governance(*gated)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("options", [(), ("--json",)])
+def test_a_reader_that_stops_early_does_not_hide_a_failure(site, options):
+    command = [PROGRAMS / "governance", "profile", write(site, "id,weight", "{0},{0}", "99,heavy"), "--min-score", "1"]
+    with subprocess.Popen([*command, *options], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert b"failed: " in process.stderr.read()
+    assert process.returncode == 1
 
 
 def test_there_is_nothing_to_accept_before_a_profile(site, governance):

@@ -67,15 +67,26 @@ _SPREAD = """
 _OF_NUMBERS = """
     SELECT 'numbers', col, NULL, total, amount, fractions, times, width FROM our_spread
 """
-_OF_SIZES = """
-    SELECT 'bin', our_cells.col, NULL, round_down((num - low) / width), SUM(n), 0, 0, 0
-    FROM our_cells JOIN our_spread ON our_cells.col = our_spread.col WHERE num IS NOT NULL GROUP BY 2, 4
-    UNION ALL SELECT 'rank', ranked.col, txt, num, upto, 0, 0, 0
+# Each bin is cut into slots. Only the slots in which a twentieth of the cells ends have to be sorted.
+_SLOT = "round_down((num - low) / width * :slots)"
+_ENDS_A_TWENTIETH = "(upto = n OR round_down(20e0 * upto / total) > round_down(20e0 * (upto - n) / total))"
+_SLOTS = f"""
+    SELECT col, slot, n, total, SUM(n) OVER (PARTITION BY col ORDER BY slot ROWS UNBOUNDED PRECEDING) AS upto
     FROM (
-        SELECT col, txt, num, n, SUM(n) OVER (PARTITION BY col ORDER BY num, txt ROWS UNBOUNDED PRECEDING) AS upto
-        FROM our_cells WHERE num IS NOT NULL
-    ) AS ranked JOIN our_spread ON ranked.col = our_spread.col
-    WHERE upto = n OR round_down(20e0 * upto / total) > round_down(20e0 * (upto - n) / total)
+        SELECT col, {_SLOT} AS slot, SUM(n) AS n, MIN(total) AS total
+        FROM our_cells JOIN our_spread USING (col) WHERE num IS NOT NULL GROUP BY 1, 2
+    ) AS counted
+"""
+_OF_SIZES = f"""
+    SELECT 'bin', col, NULL, round_down(slot / :slots), SUM(n), 0, 0, 0 FROM our_slots GROUP BY 2, 4
+    UNION ALL SELECT 'rank', col, txt, num, upto, 0, 0, 0
+    FROM (
+        SELECT col, txt, num, n, total,
+            below + SUM(n) OVER (PARTITION BY col, slot ORDER BY num, txt ROWS UNBOUNDED PRECEDING) AS upto
+        FROM (SELECT col, txt, num, n, {_SLOT} AS slot FROM our_cells JOIN our_spread USING (col)) AS placed
+        JOIN (SELECT col, slot, total, upto - n AS below FROM our_slots WHERE {_ENDS_A_TWENTIETH}) AS chosen
+            USING (col, slot)
+    ) AS ranked WHERE {_ENDS_A_TWENTIETH}
 """
 _CONSTANTS = {
     "spellings": [*SURELY_MISSING, *MAYBE_MISSING],
@@ -84,6 +95,7 @@ _CONSTANTS = {
     "longest": _LONGEST_LISTED,
     "longest_formatted": LONGEST_FORMATTED,
     "bins": BINS,
+    "slots": 64,
 }
 
 
@@ -117,7 +129,7 @@ def _run(engine: Engine, readings: Sequence[Reading], unranked: Collection[str])
     }
     select = _constant(" UNION ALL ".join(part for part, is_needed in needs.items() if is_needed))
     cells = Sql(_CELLS, groups=union_all(groups), longest=_LONGEST_LISTED)
-    return engine.run(select, our_cells=cells, our_spread=_constant(_SPREAD))
+    return engine.run(select, our_cells=cells, our_spread=_constant(_SPREAD), our_slots=_constant(_SLOTS))
 
 
 @cache
