@@ -78,7 +78,7 @@ def _as_a_word(folded: str, given: bool, family: bool, tag: str, count: int) -> 
     if given or family:
         return 1.5 if count < _RARE else 1 if count < _EVERYDAY else 0
     # The dictionary has names among its rare words.
-    return -2 if tag else -1 if count > _RARE else 1 + 1.25 * like_a_name(folded)
+    return -2 if tag else -1 if count > _RARE or folded in word_lists.brands() else 1 + 1.25 * like_a_name(folded)
 
 
 def _as_a_name(folded: str, given: bool, family: bool) -> float:
@@ -87,7 +87,7 @@ def _as_a_name(folded: str, given: bool, family: bool) -> float:
     if given or family:
         score = 3 if len(folded) > 3 or folded in word_lists.common_surnames() else 2.5
     else:
-        score = 1.9 + like_a_name(folded)
+        score = 2.15 + like_a_name(folded)
     is_thing = folded in word_lists.large_cities() or folded in word_lists.brands()
     return score - (1.5 - 0.75 * given if is_thing else 0.5 * (folded in word_lists.towns())) - (len(folded) < 3)
 

@@ -173,6 +173,12 @@ def _role_in_a_name(tokens: Tokens, place: int) -> str:
     token = tokens[place]
     known = token.word
     assert known is not None
+    if (
+        known.is_calendar
+        and "number" in (tokens[place - 1].kind, tokens[place + 1].kind)
+        and not is_street_word(tokens[place + 1].word or known)
+    ):
+        return "x"
     is_a_name = not known.is_ordinary or known.naming >= 1 or known.is_place
     if token.is_capitalised and not tokens.is_caseless:
         if token.key == "i" or (known.tag in _NEVER_IN_A_NAME and not is_a_name and tokens.starts_a_sentence(place)):

@@ -57,11 +57,11 @@ BEFORE = _weights(
         1.5,
         """
         it_'s named called call ask meet email emailed phoned invite invited hire hired remind inform notify cc ping see
-        saw by with under sorry morning evening afternoon welcome please per according_to segun selon volgens laut bei
+        saw by under sorry morning evening afternoon welcome please per according_to segun selon volgens laut bei
         chez beat mit avec con par door
         """,
     ),
-    (0.5, "to for and let give gave about add old young little"),
+    (0.5, "with to for and let give gave about add old young little"),
     (-1, "on via into using uses use our your their its"),
     (-2, "in at near across around throughout outside inside visit visiting"),
     (

@@ -1,5 +1,6 @@
 """The runs of words that could be a name, from their first word to their last, with the cue before each."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -10,7 +11,7 @@ from airflow_governance.classify.vocabulary import THINGS
 
 _MOST_TOKENS = 9
 _BETWEEN_CUE_AND_NAME = frozenset([":", ",", ".", "?", "=", "-", "\n", '"', "“", "(", "*", "!", "@"])
-_WITH_AN_INNER_CAPITAL = ("Mc", "Mac", "De", "Di", "Du", "La", "Le", "Van", "Fitz")
+_WITH_AN_INNER_CAPITAL = re.compile("(?:Ma?c|D[aeiu]|L[aeo]|Van|Fitz|Ja|Te|Ke|Sha)[A-Z][a-z]+")
 
 
 @dataclass
@@ -85,7 +86,7 @@ def _is_part_of(tokens: Tokens, place: int, run: Run) -> bool:
     if tokens.is_caseless or not token.is_capitalised or token.text.isupper():
         return _speaks_for_itself(tokens, token, run)
     if token.text.isalpha() and not token.text[1:].islower() and token.text.isascii():
-        return token.text.startswith(_WITH_AN_INNER_CAPITAL)
+        return _WITH_AN_INNER_CAPITAL.fullmatch(token.text) is not None
     if last is None:
         following = tokens[place + 1].word
         if known.naming < 1 and run.cue < 4 and following and following.is_given_name and following.naming >= 3:
