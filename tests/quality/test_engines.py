@@ -83,6 +83,12 @@ def test_what_a_database_cannot_select_from_is_streamed(site):
     assert site.columns["a"]["distribution"]["max"] == 3
 
 
+def test_what_a_database_cannot_measure_is_streamed(site, postgres):
+    site.connect("db", postgres).run("create table t as select 7::oid a")
+    site.profile(Table("t", "db"))
+    assert site.columns["a"]["distribution"]["max"] == 7
+
+
 def test_postgres_types(site, postgres):
     site.connect("db", postgres).run("""
         create type mood as enum ('calm', 'keen');

@@ -24,7 +24,7 @@ FAULTY = {
     "weight": planted(lambda n: str(10 + n % 50), "heavy", "12 kg", "9999", "-9999"),
     "sku": planted(lambda n: f"{n % 90:03}-AB", "12-AB", "AB-012"),
     "shipped_on": planted(lambda n: dt.date(2024, 1, 1) + dt.timedelta(days=n), dt.date(1900, 1, 1), None, None),
-    "colour": planted(lambda n: [None, "red", "Écru"][n % 3], "N/A", "null", " ", "RED", "écru"),
+    "colour": planted(lambda n: [None, "red", "Écru"][n % 3], "N/A", "null", " ", "RED", "écru", "red "),
 }
 
 
@@ -36,9 +36,9 @@ def test_planted_faults_are_found_and_a_cell_counts_once(store):
         "weight": {"wrong_type": 2, "outliers": 2},
         "sku": {"wrong_format": 2},
         "shipped_on": {"outliers": 1, "missing_values": 2},
-        "colour": {"mixed_missing": 3, "mixed_case": 2},
+        "colour": {"mixed_missing": 3, "mixed_case": 3},
     }
-    flawed = [3, 2, 4, 2, 3, 5]
+    flawed = [3, 2, 4, 2, 3, 6]
     assert [each["score"] for each in profile.values()] == [1 - count / 200 for count in flawed]
     assert store.site.result.dataset.score == pytest.approx(1 - sum(flawed) / 1200)
 
@@ -59,6 +59,13 @@ def test_a_pattern_that_only_re2_reads_gives_the_same_count(store):
         "b": planted(lambda n: f"Lé{n % 9}a!", "Lé٣a!", "Lé1é!"),
     }
     assert findings(store.profile(columns)) == {"a": {"wrong_class": 1}, "b": {"wrong_class": 2}}
+
+
+@pytest.mark.parametrize("store", ["csv"], indirect=True)
+def test_a_pattern_added_to_a_built_in_class_counts_as_its_shape(store):
+    store.site.policy("data_classes: {email: {pattern: '[a-z]+ at [a-z]+'}}")
+    emails = planted(lambda n: f"user{n}@example.org", "kim at example", "nobody")
+    assert findings(store.profile({"email": emails})) == {"email": {"wrong_class": 1}}
 
 
 def test_ordinary_data_raises_no_alarm(site):

@@ -23,7 +23,7 @@ from tests.support.stores import Store
 
 CLASSES = {each.name: each for each in BUILT_IN_CLASSES}
 USUAL = [str, "{:03}-AB".format, "u{}@example.org".format, lambda n: str(dt.date(2024, 1, 1) + dt.timedelta(n))]
-USUAL += [lambda n: "ab"[n % 2], lambda n: str(n % 2 == 0), lambda n: f"{n / 7:.2f}"]
+USUAL += [lambda n: "ab"[n % 2], lambda n: str(n % 2 == 0), lambda n: f"{n / 7:.2f}", "{}/3/2024".format]
 FAULTS = st.sampled_from([None, "", " ", "N/A", " N/A", "NA", "-", "1", "1e9", "-7e5", "A", "001-AB", "1900-02-28"])
 ODD = st.text(string.printable + "éЖ東😀", max_size=6)
 

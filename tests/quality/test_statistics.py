@@ -102,6 +102,32 @@ def test_text_that_stands_for_something_else(store):
     assert (counted(profile["batch"]["formats"]), profile["batch"]["distribution"]) == ([("9999", 50)], None)
 
 
+def test_other_notations_are_read_unless_they_could_mean_two_things(store):
+    days = [dt.date(2024, 1, 5) + dt.timedelta(days=10 * step) for step in range(30)]
+    profile = store.profile(
+        {
+            "a": [f"{day.month}/{day.day}/{day.year} 9:05" for day in days],
+            "b": [f" {day:%d.%m.%Y}" for day in days[:-1]] + ["30.02.2024"],
+            "c": [f"{day:%Y/%m/%d}" for day in days],
+            "d": [f"{step},05" for step in range(30)],
+            "e": [f"{step * 99_999:,}" for step in range(30)],
+            "f": ["01/02/2024", "01/03/2024"] * 15,
+            "g": ["1,234", "5,678"] * 15,
+        }
+    )
+    spreads = [each["distribution"] for each in profile.values()]
+    assert [each and (each["min"], each["max"]) for each in spreads] == [
+        ("2024-01-05T09:05:00", "2024-10-21T09:05:00"),
+        ("2024-01-05", "2024-10-11"),
+        ("2024-01-05", "2024-10-21"),
+        (0.05, 29.05),
+        (0, 2_899_971),
+        None,
+        None,
+    ]
+    assert [name for name, each in profile.items() if each["findings"]] == ["b"]
+
+
 def test_empty_equal_and_long_columns(store):
     long = ["lorem ipsum " * 3000 + ending for ending in ("a", "b", "b") * 10]
     profile = store.profile({"nothing": [None] * 30, "same": [0.5] * 30, "body": long})

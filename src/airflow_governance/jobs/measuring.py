@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 from functools import cache
 
 from airflow_governance.classify import DataClass
@@ -10,6 +11,7 @@ from airflow_governance.datasets.dataset import Dataset
 from airflow_governance.datasets.survey import Survey
 from airflow_governance.jobs.examining import Examination
 from airflow_governance.jobs.workspace import Workspace
+from airflow_governance.model.errors import GovernanceError
 from airflow_governance.model.quality import ColumnQuality, Flaw
 from airflow_governance.model.statistics import Statistics
 from airflow_governance.model.tags import Status, Tag
@@ -62,7 +64,15 @@ def measure_columns(
         return []
     unranked = {each.name for each in examined.result.dataset.columns if each.sensitive and roles[each.name].is_code}
     with engines(workspace, dataset, examined.scan.survey, sample_rows, workbench) as (readings, engine, fallback):
-        subjects = [Subject(roles[each.reading.name], each) for each in measure(engine, readings, unranked)]
+        try:
+            measures = measure(engine, readings, unranked)
+        except GovernanceError:
+            if isinstance(engine, DuckDbEngine):
+                raise
+            # A database can have types that it doesn't convert, or too little temporary space.
+            engine = fallback()
+            measures = measure(engine, readings, unranked)
+        subjects = [Subject(roles[each.reading.name], each) for each in measures]
         checks = [(checks_for(subject), ignored(subject.measures.reading.name)) for subject in subjects]
         qualities = assess(checks, engine, fallback)
     statistics = [statistics_of(subject.measures, subject.role.is_code) for subject in subjects]
@@ -82,4 +92,9 @@ def _class_of(workspace: Workspace, tags: Sequence[Tag]) -> DataClass | None:
     """The class that a person or a scan gave this column. What it inherited may have been masked or reshaped."""
     own = [tag for tag in tags if tag.status.protects and tag.label.data_class and not tag.path]
     best = max(own, key=lambda tag: (tag.status is Status.CONFIRMED, bool(tag.label.classification)), default=None)
-    return workspace.policy.vocabulary.data_classes.get(best.label.data_class) if best else None
+    vocabulary = workspace.policy.vocabulary
+    if best is None or (found := vocabulary.data_classes.get(best.label.data_class)) is None:
+        return None
+    # The policy can add patterns of its own to a built-in class.
+    shapes = [each.shape for each in vocabulary.detectors if each.shape and vocabulary.detects(each, best.label)]
+    return replace(found, shape="|".join(f"(?:{shape})" for shape in shapes) or None)

@@ -20,6 +20,7 @@ _COMMON = {
     "without_case": "LOWER(:x)",
     "without_spaces": "TRIM(:x, ' ')",
     "characters": "LENGTH(:x)",
+    "rewritten": "REGEXP_REPLACE(:x, :y, :z)",
 }
 _FROM, _TO = string.ascii_letters + string.digits, "a" * 26 + "A" * 26 + "9" * 10
 
@@ -48,7 +49,7 @@ class Dialect:
         functions = {**_COMMON, **self.functions}
         for call in reversed(list(tree.find_all(exp.Anonymous))):
             if call.name in functions:
-                parts = dict(zip("xy", call.expressions, strict=False))
+                parts = dict(zip("xyz", call.expressions, strict=False))
                 if call.name == "matches" and self.anchored:
                     parts["y"] = self.anchored.format(portable(parts["y"].name))
                 call.replace(filled(parsed(functions[call.name], self.name), parts))
@@ -103,5 +104,6 @@ SQLITE = Dialect(
         "as_written": "CAST(:x AS REAL)",
         "round_down": "our_floor(:x)",
         "without_case": "our_lower(:x)",
+        "rewritten": "our_replace(:x, :y, :z)",
     },
 )

@@ -17,7 +17,7 @@ from airflow_governance.model.statistics import (
     ValueType,
 )
 from airflow_governance.quality.measures import Cell, Group, Measures, Numbers
-from airflow_governance.quality.readings import Family
+from airflow_governance.quality.notations import Family
 from airflow_governance.quality.statistics import LEAST_FREQUENT, PERCENTILES
 
 AMOUNT_FORMAT = re.compile(r"[^9]*9[9,.]*[^9]*")

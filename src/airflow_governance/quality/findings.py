@@ -14,8 +14,8 @@ from airflow_governance.model.quality import Flaw
 from airflow_governance.model.statistics import ValueType
 from airflow_governance.quality.checks import Check
 from airflow_governance.quality.disclosure import AMOUNT_FORMAT
+from airflow_governance.quality.notations import Family
 from airflow_governance.quality.outliers import beyond_a_gap
-from airflow_governance.quality.readings import Family
 from airflow_governance.quality.sql import Sql
 from airflow_governance.quality.subjects import Subject
 
@@ -24,7 +24,7 @@ _ALL_BUT_A_FEW, _NEARLY_ALL, _MOSTLY = 0.99, 0.95, 0.8
 _MOST_CATEGORIES, _LONGEST_CATEGORY = 1000, 100
 
 _RARER_SPELLINGS = """:value IN (SELECT v FROM (
-    SELECT v, ROW_NUMBER() OVER (PARTITION BY without_case(v) ORDER BY n DESC, v) AS place
+    SELECT v, ROW_NUMBER() OVER (PARTITION BY without_case(without_spaces(v)) ORDER BY n DESC, v) AS place
     FROM (SELECT :value AS v, COUNT(*) AS n FROM source GROUP BY 1) AS grouped
 ) AS spellings WHERE place > 1)"""
 
@@ -130,12 +130,12 @@ def _mixed_missing(subject: Subject) -> Proposal | None:
 
 
 def _mixed_case(subject: Subject) -> Proposal | None:
-    measures, description = subject.measures, "capitalised unlike the others"
+    measures, description = subject.measures, "capitalised or spaced unlike the others"
     if measures.inferred_type is not ValueType.TEXT or not measures.lengths:
         return None
     if measures.distinct <= min(_MOST_CATEGORIES, measures.filled / 2) and measures.lengths.max <= _LONGEST_CATEGORY:
-        # Two spellings of one word have formats that differ only in case, unless the letters are not ASCII.
-        plain = {each.text.lower(): each.cells for each in measures.formats if "x" not in each.text}
+        # Two spellings of one word have formats that differ in the same way, unless the letters are not ASCII.
+        plain = {each.text.strip().lower(): each.cells for each in measures.formats if "x" not in each.text}
         is_flawless = sum(plain.values()) == measures.filled
         return Proposal(description, subject.sql(f":present AND {_RARER_SPELLINGS}"), 0 if is_flawless else None)
     for usual, other, letters in (("A", "a", "a-z"), ("a", "A", "A-Z")):

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import math
+import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from typing import Any
@@ -23,6 +24,7 @@ _SQLITE_FUNCTIONS: Mapping[str, tuple[int, Callable[..., Any]]] = {
     "parse_seconds": (1, lambda text: dt.datetime.fromisoformat(text).replace(tzinfo=dt.UTC).timestamp()),
     "our_floor": (1, lambda number: float(math.floor(number))),
     "our_lower": (1, str.lower),
+    "our_replace": (3, lambda text, pattern, replacement: re.sub(pattern, replacement, text)),
 }
 # A server can lack a collation, store another encoding, or read a backslash in another way.
 _PROBE = Sql(

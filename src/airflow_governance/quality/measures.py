@@ -8,7 +8,8 @@ import pyarrow as pa
 
 from airflow_governance.datasets.text import is_binary
 from airflow_governance.model.statistics import Lengths, ValueType
-from airflow_governance.quality.readings import SURELY_MISSING, Family, Reading
+from airflow_governance.quality.notations import Family
+from airflow_governance.quality.readings import SURELY_MISSING, Reading
 
 _ENOUGH_FOR_A_TYPE = 0.9
 

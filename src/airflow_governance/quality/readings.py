@@ -1,7 +1,6 @@
 """How each column is read: as a text, a number, or both. That makes a figure the same wherever the data lies."""
 
 from dataclasses import dataclass
-from enum import Enum, auto
 from functools import cached_property
 
 import pyarrow as pa
@@ -10,6 +9,7 @@ import pyarrow.compute as pc
 from airflow_governance.datasets.survey import SurveyedColumn
 from airflow_governance.datasets.text import JSON, as_text, is_binary, is_number
 from airflow_governance.datasets.types import blanks_as_nulls, convert
+from airflow_governance.quality.notations import Family, Notation, notation_of, share
 from airflow_governance.quality.sql import Fragment, Sql, column
 
 SURELY_MISSING = ("", "N/A", "n/a", "N/a", "#N/A", "NULL", "null", "(null)", "NaN", "nan", "NaT", "\\N", "undefined")
@@ -18,36 +18,12 @@ MAYBE_MISSING = ("NA", "na", "n.a.", "None", "none", "NONE", "Null", "nil", "-",
 """These are also Namibia, a level of severity, or a sign."""
 
 
-class Family(Enum):
-    TEXT = auto()
-    NUMBER = auto()
-    MOMENT = auto()
-    FLAG = auto()
-    OPAQUE = auto()
-    """Bytes, documents and times of day, which are only counted."""
-
-
-_DAY = (
-    r"(?:[1-9]\d{3}|0\d\d[1-9])-(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)"
-    r"|(?:0[13578]|1[02])-31)|(?:\d\d(?:0[48]|[2468][048]|[13579][26])|(?:[2468][048]|[13579][26])00)-02-29"
-)
-# Every database can convert whatever matches these.
-_WRITTEN_AS = {
-    Family.NUMBER: r" *[-+]?(?:\d{1,20}(?:\.\d{0,30})?|\.\d{1,30})(?:[eE][-+]?0?[0-6]?\d)? *",
-    Family.MOMENT: rf"(?:{_DAY})(?:[ T](?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?(?:Z| UTC|[-+][\d:]{{2,5}})?)?)?",
-    Family.FLAG: "true|false|True|False|TRUE|FALSE",
-}
-_PARSED = {
-    Family.NUMBER: "CAST(:x AS DOUBLE)",
-    Family.MOMENT: "parse_seconds(SUBSTRING(:x, 1, 19))",
-    Family.FLAG: "1",
-}
 # PostgreSQL refuses arithmetic that overflows or underflows. This leaves out NaN and the infinities too.
 _FINITE = "CASE WHEN ABS(as_written(:x)) < 1e-100 THEN 0 WHEN ABS(as_written(:x)) < 1e100 THEN as_written(:x) END"
 _NOT_FINITE = """CASE WHEN ABS(as_written(:x)) < 1e100 THEN NULL WHEN as_text(:x) IN ('NaN', 'nan', '-nan') THEN 'NaN'
     WHEN :x > 0 THEN 'inf' WHEN :x < 0 THEN '-inf' END"""
 _BEYOND_A_DOUBLE = "CASE WHEN ABS(CAST(:x AS DOUBLE)) > 9e15 THEN as_text(:x) END"
-_ENOUGH_TO_TRY, _ENOUGH_PADDED = 0.5, 0.01
+_ENOUGH_PADDED = 0.01
 
 
 @dataclass(frozen=True)
@@ -59,7 +35,7 @@ class Reading:
     @classmethod
     def of(cls, surveyed: SurveyedColumn, is_in_database: bool) -> "Reading":
         type_ = surveyed.read_type if is_in_database else surveyed.type
-        has_only_scalars = type_ == JSON and not is_in_database and not _share(surveyed.sample.storage, r"(?s)[\[{].*")
+        has_only_scalars = type_ == JSON and not is_in_database and not share(surveyed.sample.storage, r"(?s)[\[{].*")
         return cls(surveyed, pa.string() if has_only_scalars or pa.types.is_decimal256(type_) else type_)
 
     @property
@@ -77,21 +53,23 @@ class Reading:
         return next((family for family, holds in tests.items() if holds), Family.OPAQUE)
 
     @cached_property
-    def family(self) -> Family:
+    def notation(self) -> Notation | None:
         """For text, what else it may stand for. The sample only proposes that, and all rows decide it."""
-        if self.stored_as is not Family.TEXT:
-            return self.stored_as
-        family = next((each for each, form in _WRITTEN_AS.items() if self.share(form) >= _ENOUGH_TO_TRY), Family.TEXT)
-        return Family.TEXT if family is Family.NUMBER and self.is_padded else family
+        found = notation_of(self._sample) if self.stored_as is Family.TEXT else None
+        return None if found and found.family is Family.NUMBER and self.is_padded else found
+
+    @property
+    def family(self) -> Family:
+        return self.notation.family if self.notation else self.stored_as
 
     @cached_property
     def is_padded(self) -> bool:
         """Whether its numbers start with zeros, as those of codes do."""
-        return self.share(r"\D*0\d.*") >= _ENOUGH_PADDED
+        return self.share(r"[^\d.,]*0\d.*") >= _ENOUGH_PADDED
 
     def share(self, pattern: str) -> float:
         """How much of the sample matches, but for the spellings of "missing"."""
-        return _share(self._sample, pattern)
+        return share(self._sample, pattern)
 
     @cached_property
     def _sample(self) -> pa.Array:
@@ -127,9 +105,8 @@ class Reading:
 
     def number(self, value: Fragment) -> Sql:
         """The value as a double, which is null unless it is of the `family`. A moment is in seconds since 1970."""
-        if self.stored_as is Family.TEXT and self.family is not Family.TEXT:
-            parsed = Sql(_PARSED[self.family], x=value)
-            return Sql("CASE WHEN matches(:x, :form) THEN :y END", x=value, form=_WRITTEN_AS[self.family], y=parsed)
+        if self.notation:
+            return self.notation.number(value)
         exact = "CAST(:x AS DOUBLE)" if pa.types.is_integer(self.type) else "as_written(:x)"
         template = {
             Family.NUMBER: _FINITE if pa.types.is_floating(self.type) else exact,
@@ -137,7 +114,3 @@ class Reading:
             Family.FLAG: "CASE WHEN :x IS NOT NULL THEN 1 END",
         }
         return Sql(template.get(self.stored_as, "CAST(NULL AS DOUBLE)"), x=value)
-
-
-def _share(texts: pa.Array, pattern: str) -> float:
-    return pc.match_substring_regex(texts, f"^(?:{pattern})$").true_count / len(texts) if len(texts) else 0

@@ -9,8 +9,9 @@ from sqlglot import exp
 from airflow_governance.model.statistics import Lengths
 from airflow_governance.quality.engine import Engine, Rows
 from airflow_governance.quality.measures import Cell, Group, Measures, Numbers
+from airflow_governance.quality.notations import Family
 from airflow_governance.quality.patterns import LONGEST_FORMATTED
-from airflow_governance.quality.readings import MAYBE_MISSING, SURELY_MISSING, Family, Reading
+from airflow_governance.quality.readings import MAYBE_MISSING, SURELY_MISSING, Reading
 from airflow_governance.quality.sql import Constant, Sql, union_all
 
 LEAST_FREQUENT = 20
