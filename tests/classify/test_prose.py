@@ -7,11 +7,11 @@ from faker import Faker
 from hypothesis import given
 from hypothesis import strategies as st
 
-from airflow_governance.classify import kinds_in_text, scrub_prose
+from airflow_governance.classify import Sought, kinds_in_text, scrub_prose
 from airflow_governance.classify.text.prose import spans_in
 from airflow_governance.classify.text.rewriting import Rewriter
 
-MARKED = re.compile(r"\[(\w+):(.*?)\]", re.DOTALL)
+MARKED = re.compile(r"\[([a-z_]+):(.*?)\]", re.DOTALL)
 SPANS = [
     "Spoke with [person_name:Maria Rodriguez] about the refund.",
     "Dear Mr. [person_name:Pudding], thank you.",
@@ -25,6 +25,14 @@ SPANS = [
     "Je m'appelle [person_name:Maëlle Marchand] et je suis cliente.",
     "Письмо от [person_name:Иван Петров] пришло вчера",
     "My name is [person_name:田中太郎] ([phone:0490 75 40 81]).",
+    "Ask _[person_name:John Smith]_ on **[phone:(415) 555\u20132671]**, SSN _[ssn:536\u201190\u20114399]_.",
+    "\x1b[1m[ssn:536-90-4399]\x1b[0m wrote hi\\n[person_name:Maria Okafor]\\n[phone:415-555-2671]",
+    "<b>DOB:</b> [birth_date:04/17/1983] <td>[person_name:Jos&eacute; Garc&iacute;a]</td> [email:jane&#64;example.org]",
+    "I paid for the order with [credit_card:4111 1111\n1111 1111]. My password is\n[password:Tr0ub4dor&3]",
+    "INFO Authorization: Basic [api_token:bWFyaWE6aHVudGVy] and curl -u app:[password:Hunter2secret]",
+    "born in Lagos on [birth_date:17 April 1983], née le [birth_date:17 février 1983]",
+    "He was seen with [person_name:OKAFOR], [person_name:MARIA].",
+    "Senior Engineer\nAcme Corp\n[street_address:12 Mill Road\nLeeds LS6 2AB]",
     "She lives at [street_address:12 Acacia Avenue, Leeds LS6 2AB] with two cats.",
     "Ship to [street_address:4501 N. Lamar Blvd, Suite 210\nAustin, TX 78751]\nGate code: none",
     "Die neue Anschrift: [street_address:Hauptstraße 34, 69117 Heidelberg].",
@@ -61,6 +69,9 @@ ABOUT_NO_PERSON = [
     "Przesyłka opuściła magazyn w poniedziałek. Prosimy o potwierdzenie odbioru.",
     "Посылка покинула склад в понедельник. Ожидайте доставку.",
     "| <SALARY> |\n| 100 | Decorate it with @task.branch",
+    "BP 120/80 HR 72 RR 16, listening on 0.0.0.0:7390",
+    "It runs on Kubernetes, Jenkins, Kafka and Cassandra, and uses Redis and Grafana.",
+    "def client(password: str, username: str = None)",
     "It took 3 hours to drive 120 km of road.",
 ]
 
@@ -93,7 +104,20 @@ def test_json_stays_json():
 def test_spared_classes_stay_and_own_patterns_go():
     text = "Maria Rodriguez (E123456) is at maria.rodriguez@example.org"
     expected = "<PERSON_NAME> (<STAFF>) is at maria.rodriguez@example.org"
-    assert scrubbed(text, spared={"email"}, own_patterns={"staff": r"^E\d{6}$"}) == expected
+    assert scrubbed(text, sought=Sought(frozenset({"email"}), {"staff": r"^E\d{6}$"})) == expected
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text", "expected"),
+    [
+        (r"(?i)^case-\d{4}$", "see Case-1234 now", "see <OWN> now"),
+        (r"^AB\d{4}$|^CD\d{4}$", "AB1234 CD5678 XAB1234", "<OWN> <OWN> XAB1234"),
+        (r"TK\d{3}|TK\d{3}-\d{4}", "file_TK123-4567.pdf", "file_<OWN>.pdf"),
+        (r"\$[^a-z ]{3}", "é $A^B", "é <OWN>"),
+    ],
+)
+def test_a_pattern_for_whole_values_is_found_within_text(pattern, text, expected):
+    assert scrubbed(text, sought=Sought(patterns={"own": pattern})) == expected
 
 
 def test_kinds_are_counted_by_value():

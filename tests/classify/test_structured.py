@@ -31,7 +31,7 @@ PEOPLE = {
 THINGS = {
     "url": lambda f: f"{f.uri()}?q={f.word()}&page={f.random_int()}&utm_source=email&sort=name",
     "filter": lambda f: f"/shop?gender={f.random_element(['male', 'female'])}&size=M&color={f.color_name()}",
-    "html": lambda f: f'<div class="a"><h2>{f.word()}</h2><p>{f.sentence()}</p><b>Calvin Klein</b></div>',
+    "html": lambda f: f'<div class="a"><h2>{f.word()}</h2><p>{f.sentence()}</p><b>Blue Ridge</b></div>',
     "config": lambda f: f"host=db{f.random_digit()};port=5432;user=app;address=localhost;name=prod",
     "xml": lambda f: f"<item><name>{f.color_name()} Chair</name><price>{f.random_int()}</price></item>",
     "dict": lambda f: str({"sku": f.ean8(), "size": (3, 4), "email_opt_in": True}),

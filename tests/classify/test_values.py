@@ -94,6 +94,33 @@ def test_prose_is_sensitive_when_it_is_often_about_people(sensitive, fake, aside
     assert sensitive({"notes": notes}) == {"notes": expected}
 
 
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "Hi,\n\nThe parcel has shipped.\n\nThanks,\n{}",
+        "{}: the parcel has not arrived yet",
+        "Spoke to **{}** about it",
+        "The customer (<b>{}</b>) wants a refund",
+        "Refund for {}",
+        "{} - Annual Review",
+        "Rückruf von {} wegen der Rechnung",
+        "The parcel left the depot. " * 100 + "I spoke to {} about it.",
+    ],
+    ids=lambda layout: layout[:20],
+)
+@pytest.mark.parametrize("case", [str, str.lower, str.upper])
+def test_names_are_found_in_any_layout(sensitive, fake, layout, case):
+    notes = [case(layout.format(f"{fake.first_name()} {fake.last_name()}")) for _ in range(60)]
+    assert sensitive({"memo": notes})["memo"]
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"), [("312\u201158\u20117741", "ssn"), ("4111\xa01111\xa01111\xa01111", "credit_card")]
+)
+def test_typographic_spaces_and_dashes_hide_nothing(sensitive, value, expected):
+    assert sensitive({"ref": [value]}) == {"ref": [expected]}
+
+
 @pytest.mark.parametrize("written", [lambda value: value, json.dumps], ids=["nested", "json"])
 @pytest.mark.parametrize(
     ("document", "expected"),
@@ -135,7 +162,7 @@ def test_the_reason_for_a_nested_column_names_only_classes(values):
         ),
         ({"meta": json.dumps({"email": "kim@example.org"})}, ("meta.email",)),
         ({"jsmith": {"email": "kim@example.org"}, "Maria": {"email": "lee@example.org"}}, ("*.email",)),
-        ({"diabetes": {"email": "kim@example.org"}}, ("*.email",)),
+        ({"Bill Price": {"email": "kim@example.org"}}, ("*.email",)),
         ({"kim@example.org": 3}, ("*",)),
     ],
 )
@@ -143,6 +170,14 @@ def test_fields_are_named_by_path_without_keys_that_are_data(document, paths):
     values = pa.array([json.dumps(document)] * 3)
     ((_, leaf),) = classify([ColumnSample("extra", values, values.type)])
     assert (leaf.data_class, leaf.fields) == ("email", paths)
+
+
+def test_a_key_that_few_rows_have_is_not_shown():
+    values = pa.array(
+        [json.dumps({"kyc": {key: {"email": "kim@example.org"}}}) for key in ("diabetes_type_2", "gout", "acne")]
+    )
+    ((_, leaf),) = classify([ColumnSample("extra", values, values.type)])
+    assert leaf.fields == ("kyc.*.email",)
 
 
 def test_the_fields_of_a_struct_are_named_as_its_type_names_them():

@@ -8,6 +8,7 @@ from airflow_governance.classify.custom import custom_class
 from airflow_governance.classify.data_class import BUILT_IN_TERMS, DataClass, Nature
 from airflow_governance.classify.first_row import judge_first_row
 from airflow_governance.classify.text.fields import labels_for_entries
+from airflow_governance.classify.text.prose import Sought
 from airflow_governance.classify.text.search import kinds_in_text, scrub_prose, scrub_strays
 
 __all__ = [
@@ -16,6 +17,7 @@ __all__ = [
     "ColumnSample",
     "DataClass",
     "Nature",
+    "Sought",
     "classify",
     "custom_class",
     "judge_first_row",

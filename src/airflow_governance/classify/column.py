@@ -51,6 +51,9 @@ class Column:
         texts = as_text(sample.values)
         self._is_opaque = texts is None
         texts = pc.utf8_trim_whitespace(text_array([]) if texts is None else texts)
+        for odd, usual in ((patterns.ODD_SPACES, " "), (patterns.ODD_DASHES, "-")):
+            if pc.match_substring_regex(texts, f"[{odd}]").true_count:
+                texts = pc.replace_substring_regex(texts, f"[{odd}]", usual)
         if _matching(texts, _KEPT_AS_TEXT).true_count:
             texts = pc.replace_substring_regex(texts, f"^(?:{_KEPT_AS_TEXT})$", r"\1\2")
         self.texts = texts.filter(pc.invert(_matching(texts, PLACEHOLDER)))

@@ -1,7 +1,7 @@
 """The leaves of struct, list and map columns, and of structured text, as columns of their own."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any
@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from airflow_governance.classify.arrays import as_python, plain_type, text_array
 from airflow_governance.classify.column import Column, ColumnSample, spread
-from airflow_governance.classify.paths import ANY_KEY, ITEMS, Declared, Path
+from airflow_governance.classify.paths import ANY_KEY, ITEMS, Declared, Path, Usual
 from airflow_governance.classify.structured import Row, maybe_structured, read_document, read_loosely
 
 _FIELD_NAME = re.compile(r"[^\W\d][^\d@]{0,60}\d{0,2}|[$@_]\w+")
@@ -18,6 +18,7 @@ _NAMING_KEYS = ("key", "name", "field", "type", "system")
 _WIDEST_ROW = 32
 _LONGEST_PATH = 16
 _MOST_PATHS = 64
+_FEWEST_USUAL = 3
 SEPARATOR = "\x1f"
 """Between the name of a parent and that of its field."""
 
@@ -69,6 +70,8 @@ def _gather(documents: list[Any], name: str) -> tuple[dict[str, list[str]], dict
     fields: dict[str, list[str]] = defaultdict(list)
     paths: dict[str, dict[Path, None]] = defaultdict(dict)
 
+    counts: Counter[str] = Counter()
+
     def note(field: str, path: Path, value: str) -> None:
         fields[field].append(value)
         paths[field][path] = None
@@ -84,6 +87,7 @@ def _gather(documents: list[Any], name: str) -> tuple[dict[str, list[str]], dict
                 pending.append((parent, f"{field} {place}" if is_row else field, inner, item))
         elif isinstance(value, dict | tuple):
             for key, item in reversed(_entries(value)):
+                counts[key] += 1
                 if _FIELD_NAME.fullmatch(key):
                     pending.append((field, key, _deeper(path, key), item))
                 else:
@@ -92,6 +96,9 @@ def _gather(documents: list[Any], name: str) -> tuple[dict[str, list[str]], dict
                     pending.append((parent, field, _deeper(path, ANY_KEY), item))
         elif value is not None:
             note(_joined(parent, field), path, str(value))
+    usual = {key: Usual(key) for key, count in counts.items() if count >= max(_FEWEST_USUAL, len(documents) / 2)}
+    for field, known in paths.items():
+        paths[field] = {tuple(usual.get(step, step) for step in path): None for path in known}
     return fields, paths
 
 

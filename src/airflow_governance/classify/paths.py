@@ -1,6 +1,7 @@
 """The path of a field within a nested value, as it may be shown: `contacts[].email`."""
 
 from airflow_governance.classify.field_names import FieldNames
+from airflow_governance.classify.lexicon import is_full_name
 from airflow_governance.classify.words import word
 
 Path = tuple[str, ...]
@@ -16,8 +17,12 @@ class Declared(str):
     """A key that is part of the column's type, and so is no data."""
 
 
+class Usual(str):
+    """A key that most of the documents have, so that it tells nothing of any one."""
+
+
 def written(path: Path, names: FieldNames) -> str:
-    """A key can be data, as in a map by user name, so `*` stands for each key that isn't made of words for fields."""
+    """A key can be data, as in a map by user name, so `*` stands for each that isn't known to name a field."""
     steps = (step if step == ITEMS else f".{step if _is_a_field_name(step, names) else ANY_KEY}" for step in path)
     return "".join(steps).removeprefix(".")
 
@@ -26,8 +31,10 @@ def _is_a_field_name(key: str, names: FieldNames) -> bool:
     if isinstance(key, Declared) or key.lower() in _CONTAINERS.split():
         return True
     name = names.read(key)
-    if name.known_share == 1:
+    if name.known_share == 1 and (name.suggests or " " not in key) and not is_full_name(key):
         return True
-    # A lone word may be a diagnosis or a religion, but those are not written as identifiers are.
-    is_identifier = " " not in key and name.known_share > 0
-    return is_identifier and all(each.isdigit() or word(each).naming < 1.5 for each in name.words)
+    return (
+        isinstance(key, Usual)
+        and " " not in key
+        and all(word(each).naming < 1.5 or len(each) < 4 for each in name.words)
+    )

@@ -9,6 +9,9 @@ import re2
 # Unicode's letter class takes RE2 a millisecond to compile at each use, so ranges stand in for it.
 LETTERS = r"A-Za-z\x{C0}-\x{1FFF}\x{3040}-\x{D7FF}"
 CAPITALS = r"A-Z\x{C0}-\x{DE}\x{100}-\x{42F}"
+ODD_SPACES = "\u00a0\u2007\u2009\u202f"
+ODD_DASHES = "\u2010\u2011\u2012\u2013\u2212"
+"""What word processors and web pages put in place of a space or a hyphen."""
 
 EMAIL = rf"[\w{LETTERS}][\w{LETTERS}.%+'-]*@(?:[\d{LETTERS}-]+\.)+[{LETTERS}]{{2,}}"
 SSN = r"\d{3}-\d{2}-\d{4}"
@@ -39,9 +42,11 @@ _SET_MEMORY = 64 << 20
 
 
 @lru_cache(maxsize=1024)
-def compiled(pattern: str) -> Any:
+def compiled(pattern: str, longest: bool = False) -> Any:
     """The pattern for matching UTF-8 bytes. A bad one raises re2.error, and is not logged."""
-    return re2.compile(pattern.encode(), _options())
+    options = _options()
+    options.longest_match = longest
+    return re2.compile(pattern.encode(), options)
 
 
 def searched_together(patterns: Iterable[str], whole: bool = False) -> Any:

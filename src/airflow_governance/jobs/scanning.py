@@ -24,7 +24,7 @@ from airflow_governance.model.findings import Finding
 from airflow_governance.model.lineage import now
 from airflow_governance.model.names import DatasetName
 from airflow_governance.model.schemas import Description
-from airflow_governance.model.tags import Status, Tag
+from airflow_governance.model.tags import Label, Status, Tag
 from airflow_governance.policy.vocabulary import Vocabulary
 
 
@@ -99,9 +99,17 @@ def find(workspace: Workspace, samples: Sequence[ColumnSample], table: str) -> d
     vocabulary = workspace.policy.vocabulary
     findings = classify_without(vocabulary.switched_off, samples, table, detectors(workspace))
     return {
-        sample.name: [_suggestion(vocabulary, sample.name, each) for each in found]
+        sample.name: _each_once(_suggestion(vocabulary, sample.name, each) for each in found)
         for sample, found in zip(samples, findings, strict=True)
     }
+
+
+def _each_once(tags: Iterable[Tag]) -> list[Tag]:
+    """A built-in class and what a policy adds to it can both find a column."""
+    first: dict[Label, Tag] = {}
+    for tag in tags:
+        first.setdefault(tag.label.identity, tag)
+    return list(first.values())
 
 
 def _suggestion(vocabulary: Vocabulary, column: str, finding: Finding) -> Tag:

@@ -1,13 +1,13 @@
 """Scrubbing of free text."""
 
-from collections.abc import Mapping
 from typing import Annotated, Self
 
 import pyarrow as pa
 from pydantic import BeforeValidator, Field, PrivateAttr
 
-from airflow_governance.classify import Nature, scrub_prose
-from airflow_governance.datasets.text import JSON
+from airflow_governance.classify import BUILT_IN_CLASSES, Nature, Sought, scrub_prose
+from airflow_governance.classify.data_class import CONTACT, DIRECT_IDENTIFIER, SECRET
+from airflow_governance.datasets.text import JSON, as_text, is_binary
 from airflow_governance.masks.hashing import Hash
 from airflow_governance.masks.keys import Subkeys
 from airflow_governance.masks.mask import Mask, Transform, parse_one_of
@@ -15,39 +15,54 @@ from airflow_governance.masks.redact import Redact
 from airflow_governance.masks.simple import Nullify
 
 _OF_SPANS: dict[str, type[Mask]] = {kind.name: kind for kind in (Nullify, Redact, Hash)}
+_FEW_VALUES = frozenset(
+    each.name
+    for each in BUILT_IN_CLASSES
+    if each.nature is not Nature.IDENTIFIER and {CONTACT, DIRECT_IDENTIFIER, SECRET}.isdisjoint(each.terms)
+)
+"""A token of a gender or a postal code can be told by how often it occurs."""
 
 
 class Scrub(Mask):
     """Replaces the identifiers, names and street addresses within a text, and leaves the rest of it."""
 
     name = "scrub"
-    keeps = ("type",)
 
     with_: Annotated[Mask | None, BeforeValidator(lambda value: parse_one_of(_OF_SPANS, value))] = Field(
         default=None,
         alias="with",
         description="The mask for each span: `redact`, `hash` or `nullify`. Without one it is `<EMAIL>` and so on.",
     )
-    _spared: frozenset[str] = PrivateAttr(frozenset())
-    _patterns: Mapping[str, str] = PrivateAttr({})
+    _sought: Sought = PrivateAttr(Sought())
+    _is_for_json: bool = PrivateAttr(False)
 
-    def looking_for(self, patterns: Mapping[str, str], spared: frozenset[str]) -> Self:
-        """The mask with a policy's own data classes, by their patterns, and without those that its rules keep."""
+    def looking_for(self, sought: Sought) -> Self:
         informed = self.model_copy()
-        informed._patterns, informed._spared = patterns, spared
+        informed._sought = sought
         return informed
+
+    @property
+    def gives_text(self) -> bool:
+        return not self._is_for_json
 
     @property
     def disclosure(self) -> float:
         return 0 if self.with_ is None else self.with_.disclosure + len(self.with_.keeps)
 
     def fitted(self, type_: pa.DataType, nature: Nature) -> Self:
-        if not pa.types.is_string(type_) and type_ != JSON:
+        if pa.types.is_nested(type_) or is_binary(type_):
             raise ValueError(f"`scrub` needs text, and it is {type_}")
-        return self
+        fitted = self.model_copy()
+        fitted._is_for_json = type_ == JSON
+        return fitted
 
     def bind(self, subkeys: Subkeys) -> Transform:
         mask = None if self.with_ is None else self.with_.bind(subkeys)
-        return lambda values: scrub_prose(values.cast(pa.string()), self._spared, mask, self._patterns).cast(
-            values.type
-        )
+        unmasked = _FEW_VALUES if self.with_ is not None and "joins" in self.with_.keeps else ()
+
+        def scrub(values: pa.Array) -> pa.Array:
+            if self._is_for_json:
+                return scrub_prose(values.cast(pa.string()), self._sought, mask, unmasked).cast(JSON)
+            return scrub_prose(as_text(values), self._sought, mask, unmasked)
+
+        return scrub

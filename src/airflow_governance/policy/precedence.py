@@ -6,7 +6,7 @@ from itertools import product
 
 import pyarrow as pa
 
-from airflow_governance.classify import Nature
+from airflow_governance.classify import Nature, Sought
 from airflow_governance.classify.classes.free_form import PERSONAL_TEXT
 from airflow_governance.classify.data_class import FREE_FORM
 from airflow_governance.datasets.text import is_number
@@ -89,8 +89,15 @@ class Precedence:
         mask, kept = winner.mask, self._kept_classes(column, tags) if isinstance(winner.mask, Keep) else frozenset()
         if isinstance(mask, Scrub):
             kept = frozenset(tag.label.data_class for tag in self._possible(column) if self._is_kept(column, tag))
-            mask = mask.looking_for(self.vocabulary.own_patterns, kept)
+            mask = mask.looking_for(Sought(kept, self.vocabulary.own_patterns, self._shapes(tags)))
         return Decision(mask, winner.reason, any(each.by_rule for each in decisions), kept)
+
+    def _shapes(self, tags: Sequence[Tag]) -> dict[str, str]:
+        """In a column of surnames a lone word is one, though in prose it would pass."""
+        known = (self.vocabulary.data_classes.get(tag.label.data_class) for tag in tags)
+        classes = [each for each in known if each and each.classification]
+        is_prose = any(FREE_FORM in each.terms for each in classes)
+        return {} if is_prose else {each.name: each.shape or "(?s:.+)" for each in classes}
 
     def _possible(self, column: str) -> list[Tag]:
         return [Tag(column, self.vocabulary.label(name), Status.SUGGESTED, "") for name in self.vocabulary.data_classes]

@@ -11,8 +11,9 @@ PERSONAL_TEXT = DataClass(
     names="clinicalnote medicalnote patientnote doctornote",
     signs=(
         Sign(judging.MAY_HOLD_IDENTIFIER, judging.holds_identifier, share=0.05, inside=True),
-        Sign(judging.MAY_NAME_SOMEONE, judging.names_someone, share=0.1, inside=True),
-        Sign(judging.MAY_NAME_SOMEONE, judging.names_someone, share=0.02, among_people=True, inside=True),
+        Sign(judging.THREE_WORDS, judging.names_someone, share=0.3, when=judging.names_many, inside=True),
+        Sign(judging.THREE_WORDS, judging.speaks_of_someone, share=0.1, inside=True),
+        Sign(judging.THREE_WORDS, judging.speaks_of_someone, share=0.02, among_people=True, inside=True),
     ),
     examples=("Please call back on (212) 555-1234 today.", "Spoke with Maria Rodriguez about the refund."),
     near_misses=("The parcel left the depot on Monday.", "Made of oak, with a Natural Finish."),

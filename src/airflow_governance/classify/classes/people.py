@@ -12,7 +12,7 @@ from airflow_governance.classify.data_class import (
     Sign,
 )
 from airflow_governance.classify.patterns import CAPITALS, LETTERS
-from airflow_governance.classify.vocabulary import PEOPLE, RECORDS, THINGS
+from airflow_governance.classify.vocabulary import PEOPLE
 
 # Generated test data often numbers its names, as in `Guillermo498`.
 _PART = rf"[{LETTERS}][{LETTERS}'\x{{2019}}.-]*(?:[a-z]\d+)?"
@@ -82,7 +82,7 @@ PERSON_NAME = DataClass(
     hints=" ".join(sorted(PEOPLE)) + " assignedto attn",
     personal="name cn displayname alias nombre nom nome naam namn navn nimi nume nev isim adsoyad nama",
     doubt=profiles.unlike_people,
-    unless=" ".join(sorted(THINGS - RECORDS)),
+    unless="brand make model product item school station stop ship vessel storm pet airport film movie book song",
     shape=rf"[{CAPITALS}][{LETTERS}'.-]*(?:,? {_PART}){{1,4}}",
     signs=(
         Sign(_SEVERAL_NAMES, lexicon.is_full_name, share=0.45),

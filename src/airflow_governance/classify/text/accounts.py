@@ -21,15 +21,15 @@ def accounts_in(tokens: Tokens, is_about_someone: bool) -> Iterator[Span]:
             is_theirs = is_about_someone and any(
                 each.key in _OF_A_PAGE for each in tokens.all[max(place - 3, 0) : place]
             )
-            if is_theirs or _PROFILE.search(token.text) or _holds_a_name(token.text):
+            if is_theirs or _PROFILE.search(token.text) or holds_a_name(token.text):
                 yield Span(token.start, token.end, "url")
-        elif (token.kind == "code" and _holds_a_name(token.text)) or (
+        elif (token.kind == "code" and holds_a_name(token.text)) or (
             token.kind == "handle" and any(word(part).naming >= 1.5 for part in _LETTERS.findall(token.text))
         ):
             yield Span(token.start, token.end, "username")
 
 
-def _holds_a_name(text: str) -> bool:
+def holds_a_name(text: str) -> bool:
     """As in `jane.doe` and `cv_maria_rodriguez.pdf`."""
     parts = pairwise(map(word, _LETTERS.findall(text)))
     return any(

@@ -35,7 +35,7 @@ _ROLES = {
         apt apartment suite ste flat unit floor fl room building bldg block piso etage appt apto wohnung bus blk ap m
         villa col plot depto edif studio level kv
     """,
-    "B": "postfach postbus postbox postboks apartado bp pob psc uss usns usnv uscgc apo fpo dpo",
+    "B": "postfach postbus postbox postboks apartado pob psc uss usns usnv uscgc apo fpo dpo",
     "p": """
         e na de del della dei degli des du la le les las los el da das do dos di van von der den am an im sur upon d' l'
     """,

@@ -24,7 +24,7 @@ _ANCHORS = re.compile(
             r"[NP],?[COWNp]{1,4}P?[,\n]{1,2}(?:[COW]{1,3}[,\n]{0,3}){1,3}P(?![xO])",  # 27 Long Acre, Salem, OR 97301
             r"[COp]{0,2}C[COp]{0,2}[NP],U[NP]|[NPZ]O?[SA]N",  # Los Leones 1435, depto. 802, and 12 State Highway 22
             r"[COW]{1,3}[SAE][,\n][CO]{1,3},?[CO]?P",  # Mill Road, Pune 411001
-            r"(?:[NCOWESAp]{1,4}[,\n]){0,4}[COW]{0,3}ZY",  # The Old Forge, Thaxted CM6 2QY
+            r"(?:[COWESAp]{1,4},){0,4}(?:[COW]{1,3}\n?)?ZY",  # The Old Forge, Thaxted CM6 2QY
             r"ka[NPCOWEpcLASB]{1,6}&[NPCOWEpcLASB]{0,5}[NPCOWESA]",  # the corner of Fifth and Main
         ]
     )

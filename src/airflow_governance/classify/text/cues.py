@@ -62,7 +62,8 @@ BEFORE = _weights(
         """,
     ),
     (0.5, "with to for and let give gave about add old young little"),
-    (-1, "on via into using uses use our your their its"),
+    (-1, "on via into use our your their its"),
+    (-2.5, "runs_on run_on built_on based_on hosted_on uses using install installed supports"),
     (-2, "in at near across around throughout outside inside visit visiting"),
     (
         -2.5,

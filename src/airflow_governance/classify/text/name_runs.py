@@ -76,7 +76,9 @@ def _may_be_a_particle(tokens: Tokens, token: Token, run: Run) -> bool:
 def _is_part_of(tokens: Tokens, place: int, run: Run) -> bool:
     token = tokens[place]
     known, last = token.word, run.words[-1] if run.words else None
-    if known is None or known.naming <= -4 or len(token.text) < 2 or token.key in cues.TITLES:
+    if known is None or known.naming <= -4 or len(token.text) < 2 or token.key in cues.TITLES or token.key == "nee":
+        return False
+    if token.key in cues.PARTICLES and not token.is_capitalised:
         return False
     if last and tokens[place + 1].key == ":" and known.is_ordinary:
         return False
@@ -154,6 +156,9 @@ def _cue_before(tokens: Tokens, start: int) -> float:
         return -1
     if ":" in marks and last in ("from", "to", "cc", "by"):
         return 1.5
+    listed_with = tokens[place - 2]
+    if last == "and" and listed_with.is_capitalised and listed_with.word and not listed_with.word.tag:
+        return -1 if listed_with.word.naming < 0 else 0.5
     if last == "a" and tokens.language != "en":
         return 0.5
     weight = cues.BEFORE.get(phrase) or cues.BEFORE.get(phrase[1:]) or cues.BEFORE.get(phrase[2:])

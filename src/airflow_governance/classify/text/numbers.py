@@ -12,13 +12,12 @@ from airflow_governance.classify.text.spans import Span
 from airflow_governance.classify.text.strays import is_iban
 from airflow_governance.classify.vocabulary import word_set
 from airflow_governance.classify.word_lists import fold
-from airflow_governance.classify.words import word
 
 _CODE = re.compile(
     r"(?<![\w+])(?:(?P<iban>(?i:[a-z]{2}\d\d(?: ?[a-z\d]{4}){2,7}(?: ?[a-z\d]{1,3})?))(?!\w)"
     r"|(?P<colons>(?=[\da-fA-F]*+:[\da-fA-F]*+:)[\da-fA-F:]{3,39}+(?:(?:\.\d{1,3}){3})?)(?!\w)"
     r"|(?P<position>-?\d{1,2}\.\d{4,}+°? ?[NS]?, ?-?\d{1,3}\.\d{4,}+)"
-    r"|(?P<digits>[+(]{0,2}\d++(?:(?:[ \xa0./-]| ?[()][ .-]?| [-/] )\d++){0,8}+"
+    r"|(?P<digits>[+(]{0,2}\d++(?:(?:[ ./-]| ?[()][ .-]?| [-/] )\d++){0,8}+"
     r"(?: ?(?:x|ext\.? ?)\d{1,6})?)(?!\w|-\w|[,:]\d)"
     r"|(?P<mixed>\w++(?:[./-]\w++){0,6}+))"
 )
@@ -27,32 +26,28 @@ _HAS_DIGIT = re.compile(r"\d|:.*:")
 _WORDS = re.compile(r"[^\W\d_]+|[#$€£]")
 _CLAUSE_END = re.compile(r"(?s).*(?:[a-z]{4}[.!]\s|\x00|\d{3})")
 _FILLERS = word_set("""
-    is was are it s my his her their your the a as of on at to new # ist est es lautet
+    is was are it s my his her their your the a as of on at to new ist est es lautet
 """)
+_NUMBERING = word_set("# number no nr is was")
 _OF_VERSIONS = word_set("""
-    version v ver build release firmware upgrade upgraded section
+    version v rv ver build release firmware upgrade upgraded section
 """)
-_OF_ACCOUNTS = "username login benutzername"
-_OF_PASSWORDS = "password passcode passphrase pwd passwort kennwort passe contraseña wachtwoord senha"
-SECRET_WORDS = frozenset(fold(f"{_OF_ACCOUNTS} {_OF_PASSWORDS}").split())
-_SECRET = re.compile(
-    rf"(?i:\b(?:{_OF_PASSWORDS.replace(' ', '|')}|(?P<account>{_OF_ACCOUNTS.replace(' ', '|')}))"
-    r"""(?: (?P<verb>is|was|to|ist|est|es):? | ?[:=] ?))["']?(?P<value>[^\s"']*[^\s"'.,;)])"""
-)
+_DAY = rf"{patterns.DATE}|\b\d\d?(?:st|nd|rd|th|er|\.)? (?:of |de )?[^\W\d]{{3,10}},? (?:de )?[12]\d{{3}}"
 _BORN = re.compile(
-    r"(?i:\b(?:born|dob|d\.o\.b|birth(?: ?da(?:te|y))?|geboren|geb|geburtsdatum|née?|naissance|nacid[oa]|nacimiento)\b"
-    rf"(?:[ :.=]{{1,3}}(?:on|is|was|am|le|el|op)\b)?[ :.=]{{1,3}})(?P<date>{patterns.DATE})"
+    r"(?i:\b(?:born|dob|d\.o\.b|birth(?:da(?:te|y))?|geboren|geb|geburts\w+|née?(?= le)|naissance|nacid[oa]|nacimiento"
+    rf"|nat[oa](?= il| a )|nasci\w+|geboorte\w+)\b\.?[^\d.\x00]{{0,40}}?)(?P<date>{_DAY})|(?P<first>{_DAY})(?= geboren)"
 )
+_PRODUCT_AND_VERSION = re.compile(r"[A-Z]\w+/\d+\.[\w.]+")
+_NOBODY = re.compile(r"(?:0|127|255)\.")
+_HL7_PERSON = re.compile(r"(?<![^\r\n])(?:PID|NK1|GT1|IN[12])\|\d*\|([^\r\n]+)")
+"""These segments of a clinical message hold nothing else."""
 
 
 def numbers_in(text: str) -> Iterator[Span]:
-    for match in _SECRET.finditer(text):
-        # `The password is too short` holds none.
-        if not (match["verb"] and match["value"].isalpha() and word(match["value"]).tag):
-            yield Span(*match.span("value"), "username" if match["account"] else "password")
     if not _HAS_DIGIT.search(text):
         return
-    yield from (Span(*match.span("date"), "birth_date") for match in _BORN.finditer(text))
+    yield from (Span(*match.span(match.lastgroup or 0), "birth_date") for match in _BORN.finditer(text))
+    yield from (Span(*match.span(1), "personal_data") for match in _HL7_PERSON.finditer(text))
     for match in _CODE.finditer(text):
         yield from _identified_in(text, match)
 
@@ -82,11 +77,13 @@ def _identified(text: str, match: re.Match[str]) -> Span | None:
         return Span(start, start + len(address), "mac_address" if is_mac else "ip_address") if is_address else None
     if match["position"]:
         return Span(start, end, "geo_position")
+    if _PRODUCT_AND_VERSION.fullmatch(code):
+        return None
     cue = _words_before(text, start)
     if address := patterns.compiled(rf"({patterns.IPV4})(?:/\d+)?").fullmatch(code.encode()):
         is_like_a_version = len(code) == len("1.2.3.4") and len(set(code)) > 2 and "ip" not in cue
         is_version = is_like_a_version or (not _OF_VERSIONS.isdisjoint(cue[-3:]) and "ip" not in cue[-3:])
-        return None if is_version else Span(start, start + address.end(1), "ip_address")
+        return None if is_version or _NOBODY.match(code) else Span(start, start + address.end(1), "ip_address")
     if not any(map(str.isdigit, code)):
         return None
     data_class = _by_cue(code, cue) or _by_form(code, cue)
@@ -105,7 +102,9 @@ def _words_before(text: str, start: int) -> list[str]:
 
 def _by_cue(code: str, cue: list[str]) -> str | None:
     """The words before a number name it as a header names a column: `driver's licence number is`."""
-    words = [each for each in cue[-7:] if each not in _FILLERS]
+    if patterns.matches(patterns.DATE, code):
+        return None
+    words = [each.replace("#", "number") for each in cue[-7:] if each not in _FILLERS]
     for size in (3, 2, 1):
         for each in classes_under(" ".join(words[-size:])) if len(words) >= size else ():
             is_coded = each.nature in (Nature.IDENTIFIER, Nature.POSTAL_CODE) or each.classification != "PII"
@@ -117,7 +116,7 @@ def _by_cue(code: str, cue: list[str]) -> str | None:
 
 def _by_form(code: str, cue: list[str]) -> str | None:
     digits = checksums.digits_of(code)
-    is_of_a_thing = not OF_NUMBERED_THINGS.isdisjoint(each for each in cue[-3:] if each != "#")
+    is_of_a_thing = next((each for each in reversed(cue) if each not in _NUMBERING), "") in OF_NUMBERED_THINGS
     if 12 <= len(digits) <= 19 and code.replace(" ", "").replace("-", "").isdigit():
         is_announced = not {"card", "cc", "visa", "mastercard", "amex", "karte", "carte", "tarjeta"}.isdisjoint(cue)
         if (checksums.is_card(code) and not is_of_a_thing) or (is_announced and checksums.passes_luhn(code)):

@@ -24,6 +24,13 @@ def people_in(tokens: Tokens) -> list[Span]:
 
 
 def scores_of(tokens: Tokens, runs: list[Run]) -> list[float]:
+    listed = [(one, other) for one, other in pairwise(range(len(runs))) if _are_listed(tokens, runs[one], runs[other])]
+    for one, other in listed:
+        # What says that one is a thing says it of all, as in `runs on Jenkins and Kafka`.
+        if runs[one].cue < 0 and runs[other].cue < 1:
+            runs[other].cue = runs[one].cue
+        elif _is_turned(tokens, runs[one], runs[other]):
+            runs[one].cue += 2
     scores = [
         _by_words(tokens, run) + run.cue + _by_what_follows(tokens, run) + _by_setting(tokens, run) for run in runs
     ]
@@ -33,15 +40,28 @@ def scores_of(tokens: Tokens, runs: list[Run]) -> list[float]:
         max(score, min(score + 4, _ENOUGH)) if all(token.text in named for token in run.words) else score
         for run, score in zip(runs, scores, strict=True)
     ]
-    listed = [
-        (first, second)
-        for first, second in pairwise(range(len(runs)))
-        if 0 < len(between := tokens.all[runs[first].end : runs[second].start][:3]) < 3
-        and all(token.key in _JOINS_A_LIST for token in between)
-    ]
     for one, other in [*listed, *(pair[::-1] for pair in reversed(listed))]:
         scores[other] += 2 if scores[one] >= _ENOUGH else 0.75 * (scores[one] >= 2.25)
     return scores
+
+
+def _are_listed(tokens: Tokens, one: Run, other: Run) -> bool:
+    return 0 < other.start - one.end < 3 and all(
+        each.key in _JOINS_A_LIST for each in tokens.all[one.end : other.start]
+    )
+
+
+def _is_turned(tokens: Tokens, one: Run, other: Run) -> bool:
+    """As in `OKAFOR, MARIA`."""
+    family, given = one.words[-1].word, other.words[0].word
+    is_given = given is not None and given.is_given_name and given.naming >= 3
+    return (
+        is_given
+        and family is not None
+        and not family.tag
+        and tokens[one.end].key == ","
+        and one.words[0].text.isupper()
+    )
 
 
 def _by_words(tokens: Tokens, run: Run) -> float:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import cache, partial
 
@@ -10,14 +10,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from airflow_governance.classify import patterns
 from airflow_governance.classify.arrays import bytes_array, is_binary, text_array
 from airflow_governance.classify.text.fields import may_have_sensitive_members
-from airflow_governance.classify.text.prose import MAY_BE_A_CODE, spans_in, what_could_be_in
+from airflow_governance.classify.text.own_patterns import within_text
+from airflow_governance.classify.text.prose import MAY_BE_A_CODE, MAY_BE_DRESSED, Sought, spans_in, what_could_be_in
 from airflow_governance.classify.text.rewriting import Rewriter
-from airflow_governance.classify.text.spans import Span
-from airflow_governance.classify.text.strays import CANDIDATE, by_character, strays_in
+from airflow_governance.classify.text.spans import label
+from airflow_governance.classify.text.strays import CANDIDATE, strays_in
 
+_ALL = Sought()
 _ANY_MEMBER = r'"\s*:'
 _PRINTABLE_RUN = re.compile(rb"[\t\n\r -~]{11,}")
 _UNLIKE_NOISE = re.compile(rb"[a-z\d@._ ()+-]{11}|.{24}")
@@ -43,22 +44,22 @@ def scrub_strays(values: pa.Array, spared: Collection[str] = ()) -> tuple[pa.Arr
 
 def scrub_prose(
     texts: pa.Array,
-    spared: Collection[str] = (),
+    sought: Sought = _ALL,
     mask: Callable[[pa.Array], pa.Array] | None = None,
-    own_patterns: Mapping[str, str] | None = None,
+    unmasked: Collection[str] = (),
 ) -> pa.Array:
     """The strings with every identifier, name and address replaced by its class, or else by what `mask` makes of it.
 
-    :param own_patterns: More to look for, in RE2, by the name of the data class.
+    :param unmasked: Data classes that are replaced by their name even so.
     """
-    rewrite = Rewriter(partial(_with_own_patterns, own_patterns) if own_patterns else spans_in, spared)
-    suspect = _may_have_spans(texts, *(own_patterns or {}).values())
+    rewrite = Rewriter(sought.spans_in, sought.spared)
+    suspect = _may_have_spans(texts, *map(within_text, (*sought.patterns.values(), *sought.shapes.values())))
     if mask:
         rewrite = replace(rewrite, find=cache(rewrite.find))
         suspects = set(texts.filter(suspect).cast(pa.large_binary()).to_pylist())
         found = list({text for value in suspects for text in _found(rewrite, value)})
         masked = dict(zip(found, mask(text_array(found).cast(pa.string())).to_pylist(), strict=True))
-        rewrite = replace(rewrite, replace=lambda _, text: masked[text] or "")
+        rewrite = replace(rewrite, replace=lambda kind, text: label(kind) if kind in unmasked else masked[text] or "")
     return _rewritten(texts, suspect, partial(_rewrite_bytes, rewrite))[0]
 
 
@@ -75,21 +76,6 @@ def _found(rewrite: Rewriter, value: bytes) -> dict[str, str]:
     return found
 
 
-def _with_own_patterns(own_patterns: Mapping[str, str], text: str) -> list[Span]:
-    encoded = text.encode(errors="replace")
-    own = [
-        Span(match.start(1), match.end(1), data_class)
-        for data_class, pattern in own_patterns.items()
-        for match in patterns.compiled(_within_text(pattern)).finditer(encoded)
-        if match[1]
-    ]
-    return [*by_character(own, encoded), *spans_in(text)]
-
-
-def _within_text(pattern: str) -> str:
-    return rf"(?:\b|^|\W)({pattern.removeprefix('^').removesuffix('$')})(?:\b|$|\W)"
-
-
 def _may_have_strays(texts: pa.Array, spared: Collection[str]) -> pa.Array:
     """The pattern of all sensitive keys is slow to compile, so it waits until some value has a key."""
     suspect = pc.match_substring_regex(texts, f"{CANDIDATE}|{_ANY_MEMBER}")
@@ -101,7 +87,7 @@ def _may_have_strays(texts: pa.Array, spared: Collection[str]) -> pa.Array:
 def _may_have_spans(texts: pa.Array, *own_patterns: str) -> pa.Array:
     """Each different word is judged once."""
     coded = pc.match_substring_regex(
-        texts, "|".join([MAY_BE_A_CODE, _ANY_MEMBER, r"\\u", *map(_within_text, own_patterns)])
+        texts, "|".join(f"(?:{each})" for each in (MAY_BE_A_CODE, MAY_BE_DRESSED, _ANY_MEMBER, *own_patterns))
     )
     chunks = pc.ascii_split_whitespace(pc.if_else(coded, pa.nulls(len(texts), texts.type), texts))
     encoded = chunks.flatten().dictionary_encode()

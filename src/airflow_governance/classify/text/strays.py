@@ -11,6 +11,7 @@ from urllib.parse import unquote
 from airflow_governance.classify import patterns
 from airflow_governance.classify.checksums import is_card, is_international_phone, is_not_file_name
 from airflow_governance.classify.patterns import EXTENSION
+from airflow_governance.classify.text.plain import in_plain_text
 from airflow_governance.classify.text.spans import Span
 
 
@@ -69,6 +70,7 @@ _STRAYS = (
     _Stray("private_key", patterns.PRIVATE_KEY, stands_alone=False),
     _Stray("password", r"[^\s/]+", before=r":\\?/\\?/[^\s/:@]*:", after="@", stands_alone=False),
     _Stray("password", r"""[^\s&;"']+""", before=r"(?i:[?&;](?:password|passwd|pwd)=)", stands_alone=False),
+    _Stray("api_token", r"[\w+/=-]{12,}", before="Authorization: (?:Basic|Bearer|Token) ", after=r"(?:[^\w.]|$)"),
     _Stray("jwt", patterns.JWT, stands_alone=False),
     _Stray("api_token", patterns.API_TOKEN),
     _Stray("email", patterns.EMAIL, is_not_file_name, stands_alone=False),
@@ -89,10 +91,15 @@ _STRAYS = (
 CANDIDATE = "|".join(
     [stray.whole for stray in _STRAYS if stray.data_class not in {"email", "iban"}]
     + [rf"\b{patterns.IBAN}", r"[^\s@]@[^\s@]+\.[^\s\d]", rf"\w{_ENCODED_AT}\w", r"\\u00(?:40|2[bB])"]
-).replace(r"\b", r"(?:^|\W|\\[nrt])")
+    + [
+        rf"[\d)](?:{'|'.join(patterns.ODD_SPACES + patterns.ODD_DASHES)}|&nbsp;|\\u00a0|\\u201[0-3])\d\d",
+        "&#0*64;",
+        r"\d{4}\r?\n\d{4} ",
+    ]
+).replace(r"\b", r"(?:^|\W|_|\dm|\\[nrt])")
 
 
-def strays_in(text: str) -> list[Span]:
+def strays_in_plain_text(text: str) -> list[Span]:
     encoded = text.encode(errors="replace")
     spans = [span for place in sorted(_index().Match(encoded) or ()) for span in _STRAYS[place].spans(encoded)]
     # In `user:password@host`, the end of the password and the host look like an email.
@@ -100,6 +107,9 @@ def strays_in(text: str) -> list[Span]:
     if at_signs:
         spans = [each for each in spans if each.data_class != "email" or encoded.find(b"@", each.start) not in at_signs]
     return by_character(spans, encoded)
+
+
+strays_in = in_plain_text(strays_in_plain_text)
 
 
 @cache

@@ -80,4 +80,10 @@ def _is_irregular(item_type: pa.DataType) -> bool:
 
 
 def _text(value: object) -> str:
-    return "\\x" + value.hex() if isinstance(value, bytes) else str(value)
+    """SQLite lets text be stored as bytes. In hex, it would pass every search."""
+    if not isinstance(value, bytes):
+        return str(value)
+    try:
+        return value.decode()
+    except UnicodeDecodeError:
+        return "\\x" + value.hex()
