@@ -4,7 +4,7 @@ INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode
 PRODUCT := .venv/.product
 INSTALLED := .venv/.installed
 
-.PHONY: demo test quick lint format bench docs constraints dbt
+.PHONY: demo test quick lint format bench docs constraints dbt mysql
 
 demo: $(PRODUCT)  ## Mask made-up patients, or FILE=..., in a real Airflow
 	@$(BIN)/python dags_examples/demo/run.py .demo $(if $(FILE),"$(FILE)")
@@ -25,20 +25,25 @@ format: $(INSTALLED)
 	$(BIN)/ruff check --fix
 	$(BIN)/ruff format
 
-bench: $(INSTALLED)  ## Time masking beside a pandas script, and what capture adds to a task
+bench: $(INSTALLED)  ## Time each job beside its peers, and what capture adds to a task
 	$(BIN)/python -m benchmarks.mask $(ROWS)
 	$(BIN)/python -m benchmarks.capture
+	$(BIN)/python -m benchmarks.profile
+	$(BIN)/python -m benchmarks.detect
 
 docs: $(INSTALLED)  ## Write docs/reference.md from the declarations
 	$(BIN)/python docs/generate_reference.py
 
 constraints: $(INSTALLED)  ## Pin the newest releases
 	$(BIN)/uv pip compile --quiet --upgrade --universal --python-version 3.11 --no-header --no-annotate \
-		--extra dev --output-file constraints.txt pyproject.toml
+		--extra dev --extra mysql --output-file constraints.txt pyproject.toml
 
 dbt: $(PRODUCT)  ## dbt, for the tests that run it. It can't share an environment with Airflow
 	$(PYTHON) -m venv .venv/dbt
 	$(INSTALL) --python .venv/dbt/bin/python dbt-core==1.11.17 dbt-postgres==1.11.0
+
+mysql: $(PRODUCT)  ## The driver for the tests on MariaDB. It is compiled against libmariadb-dev
+	$(INSTALL) --python $(BIN)/python --constraint constraints.txt --editable ".[mysql]"
 
 $(INSTALLED): $(PRODUCT)
 	$(INSTALL) --python $(BIN)/python --constraint constraints.txt --editable ".[dev]"

@@ -26,7 +26,12 @@ def built_in_mask(data_class):
 def reference():
     masks = [(f"`{name}`", inspect.getdoc(mask), ", ".join(mask.keeps)) for name, mask in MASKS.items()]
     parameters = [
-        (f"`{name}`", f"`{key}`", "" if field.default in (None, "") else f"`{field.default}`", field.description)
+        (
+            f"`{name}`",
+            f"`{field.alias or key}`",
+            "" if field.default in (None, "") else f"`{field.default}`",
+            field.description,
+        )
         for name, mask in MASKS.items()
         for key, field in mask.model_fields.items()
     ]

@@ -96,6 +96,7 @@ tags = _table(
     _optional("overrules", _JSON),  # For a rejection: the ids of the inherited tags that it stops, or null for all.
     _required("changed_at", Moment),
     sa.UniqueConstraint("dataset_id", "column", "classification", "data_class", "term"),
+    sa.Index(None, "status", "confidence"),  # Finds what people decided.
 )
 
 edges = _table(

@@ -14,8 +14,8 @@ from airflow_governance.datasets.files.formats import format_of
 from airflow_governance.datasets.files.text import TEXT_COLUMN
 from airflow_governance.datasets.text import as_text
 from airflow_governance.jobs.documents import without_laid_out_values
+from airflow_governance.jobs.examining import Examination, examine
 from airflow_governance.jobs.opening import open_file, opened
-from airflow_governance.jobs.profile import Examination, examine
 from airflow_governance.jobs.reporting import report_of
 from airflow_governance.jobs.scanning import names_of
 from airflow_governance.jobs.workspace import Workspace

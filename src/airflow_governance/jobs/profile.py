@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from airflow_governance.datasets.dataset import Dataset
 from airflow_governance.datasets.survey import SAMPLE_SIZE
-from airflow_governance.jobs.examining import Examination, examine, judge_columns
+from airflow_governance.jobs.examining import examine, judge_columns
 from airflow_governance.jobs.opening import dataset_id_of, opened
 from airflow_governance.jobs.scanning import names_of
 from airflow_governance.jobs.tag import decision_reason
@@ -24,7 +24,6 @@ from airflow_governance.model.statistics import ValueType
 if TYPE_CHECKING:
     from airflow_governance.quality.workbench import Workbench
 
-__all__ = ["Examination", "accept", "examine", "latest_profile", "profile"]
 
 _LEAST_SAMPLE = 100
 _NO_GATES = Gates()

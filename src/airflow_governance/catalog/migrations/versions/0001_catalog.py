@@ -193,6 +193,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["dataset_id"], ["governance_datasets.id"]),
         sa.UniqueConstraint("dataset_id", "column", "classification", "data_class", "term", name="governance_tags_uq"),
     )
+    op.create_index("governance_tags_status_ix", "governance_tags", ["status", "confidence"])
     op.create_table(
         "governance_value_statistics",
         _id(),
