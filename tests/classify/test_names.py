@@ -16,6 +16,8 @@ CLEAR_NAMES = {
     "CUSTLASTNAME": "last_name",
     "apellido2": "last_name",
     "prénom": "first_name",
+    "Father's Name": "person_name",
+    "customers_name": "person_name",
     "patient_name": "person_name",
     "policy_holder_name": "person_name",
     "billingzip": "postal_code",

@@ -1,5 +1,6 @@
 """Weighs the evidence about each column of a table, first alone and then beside its neighbours."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -75,7 +76,8 @@ class Classifier:
 
     def _classify_flat(self, columns: list[Column], table: str) -> list[Findings]:
         cases = [Case(column, self.classes, self.fields, self.signs) for column in columns]
-        table_name = self.names.read(table)
+        # `employees_by_department` is about employees.
+        table_name = self.names.read(re.split(r"(?i)[\W_](?:by|per)[\W_]", table)[0])
         for may_guess in (False, True):
             for _ in range(_ROUNDS):
                 if not self._weigh_together(cases, table_name, may_guess):

@@ -100,7 +100,7 @@ def by_sign(data_class: DataClass, sign: Sign, column: Column, name: Name, aroun
     if rate < needed or (sign.certain and rate < patterned / 2):
         return None
     # A mere form proves less than a name that means something else. The dictionary is slow to load, so this is last.
-    is_a_form = not (sign.certain or sign.inside or sign.check or data_class.only_explains)
+    is_a_form = (sign.near or sign.among_people or sign.when) and not (sign.certain or sign.inside or sign.check)
     if is_a_form and not name.suggests and any(map(_means_something, name.words)):
         return None
 
@@ -118,7 +118,12 @@ def _fits_in(data_class: DataClass, sign: Sign, column: Column, name: Name, arou
         return False
     # Storms, ships and chairs are called `Anna` too.
     names_a_thing = around.about_things and not around.about_people and not name.is_about_people
-    if names_a_thing and NAME in data_class.terms and name.words[-1:] == ("name",) and not sign.certain:
+    if (
+        names_a_thing
+        and NAME in data_class.terms
+        and name.words[-1:] == ("name",)
+        and not (sign.certain and " " in column.probe[0])
+    ):
         return False
     if sign.among_people and not around.about_people:
         return False

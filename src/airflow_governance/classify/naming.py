@@ -24,6 +24,7 @@ from airflow_governance.classify.vocabulary import (
 )
 
 _WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[^\W\da-zA-Z_]+")
+_POSSESSIVE = re.compile(r"['\u2019][sS]\b")
 _NUMBERED = re.compile(r"(?i)[\W_]*(?:column|col|field|var|unnamed|attr|[a-z])?[\W_]*\d{0,4}")
 _PLAIN_LETTERS = str.maketrans({"ß": "ss", "ł": "l", "Ł": "L", "ø": "o", "Ø": "O"})
 _DATE_WORDS = frozenset({"date", "dt", "datetime", "time", "timestamp", "ts", "at", "on"})
@@ -78,7 +79,8 @@ class NameReader:
         self._vocabulary = self._other_matters | PEOPLE | QUALIFIERS | QUESTIONS | VAGUE | {*self._phrases, *SPELT_OUT}
 
     def read(self, name: str) -> Name:
-        words = tuple(SPELT_OUT.get(part, part) for word in split_words(name) for part in self._unglue(word))
+        parts = (part for word in split_words(_POSSESSIVE.sub("", name)) for part in self._unglue(word))
+        words = tuple(one if (one := self._singular(part)) in PEOPLE else SPELT_OUT.get(part, part) for part in parts)
         found = self._find_phrases(words)
         named = {place for start, end in found for place in range(start, end)}
         suggests: dict[str, Strength] = {}
@@ -180,7 +182,7 @@ def is_numbered(name: str) -> bool:
 
 def _slips(word: str) -> list[str]:
     """Two long words that share one of these differ by a letter."""
-    return [word[:cut] + word[cut + 1 :] for cut in range(1, len(word) + 1)] if 8 <= len(word) <= _LONGEST_GLUED else []
+    return [word[:cut] + word[cut + 1 :] for cut in range(1, len(word) + 1)] if 7 <= len(word) <= _LONGEST_GLUED else []
 
 
 def _is_neutral(word: str) -> bool:

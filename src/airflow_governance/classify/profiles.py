@@ -20,6 +20,18 @@ def varied(column: Column) -> bool:
     return column.distinct >= min(8, len(column) / 2)
 
 
+def many(column: Column) -> bool:
+    return column.distinct >= 12
+
+
+def beside_surnames(column: Column) -> bool:
+    def has_surnames(other: Column) -> bool:
+        names = [text for text in other.probe if text[0].isupper() and not any(map(str.isdigit, text))]
+        return varied(other) and sum(map(lexicon.is_like_a_name, names)) >= 0.7 * len(other.probe) > 0
+
+    return varied(column) and any(map(has_surnames, column.around(reach=1)))
+
+
 def mostly_unique(column: Column) -> bool:
     return column.distinct >= 0.7 * len(column)
 

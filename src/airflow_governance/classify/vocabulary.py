@@ -21,8 +21,9 @@ PEOPLE = word_set("""
     docente medico medecin arzt responsavel responsable hospede huesped gast pasajero passageiro conductor motorista
     pensioner retiree alumni graduate trainee intern nominee inmate prisoner offender shopper purchaser renter lessee
     sponsor referee mentor advisor adviser counselor therapist pharmacist dentist surgeon librarian reader lecturer
-    faculty attendant steward chef waiter mechanic courier leser lecteur lector leitor czytelnik uczen lekarz fahrer
-    vendedor vendeur pacjent klient pracownik kund
+    faculty attendant steward chef waiter mechanic courier leser signatory responsible verantwortlicher bearbeiter
+    sachbearbeiter propietario proprietaire eigentumer eigentuemer eigenaar intestatario mieter locataire inquilino
+    huurder lecteur lector leitor czytelnik uczen lekarz fahrer vendedor vendeur pacjent klient pracownik kund
 """)
 
 RECORDS = word_set("""
@@ -66,14 +67,14 @@ QUESTIONS = word_set("""
 """At the start of a name, these make it a flag or a count: `has_phone`, `num_cards`."""
 
 QUALIFIERS = word_set("""
-    kod codigo codice numer number num no nr nbr nro numero nummer code value val text txt str string raw clean
-    normalized formatted masked hash hashed encrypted enc plain full line addr address name home work office mobile cell
-    personal private business primary secondary main alt alternate alternative backup other new old current previous
-    prev former original orig billing bill shipping ship delivery mailing residential permanent emergency legal
-    preferred pickup dropoff start end from to src dst dest origin destination remote local annual yearly monthly weekly
-    hourly gross net base amount amt usd eur gbp deg degrees last four digits list data info of the de del di du da do
-    der van fixe fijo fisso privat prive particular residencial residence mensile mensual mensuel mensal anual annuel
-    annuo bruto brut brutto netto lordo evening daytime night st nd rd th a b c
+    kod codigo codice numar residenza residencia numer number num no nr nbr nro numero nummer code value val text txt
+    str string raw clean normalized formatted masked hash hashed encrypted enc plain full line addr address name home
+    work office mobile cell personal private business primary secondary main alt alternate alternative backup other new
+    old current previous prev former original orig billing bill shipping ship delivery mailing residential permanent
+    emergency legal preferred pickup dropoff start end from to src dst dest origin destination remote local annual
+    yearly monthly weekly hourly gross net base amount amt usd eur gbp deg degrees last four digits list data info of
+    the de del di du da do der van fixe fijo fisso privat prive particular residencial residence mensile mensual mensuel
+    mensal anual annuel annuo bruto brut brutto netto lordo evening daytime night st nd rd th a b c
 """)
 """These say which one is meant, or how it is written, and leave the meaning alone: `home_phone_no`."""
 

@@ -66,9 +66,9 @@ EMAIL = DataClass(
     Nature.IDENTIFIER,
     names="""
         email emailaddress emailaddr emailadresse adresseemail adressemail mailadresse emailadres courriel correo
-        correoelectronico postaelettronica epost sahkoposti
+        correoelectronico postaelettronica epost sahkoposti emailid mailid eposta
     """,
-    hints="mail eml mailaddress",
+    hints="mail eml mailaddress mel почта",
     personal="mail",
     shape=r"\S+@\S+",
     signs=(telltale(patterns.EMAIL, checksums.is_not_file_name),),
@@ -86,11 +86,12 @@ PHONE = DataClass(
         phone telephone cellphone mobilephone mobilenumber mobileno cellnumber contactnumber contactno telno fax telefax
         msisdn whatsapp telefon telefono telefone telefoon telefonnummer rufnummer handynummer mobilnummer celular
         cellulare telemovel puhelin telefonu telnr telnum telnumber phonenum mobno mobnum contactnum telefonnr
-        telefoonnummer festnetz mobiltelefon telefonszam komorka numtel телефон 电话
+        telefoonnummer festnetz mobiltelefon telefonszam komorka numtel телефон 电话 phno nohp notelp
+        sodienthoai τηλέφωνο
     """,
     hints="""
         mobile cell tel ph phn mob handy mobil mobiel movil portable gsm tlf landline telef telf tfno tlfn tlfno cel
-        celu caller callee contact
+        celu caller callee contact pager sdt pnumber
     """,
     personal="mobile cell tel handy mobil mobiel movil portable",
     shape=_ANY_PHONE,
@@ -120,11 +121,13 @@ USERNAME = DataClass(
     Nature.IDENTIFIER,
     names="""
         username uname loginname screenname samaccountname gamertag benutzername nombreusuario nombredeusuario
-        nomutilisateur nomdutilisateur nomeutente gebruikersnaam
+        nomutilisateur nomdutilisateur nomeutente gebruikersnaam nazwauzytkownika anvandarnamn brugernavn kayttajatunnus
+        felhasznalonev логин
     """,
     hints="""
-        user usr login loginid logon handle nick usuario utilisateur utente benutzer twitter instagram skype github
-        uid userid nickname alias pseudo benutzerkennung createdby updatedby modifiedby assignee
+        user usr login loginid logon handle nick usuario utilisateur utente benutzer twitter instagram skype github uid
+        userid nickname alias pseudo benutzerkennung createdby updatedby modifiedby assignee identifiant uzivatel
+        accountname
     """,
     personal="login uid",
     shape=_HANDLE,

@@ -40,9 +40,9 @@ PASSWORD = DataClass(
     (SECRET,),
     names="""
         password passwd pwd passphrase passcode passhash pwhash securityanswer passwort kennwort motdepasse contrasena
-        senha wachtwoord haslo losenord пароль
+        senha wachtwoord haslo losenord пароль adgangskode salasana heslo jelszo sifre lozinka katasandi matkhau
     """,
-    personal="pass pw pin salt mdp clave",
+    personal="pass pw pin salt mdp clave parola",
     shape=r"\S{6,}",
     signs=(
         telltale(r"\$(?:2[abxy]?|argon2(?:id?|d)|scrypt|pbkdf2[\w-]*|[156y])\$\S{20,}|(?:pbkdf2|scrypt)[_:]\S{20,}"),

@@ -17,7 +17,9 @@ _RACES = any_of("""
 """)
 _MARITAL = any_of("""
     single married divorced widowed widow separated never_married ledig verheiratet geschieden verwitwet célibataire
-    mariée? divorcée? solter[oa] casad[oa] divorciad[oa] viud[oa] solteir[oa] celibe nubile coniugat[oa] gehuwd ongehuwd
+    marié(?:e|\\(e\\))? divorcé(?:e|\\(e\\))? pacsé(?:e|\\(e\\))?
+    veu(?:f|ve|f\\(ve\\))
+    solter[oa] casad[oa] divorciad[oa] viud[oa] solteir[oa] celibe nubile coniugat[oa] gehuwd ongehuwd
 """)
 _RELIGIONS = any_of("""
     christian(?:ity)? catholic roman_catholic protestant orthodox muslim islam jewish judaism hindu(?:ism)? buddhis[tm]
@@ -31,9 +33,10 @@ GENDER = DataClass(
     (DEMOGRAPHICS,),
     names="""
         gender sex genderidentity pronouns geschlecht sexe sexo sesso geslacht plec pohlavi cinsiyet jeniskelamin
-        sukupuoli 性别
+        sukupuoli 性别 pohlavie kjonn gioitinh φύλο genderid sexid
     """,
     hints="genre genero genere kon male female ismale isfemale",
+    personal="genero genere kon spol nem gen пол стать",
     shape=f"{_GENDERS}|[MFWHVKmfwhvk]|{patterns.FLAG}",
     signs=(
         Sign(_GENDERS, share=0.6, certain=True),
@@ -65,11 +68,11 @@ ETHNICITY = DataClass(
     (DEMOGRAPHICS,),
     names="ethnicity ethnic ethnicgroup ethnicorigin raceethnicity etnia ethnie caste",
     hints="race raza raca cor",
-    personal="race",
+    personal="race raza raca",
     shape=_RACES,
     signs=(
         Sign(_RACES, share=0.7, when=lambda column: column.share(any_of("white black other mixed native")) < 0.97),
-        Sign(r"\D+", lexicon.is_nationality, share=0.6, when=profiles.varied, near=DEMOGRAPHICS, unnamed=True),
+        Sign(r"\D+", lexicon.is_nationality, share=0.6, when=profiles.several, among_people=True, unnamed=True),
     ),
     kinds=_CODED,
     examples=("White", "Asian", "Hispanic"),
@@ -83,7 +86,7 @@ MARITAL_STATUS = DataClass(
     (DEMOGRAPHICS,),
     names="""
         marital maritalstatus marstat civilstatus married familienstand etatcivil situationfamiliale estadocivil
-        statocivile burgerlijkestaat
+        statocivile burgerlijkestaat marstatus marriagestatus relationshipstatus stancywilny civilstand
     """,
     shape=_MARITAL,
     signs=(
@@ -100,7 +103,7 @@ RELIGION = DataClass(
     "A person's religion",
     "PII",
     (DEMOGRAPHICS,),
-    names="religion religiousaffiliation konfession religione religiao religie",
+    names="religion religiousaffiliation konfession religione religiao religie wyznanie",
     personal="faith",
     shape=_RELIGIONS,
     signs=(Sign(_RELIGIONS, share=0.6, when=profiles.not_constant),),
@@ -115,7 +118,8 @@ NATIONALITY = DataClass(
     (DEMOGRAPHICS,),
     names="""
         nationality citizenship staatsangehorigkeit staatsangehoerigkeit nationalitat nationalite nacionalidad
-        nazionalita cittadinanza nacionalidade nationaliteit
+        nazionalita cittadinanza nacionalidade nationaliteit staatsburgerschaft staatsbuergerschaft narodowosc
+        obywatelstwo
     """,
     examples=("Irish",),
 )

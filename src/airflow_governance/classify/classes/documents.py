@@ -54,7 +54,7 @@ SSN = DataClass(
     "PII",
     _TERMS,
     Nature.IDENTIFIER,
-    names="ssn socialsecurity socialsecuritynumber socsec ssno ssnum",
+    names="ssn socialsecurity socialsecuritynumber socsec ssno ssnum ssnumber",
     hints="social ss",
     shape=r"\d{3}[ .-]?\d{2}[ .-]?\d{4}",
     signs=(
@@ -107,11 +107,13 @@ NATIONAL_ID = DataClass(
         numerosecu cartedidentite cartadidentita personalausweis ausweisnummer sozialversicherungsnummer svnr svnummer
         vsnr ahv pesel nrdowodu numerdowodu dowodosobisty personnummer fodselsnummer cprnummer cprnr henkilotunnus
         kennitala isikukood asmenskodas personaskods rodnecislo codnumericpersonal emso jmbg amka tckimlik tckn kimlikno
-        nomorindukkependudukan егн лнч снилс αμκα 身份证 身份证号 身份证号码 個人番号 주민등록번호
+        nomorindukkependudukan егн лнч снилс αμκα 身份证 身份证号 身份证号码
+        個人番号 주민등록번호 natid nationalcode identityno citizenno
+        personalno docidentidad nsecu numss tcno noktp cmnd cccd
     """,
     hints="""
         identite identidad identidade identita ausweis pieceidentite sin nin nie nir nss rut run cpr cnp hetu oib rg
-        documento egn pps nik rrn avs vnr cui ci nid upn epic
+        documento egn pps nik rrn avs vnr cui ci nid upn epic personalid taj
     """,
     personal="idnumber",
     shape=_DOCUMENT_NUMBER,
@@ -137,7 +139,7 @@ DRIVERS_LICENSE = DataClass(
         fuhrerschein fuehrerschein fuhrerscheinnummer permisdeconduire permisodeconducir carnetdeconducir
         licenciadeconducir patentediguida cartadeconducao rijbewijs rijbewijsnummer prawojazdy korkort cnh
     """,
-    hints="drivers dl dln license licence lic permis patente",
+    hints="drivers dl dln license licence lic permis patente licencia",
     personal="licensenumber licencenumber licenseno licenceno",
     shape=r"[A-Z]{0,5}[ -]?\d{3}[\dA-Z -]{3,15}",
     signs=(telltale(r"[A-Z][A-Z9]{4}\d[0156]\d[0-3]\d\d[A-Z][A-Z9]\d[A-Z]{2}"),),  # Britain's spells a name and a birth

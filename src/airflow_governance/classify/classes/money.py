@@ -31,7 +31,8 @@ CREDIT_CARD = DataClass(
     Nature.IDENTIFIER,
     names="""
         creditcard debitcard paymentcard cardnumber cardnum cardno ccnumber ccnum ccno ccn kreditkarte kartennummer
-        cartebancaire cartedecredit tarjetadecredito tarjetacredito cartadicredito cartaodecredito
+        cartebancaire cartedecredit tarjetadecredito tarjetacredito cartadicredito cartaodecredito kartennr kaartnummer
+        creditcardnummer numerkarty kortnummer
     """,
     hints="card cc pan tarjeta carte carta cartao",
     personal="card",
@@ -102,9 +103,9 @@ BANK_ACCOUNT = DataClass(
         bankaccount bankacct accountnumber accountnum accountno acctnumber acctnum acctno accno bban kontonummer kontonr
         bankverbindung numerodecompte numerocompte numerodecuenta numerocuenta cuentabancaria contocorrente
         rekeningnummer clabe kontabankowego kontobankowe numerkonta numerrachunku nrkonta contabancaria comptebancaire
-        contobancario bankkonto bankrekening
+        contobancario bankkonto bankrekening bankacc nrrachunku tilinumero cislouctu
     """,
-    hints="account acct konto compte cuenta conto conta rekening rib",
+    hints="account acct konto compte cuenta conto conta rekening rib acno bankno",
     unless="gl ledger",
     shape=r"\d(?:[ .-]?\d){7,25}",
     signs=(
@@ -127,11 +128,13 @@ SALARY = DataClass(
     names="""
         salary wage income payrate basepay grosspay netpay annualpay hourlypay ytdgross ytdpay takehomepay remuneration
         gehalt lohn verdienst pensja zarobki remuneracao retribuzione nomina loon maas ctc einkommen salaire salario
-        sueldo stipendio reddito salaris inkomen wynagrodzenie
+        sueldo stipendio reddito salaris inkomen wynagrodzenie salariu palkka mzda fizetes gaji luong rateofpay зарплата
+        оклад μισθός
     """,
     personal="""
-        netincome pay sal compensation comp earnings bonus commission comm hourlyrate hrlyrate hrlyrt renda ingresos
-        revenu
+        netincome pay sal compensation comp earnings bonus commission comm hourlyrate perhour stundenlohn uurloon
+        tauxhoraire hrlyrate hrlyrt renda ingresos revenu placa lonn plat totalcomp ingreso dochod ral vencimento
+        ordenado
     """,
     unless="operating interest capita median mean average avg min max total comprehensive",
     shape=r"[$€£]? ?\d[\d,. ]+[kK€]?",

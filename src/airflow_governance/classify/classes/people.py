@@ -19,6 +19,10 @@ _PART = rf"[{LETTERS}][{LETTERS}'\x{{2019}}.-]*(?:[a-z]\d+)?"
 _ONE_NAME = rf"[{LETTERS}]'?{_PART}(?: {_PART}){{0,2}}"
 _CAPITALISED = rf"[{CAPITALS}]'?{_PART}(?: {_PART}){{0,2}}"
 _SEVERAL_NAMES = rf"{_PART}(?:,? {_PART}){{1,5}}|[\x{{3040}}-\x{{D7FF}}]{{2,5}}"
+_CALLED_AFTER_PEOPLE = """
+    brand make model product item school station stop ship vessel storm hurricane pet dog cat animal horse airport film
+    movie book song font collection series variety
+"""
 _WORDS = Kind.TEXT | Kind.BINARY
 _DAY = rf"{patterns.DATE}|(?:19|20)\d\d[01]\d[0-3]\d"
 _ANY_DATE = Kind.DATE | Kind.TEXT | Kind.NUMBER | Kind.BINARY
@@ -30,14 +34,20 @@ FIRST_NAME = DataClass(
     (DIRECT_IDENTIFIER, NAME),
     names="""
         firstname fname firstnm firstnme frstname givenname forename christianname middlename mname midname middlenm
-        namefirst namemiddle namegiven nickname preferredname vorname rufname prenom primernombre segundonombre
-        nombredepila primeironome voornaam voornamen roepnaam imie fornamn fornavn etunimi jmeno имя
-        patronymic отчество imiona drugieimie primonome nomedibattesimo keresztnev prenume krestnijmeno onoma 名字
+        namefirst namemiddle namegiven nickname knownas preferredname vorname rufname prenom primernombre segundonombre
+        nombredepila primeironome voornaam voornamen roepnaam imie fornamn fornavn etunimi jmeno имя patronymic отчество
+        imiona drugieimie primonome nomedibattesimo keresztnev prenume krestnijmeno onoma 名字 namadepan
     """,
-    personal="first given middle forenames fn vname nombres ime ad adi middleinitial midinit initials voorletters",
+    unless=_CALLED_AFTER_PEOPLE,
+    personal="""
+        first given middle forenames fn vname nombres ime ad adi middleinitial midinit initials voorletters meno όνομα
+        tussenvoegsel
+    """,
     shape=_ONE_NAME,
     signs=(
+        Sign(_CAPITALISED, lexicon.is_given_name, share=0.75, when=profiles.many, certain=True),
         Sign(_ONE_NAME, lexicon.is_given_name, share=0.55, when=profiles.varied),
+        Sign(_CAPITALISED, lexicon.is_given_name, share=0.25, when=profiles.beside_surnames),
         Sign(_CAPITALISED, lexicon.is_given_name, share=0.85, when=profiles.several, among_people=True),
         Sign(_CAPITALISED, lexicon.is_given_name, share=0.4, when=profiles.varied, near=LOCATION, within=3),
         Sign(_CAPITALISED, lexicon.is_given_name, share=0.4, when=profiles.varied, among_people=True),
@@ -55,8 +65,8 @@ LAST_NAME = DataClass(
     names="""
         lastname lname lastnm lastnme surname familyname namelast namefamily maidenname maiden birthname secondname
         nachname familienname geburtsname zuname nomdefamille nomfamille nomdenaissance apellido apelido sobrenome
-        cognome achternaam nazwisko efternamn etternavn efternavn sukunimi prijmeni soyad soyadi фамилия
-        vezeteknev prezime priezvisko nomdusage nomdejeunefille nompatronymique nachn familienaam
+        cognome achternaam nazwisko efternamn etternavn efternavn sukunimi prijmeni soyad soyadi фамилия vezeteknev
+        prezime priezvisko nomdusage nomdejeunefille nompatronymique nachn familienaam επώνυμο прізвище nomusage
     """,
     personal="last family ln sn nname paterno materno ape",
     shape=_ONE_NAME,
@@ -77,12 +87,16 @@ PERSON_NAME = DataClass(
     (DIRECT_IDENTIFIER, NAME),
     names="""
         fullname personname legalname realname nameoncard cardholder accountholder nextofkin emergencycontact
-        nombrecompleto nomecompleto nomcomplet nominativo kundenname ansprechpartner 姓名 氏名 фио
+        nombrecompleto nomecompleto nomcomplet nominativo kundenname ansprechpartner 姓名 氏名 фио namalengkap hoten
+        contactperson
     """,
     hints=" ".join(sorted(PEOPLE)) + " assignedto attn",
-    personal="name cn displayname alias nombre nom nome naam namn navn nimi nume nev isim adsoyad nama",
+    personal="""
+        name cn displayname alias nombre nom nome naam namn navn nimi nume nev isim adsoyad nama ename sname cname pname
+        shiptoname billtoname
+    """,
     doubt=profiles.unlike_people,
-    unless="brand make model product item school station stop ship vessel storm pet airport film movie book song",
+    unless=_CALLED_AFTER_PEOPLE,
     shape=rf"[{CAPITALS}][{LETTERS}'.-]*(?:,? {_PART}){{1,4}}",
     signs=(
         Sign(_SEVERAL_NAMES, lexicon.is_full_name, share=0.45),
@@ -105,9 +119,11 @@ BIRTH_DATE = DataClass(
         birthdate dateofbirth datebirth dob birthday bday bdate birthdt brthdt geburtsdatum geburtstag gebdatum gebdat
         naissance datenaiss ddn nacimiento fechanac fecnac nascita nascimento datanasc geboortedatum urodzenia
         fodelsedatum fodselsdato syntymaaika dtnaiss dtnasc dtnac fnac fnacimiento gebdt gebtag narozeni szuletesi
-        dogumtarihi datanasterii tanggallahir birthdatetime датарождения 生年月日 出生日期
+        dogumtarihi datanasterii tanggallahir birthdatetime датарождения 生年月日 出生日期 datenais gbdat
+        dataur narodenia
+        szuldatum rodjenja γέννησης народження tgllahir ngaysinh cumpleanos compleanno
     """,
-    hints="birth born geboren geb nacido nato nee naiss nasc nac urodz bd",
+    hints="birth born geboren geb nacido nato fodd fodt nee naiss nasc nac urodz bd aniversario nele",
     unless="place city country lieu ville pays lugar ciudad pais luogo comune local miejsce ano annee anno",
     shape=_DAY,
     signs=(

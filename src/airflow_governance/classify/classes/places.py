@@ -43,10 +43,12 @@ STREET_ADDRESS = DataClass(
     names="""
         address addr street streetaddress streetname addressline adresse anschrift strasse direccion domicilio calle
         indirizzo endereco wohnsitz adresa lakcim alamat morada logradouro rua adres straat ulica adress osoite
-        адрес 地址 住所
+        адрес 地址
+        住所 adressepostale straatnaam gatuadress katuosoite ulice utca diachi οδός διεύθυνση улица адреса stras
     """,
     hints="rue via line1 add1 shipto billto residence location",
     unless="web url memory wallet contract server host network bus register",
+    personal="rue via voie strada residenza gata gade vej cim sokak add1 add2 line1 line2",
     shape=_WORDS_AND_A_NUMBER,
     doubt=lambda column: bool(column) and column.share(_WORDS_AND_A_NUMBER, _is_short_street) < 0.2,
     signs=(
@@ -103,9 +105,11 @@ CITY = DataClass(
     names="""
         city town hometown suburb village municipality locality stadt wohnort ville ciudad localidad municipio citta
         cidade woonplaats localita localidade localite gemeente gemeinde mesto varos oras sehir miasto miejscowosc
-        kaupunki город 城市
+        kaupunki город 城市 postort poststed postitoimipaikka localitate telepules thanhpho πόλη місто
     """,
-    personal="ort plaats poblacion comune commune bairro barrio neighborhood neighbourhood",
+    personal="""
+        ort plaats poblacion comune commune bairro barrio neighborhood neighbourhood stad obec grad mjesto kota ilce
+    """,
     hints="ort plaats stad commune comune poblacion",
     shape=_PLACE_NAME,
     signs=(
@@ -127,9 +131,9 @@ POSTAL_CODE = DataClass(
     Nature.POSTAL_CODE,
     names="""
         zip zipcode zipcd postcode postalcode postalcd postleitzahl plz codepostal codigopostal codpostal codicepostale
-        kodpocztowy postnummer postnr postinumero eircode
+        kodpocztowy postnummer postnr postinumero eircode pstlz codpos iranyitoszam irsz postakodu postanskibroj kodepos
     """,
-    hints="postal cap cep cp psc pincode npa",
+    hints="postal cap cep cp psc pincode npa pcode индекс",
     unless="income population",
     shape=rf"{_POSTCODE}|\d{{7,9}}",
     signs=(

@@ -18,7 +18,7 @@ from airflow_governance.classify.words import Word
 _ROLES = {
     "S": """
         street st road rd lane ln blvd crescent terrace parkway pkwy highway hwy ct cir mews strasse str gasse weg platz
-        vej gade vag gata vei veg utca utja ut u krt rkp ter tanav caddesi cad sokak sokagi sk cesta alle katu kuja
+        vej gade vag gata vei veg utca utja ut u krt rkp ter tanav caddesi cad sokak sokagi sk cesta mnt alle katu kuja
         polku tee terrasse marg nagar
     """,
     "A": "allee laan plein avenue ave av boulevard plaza ulica",
@@ -37,7 +37,8 @@ _ROLES = {
     """,
     "B": "postfach postbus postbox postboks apartado pob psc uss usns usnv uscgc apo fpo dpo",
     "p": """
-        e na de del della dei degli des du la le les las los el da das do dos di van von der den am an im sur upon d' l'
+        e na de del della dei degli des du la le les las los el da das do dos di van von der den dem am an im sur upon
+        d' l'
     """,
     "q": """
         address addresses residence domicilio demeurant addr house home tenancy resident adresse anschrift direccion
@@ -49,7 +50,7 @@ _ROLES = {
     "a": "at near outside on to in is of",
 }
 _ROLE_OF = {word: role for role, words in _ROLES.items() for word in words.split()}
-_LEADS_IF_MARKED = frozenset({"via", "place", "route", "am", "im", "r"})
+_LEADS_IF_MARKED = frozenset({"via", "place", "route", "am", "im", "auf", "zum", "zur", "r", "passage", "cite"})
 _LEADS_IF_SHORTENED = frozenset({"al", "pl", "os", "c", "r", "pza", "jr"})
 _PLAIN_STREETS = frozenset({"street", "st", "road", "rd", "avenue", "ave", "lane", "blvd", "boulevard", "crescent"})
 _LENGTHS = frozenset(
@@ -112,6 +113,8 @@ def _is_abbreviation(tokens: Tokens, place: int, role: str) -> bool:
         return role == "N" and not {"u", "ut", "utca", "utja", "ter"}.isdisjoint(
             (tokens[place - 1].key, tokens[place - 2].key)
         )
+    if role in "CO" and len(token.key) <= 4 and following.kind == "number" and tokens[place - 1].key == ",":
+        return True
     if role in "cC" and len(token.key) <= 5 and (following.key == "," or (role == "c" and token.text.islower())):
         return True
     is_short = (
@@ -145,13 +148,18 @@ def _role_of_street_word(tokens: Tokens, place: int) -> str | None:
     is_marked = token.is_capitalised or tokens.is_caseless
     if key == "box" or (key == "p" and tokens[place + 2].key == "o"):
         is_postal = key == "p" or any(
-            tokens[place - back].key in ("po", "o", "unit", "psc", "office") for back in (1, 2, 3)
+            tokens[place - back].key in ("po", "o", "rr", "unit", "psc", "office") for back in (1, 2, 3)
         )
         return "B" if is_postal else None
     if key in _LEADS_IF_SHORTENED and after.key in (".", "/") and before.key != ".":
         return "L"
+    if key == "house" and after.kind == "number" and token.is_capitalised:
+        return "U"
     if key in _LEADS_IF_MARKED and (
-        before.kind == "number" or before.key in ("bis", "ter") or (token.is_capitalised and not tokens.is_caseless)
+        (place == 0 and key == "via")
+        or before.kind == "number"
+        or before.key in ("bis", "ter")
+        or (token.is_capitalised and not tokens.is_caseless)
     ):
         is_plain_english = after.word is not None and after.word.naming <= -2 and after.key not in _ROLE_OF
         return None if is_plain_english or after.word is None else "A" if key == "place" else "L"

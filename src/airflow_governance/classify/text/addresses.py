@@ -25,6 +25,7 @@ _ANCHORS = re.compile(
             r"[COp]{0,2}C[COp]{0,2}[NP],U[NP]|[NPZ]O?[SA]N",  # Los Leones 1435, depto. 802, and 12 State Highway 22
             r"[COW]{1,3}[SAE][,\n][CO]{1,3},?[CO]?P",  # Mill Road, Pune 411001
             r"(?:[COWESAp]{1,4},){0,4}(?:[COW]{1,3}\n?)?ZY",  # The Old Forge, Thaxted CM6 2QY
+            r"UN,[SA]#?N",  # Plot 18, Road No. 3
             r"ka[NPCOWEpcLASB]{1,6}&[NPCOWEpcLASB]{0,5}[NPCOWESA]",  # the corner of Fifth and Main
         ]
     )
@@ -39,13 +40,15 @@ _ANNOUNCED = re.compile(
 _NUMBERED_TWICE = re.compile(rf"(?:^|[aq\n:])(?P<address>{_N}p{{0,2}}C[COWpc]{{0,3}}{_N}|{_N}{_N}p{{0,2}}C)")
 _NAMED_STREET = re.compile(r"a(?P<address>[COW]{1,3}[SA]|E)(?![CO])")
 _NAME_AND_NUMBER = re.compile(r"a(C[Cp]{0,2}N|CP|NC[CO]?|CW)(?![CONP])")
-_LEAD_IN = re.compile(r"(?:U#?)?(?:[NP][,\n]?){0,2}\Z")
-_START_OF_NAME = re.compile(r"(?:(?<=[aq,\n:x])|^)[COLp]{1,2}\Z")
+_LEAD_IN = re.compile(r"(?:U#?)?(?:#?[NP][,\n]?){0,2}\Z")
+_START_OF_NAME = re.compile(r"(?:(?<=[aq,\n:x])|^)[COLpc]{1,2}\Z")
 _REST = re.compile(
     r"(?:[,\n]{0,3}(?:U#?[NPZC]|#[NP]|[NP]U|[pc]{0,2}[COWESAL]|(?:c[,\n]?)?[NPZYB]"
     r"|c[,\n]C|(?<=C)c(?![xcaq&])|\([COc]\))(?:(?<=[NP])|(?![xq]?:))){0,16}"
 )
 """The apartment, town, postal code and country, up to an ordinary word or the label of the next field."""
+_LATER_TOWN = re.compile(r"[^:aq&\n]{1,6}[,\n]P[CO]")
+"""A postal code and a town, after something that wasn't understood."""
 _SPEAKERS = frozenset({"i", "he", "she", "we", "me", "my", "his", "her", "you"})
 
 
@@ -64,6 +67,8 @@ def addresses_in(tokens: Tokens, only_certain: bool = False) -> list[Span]:
         start -= _length(_LEAD_IN.search(roles, max(start - 8, 0), start))
         start -= roles[start] == "k" and tokens[places[start] - 1].key == "the"
         end += _length(_REST.match(roles, end))
+        if town := _LATER_TOWN.match(roles, end):
+            end = town.end() + _length(_REST.match(roles, town.end()))
         spans.append(Span(tokens[places[start]].start, tokens[places[end - 1]].end, "street_address"))
     return spans
 

@@ -62,7 +62,8 @@ BEFORE = _weights(
         """,
     ),
     (0.5, "with to for and let give gave about add old young little"),
-    (-1, "on via into use our your their its"),
+    (-0.5, "on"),
+    (-1, "via into use our your their its"),
     (-2.5, "runs_on run_on built_on based_on hosted_on uses using install installed supports"),
     (-2, "in at near across around throughout outside inside visit visiting"),
     (
@@ -102,7 +103,10 @@ OF_THINGS = word_set("""
 """Where the talk is of these, a lone name is more likely that of a product or a place."""
 
 PARTICLES = word_set(
-    "van von der den de del della di da das dos do du la le ten ter te lo zur zum bin ibn bint al el af zu y d' l'"
+    """
+        van von der den de del della di da das dos do du la le ten ter te lo los las zur zum bin ibn bint al el af zu y
+        d' l'
+    """
 )
 
 HEADS_OF_THINGS = (THINGS - word_set("person test report file position role title")) | word_set("""

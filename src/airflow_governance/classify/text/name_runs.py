@@ -10,7 +10,8 @@ from airflow_governance.classify.text.tokens import Token, Tokens
 from airflow_governance.classify.vocabulary import THINGS
 
 _MOST_TOKENS = 9
-_BETWEEN_CUE_AND_NAME = frozenset([":", ",", ".", "?", "=", "-", "\n", '"', "“", "(", "*", "!", "@"])
+_BETWEEN_CUE_AND_NAME = frozenset([":", ",", ".", "?", "=", "-", "\n", '"', "“", "(", "*", "!", "@", "'"])
+_FIELD_FOR_A_NAME = re.compile(r"(?s:.*)\b(?:first|last|full|given|family|middle|maiden)[_ ]?name")
 _WITH_AN_INNER_CAPITAL = re.compile("(?:Ma?c|D[aeiu]|L[aeo]|Van|Fitz|Ja|Te|Ke|Sha)[A-Z][a-z]+")
 
 
@@ -91,7 +92,13 @@ def _is_part_of(tokens: Tokens, place: int, run: Run) -> bool:
         return _WITH_AN_INNER_CAPITAL.fullmatch(token.text) is not None
     if last is None:
         following = tokens[place + 1].word
-        if known.naming < 1 and run.cue < 4 and following and following.is_given_name and following.naming >= 3:
+        if (
+            (known.naming < 1 or (run.cue < 0 and not known.is_given_name))
+            and run.cue < 4
+            and following
+            and following.is_given_name
+            and following.naming >= 2.5
+        ):
             return False
         is_role = (token.key in cues.ROLES and run.cue < 4) or (
             cues.BEFORE.get((token.key,), 0) > 2 and tokens[place + 1].is_capitalised
@@ -99,7 +106,8 @@ def _is_part_of(tokens: Tokens, place: int, run: Run) -> bool:
         return not is_role and (known.naming >= 0 or run.cue >= cues.CERTAIN or (run.start < place and run.cue > 0))
     if tokens[place - 1].key == ".":
         return known.naming >= 1 or not known.tag or run.cue >= 4
-    if known.naming > 0 or len(tokens[place - 1].text) == 1:
+    is_after_a_particle = tokens[place - 1].key in cues.PARTICLES and known.is_surname
+    if known.naming > 0 or len(tokens[place - 1].text) == 1 or is_after_a_particle:
         return True
     return len(run.words) == 1 and _could_be_a_surname(token, last, run.cue)
 
@@ -152,6 +160,8 @@ def _cue_before(tokens: Tokens, start: int) -> float:
         )
     if "." in marks:
         return 0
+    if _FIELD_FOR_A_NAME.fullmatch(" ".join(phrase[1:])):
+        return cues.CERTAIN
     if "name" in phrase[1:] and not THINGS.isdisjoint(phrase[:-1]):
         return -1
     if ":" in marks and last in ("from", "to", "cc", "by"):

@@ -6,7 +6,7 @@ from airflow_governance.classify import word_lists
 from airflow_governance.classify.text import cues
 from airflow_governance.classify.text.name_runs import Run, runs_in
 from airflow_governance.classify.text.spans import Span
-from airflow_governance.classify.text.tokens import Tokens
+from airflow_governance.classify.text.tokens import Token, Tokens
 
 _ENOUGH = 3.0
 _JOINS_A_LIST = frozenset({",", "and", "or", "&", "und", "et", "y", "en", "e", "/", ";"})
@@ -54,14 +54,9 @@ def _are_listed(tokens: Tokens, one: Run, other: Run) -> bool:
 def _is_turned(tokens: Tokens, one: Run, other: Run) -> bool:
     """As in `OKAFOR, MARIA`."""
     family, given = one.words[-1].word, other.words[0].word
-    is_given = given is not None and given.is_given_name and given.naming >= 3
-    return (
-        is_given
-        and family is not None
-        and not family.tag
-        and tokens[one.end].key == ","
-        and one.words[0].text.isupper()
-    )
+    is_given = given is not None and given.is_given_name and given.naming >= 2.5
+    is_a_pair = tokens[one.end].key == "," and len(one.words) == 1 and tokens[other.end].key not in _JOINS_A_LIST
+    return is_given and family is not None and not family.tag and is_a_pair
 
 
 def _by_words(tokens: Tokens, run: Run) -> float:
@@ -122,7 +117,8 @@ def _by_what_follows(tokens: Tokens, run: Run) -> float:
         is_set_off = tokens.starts_a_sentence(run.start) != (tokens[run.start - 1].key == ",")
         return 0.75 * (is_set_off and after.key in (",", ":", "!", "?"))
     if after.is_capitalised and not tokens.is_caseless and after.key != "i":
-        return 0 if after.key in cues.ROLES or beyond.key == ":" or after.word.tag.startswith("VB") else -1.5
+        is_part_of_a_title = not after.word.tag.startswith(("VB", "IN", "TO", "CC", "MD", "RB"))
+        return -1.5 * (is_part_of_a_title and after.key not in cues.ROLES and beyond.key != ":")
     if after.word.tag in ("VBD", "VBN") or after.key.endswith("ed"):
         return 1
     if run.words[0].word and run.words[0].word.naming < 0:
@@ -146,13 +142,18 @@ def _ends_as_a_thing(tokens: Tokens, run: Run) -> bool:
     return False
 
 
+def _may_be_a_role(token: Token) -> bool:
+    """As `Climber` and `PM` may."""
+    return (token.text.isupper() and len(token.text) < 4) or token.key.endswith(("er", "or", "ist"))
+
+
 def _by_setting(tokens: Tokens, run: Run) -> float:
     place = run.start - 1 - (tokens[run.start - 1].key == "." and len(tokens[run.start - 2].key) == 2)
     before = tokens[place]
     if before.is_capitalised and run.cue <= 0 and not tokens.is_caseless:
         if before.key in cues.STARTS_OF_THINGS:
             return -4
-        if place == run.start - 1 and not tokens.starts_a_sentence(place) and before.key != "i":
+        if place == run.start - 1 and not tokens.starts_a_sentence(place) and not _may_be_a_role(before):
             return -2 if len(run.words) == 1 else -1
     nearby = {token.key for token in tokens.all[max(run.start - _NEARBY, 0) : run.end + _NEARBY]}
     if not cues.OF_PEOPLE.isdisjoint(nearby):

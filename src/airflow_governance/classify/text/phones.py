@@ -6,10 +6,10 @@ from airflow_governance.classify.checksums import digits_of
 from airflow_governance.classify.vocabulary import word_set
 
 _OF_PHONES = word_set("""
-    phone phones telephone tel mobile mob cell fax call calls called calling callback ring rang dial dialed text texts
-    texted sms message messages voicemail whatsapp reach reached reachable contact answer answering line hotline desk ph
-    telefon telefonnummer handy anrufen erreichbar erreichen rufen appeler appelez joindre joignable portable telefono
-    llamar llame movil bellen bel bereikbaar telefoon telefoonnummer mobiel
+    phone phones telephone tel mobile mob cell fax call calls called calling callback ring rang dial dialed dialled text
+    texts texted sms message messages voicemail whatsapp reach reached reachable contact answer answering line hotline
+    desk ph telefon telefonnummer handy anrufen erreichbar erreichen rufen appeler appelez joindre joignable portable
+    telefono llamar llame movil bellen bel bereikbaar telefoon telefoonnummer mobiel
 """)
 OF_NUMBERED_THINGS = word_set("""
     order invoice ticket tracking track shipment parcel ref reference serial sn isbn issn ean upc sku part model item
