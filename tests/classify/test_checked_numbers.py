@@ -11,8 +11,8 @@ import pytest
 import stdnum
 from stdnum import luhn
 
-from airflow_governance.classify.checksums import is_card, valid_as
-from airflow_governance.classify.id_schemes import NATIONAL_SCHEMES, TAX_SCHEMES
+from airflow_governance.classify.digits.checksums import is_card, valid_as
+from airflow_governance.classify.digits.id_schemes import NATIONAL_SCHEMES, TAX_SCHEMES
 from airflow_governance.classify.patterns import matches
 
 SCHEMES = (*NATIONAL_SCHEMES, *TAX_SCHEMES)

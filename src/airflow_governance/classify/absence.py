@@ -5,7 +5,7 @@ from airflow_governance.classify.classifier import classify
 from airflow_governance.classify.column import WRITTEN_KINDS, Column, ColumnSample
 from airflow_governance.classify.data_class import FREE_FORM, DataClass, Kind
 from airflow_governance.classify.misplaced_names import is_value_column
-from airflow_governance.classify.structured import maybe_structured, read_document, read_loosely
+from airflow_governance.classify.nesting.structured import maybe_structured, read_document, read_loosely
 
 _ONE_WORD_OR_SMALL_NUMBER = r"[A-Za-z_-]+|-?\d{1,4}(?:\.\d+)?"
 

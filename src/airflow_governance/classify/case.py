@@ -8,7 +8,7 @@ from airflow_governance.classify.data_class import DataClass, Sign
 from airflow_governance.classify.evidence import SignIndex, Surroundings, by_name, by_sign
 from airflow_governance.classify.field_names import FieldNames
 from airflow_governance.classify.misplaced_names import by_buried_header
-from airflow_governance.classify.nested import SEPARATOR
+from airflow_governance.classify.nesting.nested import SEPARATOR
 from airflow_governance.model.findings import Finding
 
 Findings = tuple[Finding, ...]

@@ -24,8 +24,8 @@ from airflow_governance.classify.evidence import SignIndex, Surroundings
 from airflow_governance.classify.field_names import FieldNames
 from airflow_governance.classify.misplaced_names import by_attribute_names
 from airflow_governance.classify.naming import Name, NameReader
-from airflow_governance.classify.nested import leaves_of, loosely_structured_share, nested_share
-from airflow_governance.classify.paths import written
+from airflow_governance.classify.nesting.nested import leaves_of, loosely_structured_share, nested_share
+from airflow_governance.classify.nesting.paths import written
 from airflow_governance.classify.vocabulary import OF_THE_MAP, PEOPLE
 from airflow_governance.model.findings import Finding
 

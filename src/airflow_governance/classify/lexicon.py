@@ -3,10 +3,10 @@
 import re
 from functools import lru_cache
 
-from airflow_governance.classify import word_lists
+from airflow_governance.classify.language import word_lists
+from airflow_governance.classify.language.word_lists import fold
+from airflow_governance.classify.language.words import Word, word
 from airflow_governance.classify.text.cues import PARTICLES, TITLES
-from airflow_governance.classify.word_lists import fold
-from airflow_governance.classify.words import Word, word
 
 _WORD = re.compile(r"[^\s\d,.;:!?()/\"]+")
 _FIRST_IDEOGRAPH = "\u3040"

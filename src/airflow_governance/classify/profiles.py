@@ -4,9 +4,9 @@ import re
 from statistics import median
 
 from airflow_governance.classify import lexicon
-from airflow_governance.classify.checksums import digits_of
 from airflow_governance.classify.column import Column, spread
 from airflow_governance.classify.data_class import Kind
+from airflow_governance.classify.digits.checksums import digits_of
 from airflow_governance.classify.patterns import IPV4
 from airflow_governance.classify.vocabulary import PEOPLE
 

@@ -2,7 +2,7 @@
 
 import re
 
-from airflow_governance.classify import checksums, lexicon, patterns, profiles
+from airflow_governance.classify import lexicon, patterns, profiles
 from airflow_governance.classify.column import Column
 from airflow_governance.classify.data_class import (
     CONTACT,
@@ -16,6 +16,7 @@ from airflow_governance.classify.data_class import (
     Sign,
     telltale,
 )
+from airflow_governance.classify.digits import checksums
 from airflow_governance.classify.patterns import EXTENSION
 
 _ANY_PHONE = rf"[+(]{{0,2}}\d(?:[ .()/-]{{0,3}}\d){{6,16}}{EXTENSION}"

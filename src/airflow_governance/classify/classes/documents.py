@@ -11,7 +11,7 @@ from airflow_governance.classify.data_class import (
     Sign,
     telltale,
 )
-from airflow_governance.classify.id_schemes import NATIONAL_SCHEMES, TAX_SCHEMES
+from airflow_governance.classify.digits.id_schemes import NATIONAL_SCHEMES, TAX_SCHEMES
 
 _TERMS = (DIRECT_IDENTIFIER, GOVERNMENT_ID)
 _DOCUMENT_NUMBER = r"[A-Za-z]{0,6}[ -]?\d[\dA-Za-z ./-]{4,22}"

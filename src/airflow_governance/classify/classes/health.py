@@ -1,10 +1,10 @@
 """A person's health, and the numbers of those who give and pay for care."""
 
 from airflow_governance.classify import patterns, profiles
-from airflow_governance.classify.check_digits import checked
-from airflow_governance.classify.checksums import passes_luhn, valid_as
 from airflow_governance.classify.column import Column
 from airflow_governance.classify.data_class import DIRECT_IDENTIFIER, MEDICAL, DataClass, Kind, Nature, Sign
+from airflow_governance.classify.digits.check_digits import checked
+from airflow_governance.classify.digits.checksums import passes_luhn, valid_as
 
 _TERMS = (DIRECT_IDENTIFIER, MEDICAL)
 _MEDICARE = r"[1-9][AC-HJKMNP-RT-Y][AC-HJKMNP-RT-Y\d]\d-?[AC-HJKMNP-RT-Y][AC-HJKMNP-RT-Y\d]\d-?[AC-HJKMNP-RT-Y]{2}\d\d"

@@ -1,8 +1,6 @@
 """Cards, bank accounts and pay."""
 
 from airflow_governance.classify import patterns, profiles
-from airflow_governance.classify.check_digits import TWO_DIGITS, checked
-from airflow_governance.classify.checksums import is_card, valid_as
 from airflow_governance.classify.column import Column
 from airflow_governance.classify.data_class import (
     DIRECT_IDENTIFIER,
@@ -14,6 +12,8 @@ from airflow_governance.classify.data_class import (
     Sign,
     telltale,
 )
+from airflow_governance.classify.digits.check_digits import TWO_DIGITS, checked
+from airflow_governance.classify.digits.checksums import is_card, valid_as
 
 _GROUPED_CARD = r"\d{4}(?:[ .-]\d{3,7}){2,4}(?:[ .-]\d\d?)?"
 

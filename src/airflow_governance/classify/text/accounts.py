@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from airflow_governance.classify.language.words import word
 from airflow_governance.classify.text.spans import Span
 from airflow_governance.classify.text.tokens import Tokens
-from airflow_governance.classify.words import word
 
 _OF_A_PAGE = frozenset({"website", "homepage", "web", "blog", "profile", "portfolio", "linkedin"})
 _PROFILE = re.compile(

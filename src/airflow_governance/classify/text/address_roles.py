@@ -11,9 +11,9 @@ c  an unknown lower-case word     &  `and`                                  x  a
 
 import re
 
-from airflow_governance.classify import word_lists
+from airflow_governance.classify.language import word_lists
+from airflow_governance.classify.language.words import Word
 from airflow_governance.classify.text.tokens import Tokens
-from airflow_governance.classify.words import Word
 
 _ROLES = {
     "S": """

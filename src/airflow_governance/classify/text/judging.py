@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from airflow_governance.classify.column import Column
+from airflow_governance.classify.language.words import word
 from airflow_governance.classify.patterns import LETTERS
 from airflow_governance.classify.text import cues
 from airflow_governance.classify.text.accounts import holds_a_name
@@ -16,7 +17,6 @@ from airflow_governance.classify.text.plain import plain
 from airflow_governance.classify.text.rewriting import without_strays
 from airflow_governance.classify.text.secrets import secrets_in
 from airflow_governance.classify.text.tokens import Tokens
-from airflow_governance.classify.words import word
 
 MAY_HOLD_IDENTIFIER = r"(?s:.*(?:@|\d[ .:()-]*\d[ .:()-]*\d|://|eyJ|KEY|\d [A-Z]|[a-z]_|(?i:password|pwd)[=:]).*)"
 THREE_WORDS = rf"(?s:.*(?:[{LETTERS}]{{2}}[^{LETTERS}].*){{2}}[{LETTERS}]{{2}}.*)"

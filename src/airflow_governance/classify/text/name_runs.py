@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from airflow_governance.classify import word_lists
+from airflow_governance.classify.language import word_lists
 from airflow_governance.classify.text import cues
 from airflow_governance.classify.text.tokens import Token, Tokens
 from airflow_governance.classify.vocabulary import THINGS

@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from airflow_governance.classify import checksums, patterns
+from airflow_governance.classify import patterns
 from airflow_governance.classify.data_class import DataClass, Kind, Nature
+from airflow_governance.classify.digits import checksums
+from airflow_governance.classify.language.word_lists import fold
 from airflow_governance.classify.text.fields import classes_under
 from airflow_governance.classify.text.phones import OF_NUMBERED_THINGS, is_phone
 from airflow_governance.classify.text.spans import Span
 from airflow_governance.classify.text.strays import is_iban
 from airflow_governance.classify.vocabulary import word_set
-from airflow_governance.classify.word_lists import fold
 
 _CODE = re.compile(
     r"(?<![\w+])(?:(?P<iban>(?i:[a-z]{2}\d\d(?: ?[a-z\d]{4}){2,7}(?: ?[a-z\d]{1,3})?))(?!\w)"

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from airflow_governance.classify import word_lists
+from airflow_governance.classify.language import word_lists
 from airflow_governance.classify.text import cues
 from airflow_governance.classify.text.name_runs import Run, runs_in
 from airflow_governance.classify.text.spans import Span

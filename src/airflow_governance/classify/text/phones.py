@@ -2,7 +2,7 @@
 
 import re
 
-from airflow_governance.classify.checksums import digits_of
+from airflow_governance.classify.digits.checksums import digits_of
 from airflow_governance.classify.vocabulary import word_set
 
 _OF_PHONES = word_set("""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache, reduce
 from operator import or_
 
+from airflow_governance.classify.language.words import word
 from airflow_governance.classify.patterns import matches
 from airflow_governance.classify.text import cues
 from airflow_governance.classify.text.accounts import accounts_in
@@ -19,7 +20,6 @@ from airflow_governance.classify.text.secrets import SECRET_WORDS, secrets_in
 from airflow_governance.classify.text.spans import Span, blanked
 from airflow_governance.classify.text.strays import strays_in_plain_text
 from airflow_governance.classify.text.tokens import Tokens
-from airflow_governance.classify.words import word
 
 MAY_BE_A_CODE = r"[\d@=_]|::|://|--|www\.|[a-z]\.[a-z]{3}"
 MAY_BE_DRESSED = "[<&\\\\\u00ad\u200b\ufeff]"

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from airflow_governance.classify.language.word_lists import fold
+from airflow_governance.classify.language.words import word
 from airflow_governance.classify.text.spans import Span
 from airflow_governance.classify.vocabulary import word_set
-from airflow_governance.classify.word_lists import fold
-from airflow_governance.classify.words import word
 
 _OF_ACCOUNTS = "username login benutzername"
 _OF_PASSWORDS = "password passcode passphrase pwd passwort kennwort passe contraseña wachtwoord senha"

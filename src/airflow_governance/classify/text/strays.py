@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from airflow_governance.classify import patterns
-from airflow_governance.classify.checksums import is_card, is_international_phone, is_not_file_name
+from airflow_governance.classify.digits.checksums import is_card, is_international_phone, is_not_file_name
 from airflow_governance.classify.patterns import EXTENSION
 from airflow_governance.classify.text.plain import in_plain_text
 from airflow_governance.classify.text.spans import Span

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
+from airflow_governance.classify.language.words import Word, word
 from airflow_governance.classify.text.spans import BLANK
-from airflow_governance.classify.words import Word, word
 
 _LETTERS = r"[^\W\d_](?:[^\W\d_]|[\u0300-\u036f\u0900-\u0dff])*+"
 _APOSTROPHE = "['\u2019]"

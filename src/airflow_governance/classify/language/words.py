@@ -4,9 +4,9 @@ import calendar
 from dataclasses import dataclass
 from functools import lru_cache
 
-from airflow_governance.classify import word_lists
-from airflow_governance.classify.spelling import like_a_name
-from airflow_governance.classify.word_lists import fold
+from airflow_governance.classify.language import word_lists
+from airflow_governance.classify.language.spelling import like_a_name
+from airflow_governance.classify.language.word_lists import fold
 
 _CLOSED_CLASSES = frozenset(["CC", "CD", "DT", "EX", "IN", "MD", "PDT", "PRP", "PRP$", "TO", "UH", "WDT", "WP", "WRB"])
 _NOT_IN_THE_DICTIONARY = frozenset({"", "NNP", "NNPS", "FW", "SYM"})

@@ -10,8 +10,8 @@ import pyarrow as pa
 
 from airflow_governance.classify.arrays import as_python, plain_type, text_array
 from airflow_governance.classify.column import Column, ColumnSample, spread
-from airflow_governance.classify.paths import ANY_KEY, ITEMS, Declared, Path, Usual
-from airflow_governance.classify.structured import Row, maybe_structured, read_document, read_loosely
+from airflow_governance.classify.nesting.paths import ANY_KEY, ITEMS, Declared, Path, Usual
+from airflow_governance.classify.nesting.structured import Row, maybe_structured, read_document, read_loosely
 
 _FIELD_NAME = re.compile(r"[^\W\d][^\d@]{0,60}\d{0,2}|[$@_]\w+")
 _NAMING_KEYS = ("key", "name", "field", "type", "system")

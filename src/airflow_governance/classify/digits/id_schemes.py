@@ -5,10 +5,10 @@ A scheme with no check digit and no form of its own, such as Argentina's DNI, is
 
 from dataclasses import dataclass
 
-from airflow_governance.classify.check_digits import DIGIT_AND_DATE, ONE_DIGIT, TWO_DIGITS, checked
-from airflow_governance.classify.checksums import valid_as
 from airflow_governance.classify.column import Column
 from airflow_governance.classify.data_class import Sign, telltale
+from airflow_governance.classify.digits.check_digits import DIGIT_AND_DATE, ONE_DIGIT, TWO_DIGITS, checked
+from airflow_governance.classify.digits.checksums import valid_as
 
 _DAY, _MONTH = r"[0-3]\d", r"(?:0[1-9]|1[0-2])"
 _DMY, _YMD = rf"{_DAY}{_MONTH}\d\d", rf"\d\d{_MONTH}{_DAY}"

@@ -1,8 +1,8 @@
 """The path of a field within a nested value, as it may be shown: `contacts[].email`."""
 
 from airflow_governance.classify.field_names import FieldNames
+from airflow_governance.classify.language.words import word
 from airflow_governance.classify.lexicon import is_full_name
-from airflow_governance.classify.words import word
 
 Path = tuple[str, ...]
 ITEMS = "[]"

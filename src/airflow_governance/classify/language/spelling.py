@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from airflow_governance.classify import word_lists
+from airflow_governance.classify.language import word_lists
 
 _BITS = 18
 _SPREAD = np.uint32(2654435761)

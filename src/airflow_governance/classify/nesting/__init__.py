@@ -1,0 +1,1 @@
+"""Values with fields inside them, read as columns of their own."""
