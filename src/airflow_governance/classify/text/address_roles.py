@@ -184,7 +184,7 @@ def _role_in_a_name(tokens: Tokens, place: int) -> str:
     if (
         known.is_calendar
         and "number" in (tokens[place - 1].kind, tokens[place + 1].kind)
-        and not is_street_word(tokens[place + 1].word or known)
+        and not tokens[place + 1].is_capitalised
     ):
         return "x"
     is_a_name = not known.is_ordinary or known.naming >= 1 or known.is_place

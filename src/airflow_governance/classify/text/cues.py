@@ -87,6 +87,7 @@ AFTER = _weights(
         's_email 's_account 's_birthday sagte hat wohnt habite vive dijo zei woont
         """,
     ),
+    (3, "family boy girl twins"),
     (1.75, "took chose gave saw bought brought won picked tried decided sent heard taught drove wore forgot"),
     (1, "'s is_from is_a was_a is_an was_an here"),
 )

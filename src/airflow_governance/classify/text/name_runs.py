@@ -103,7 +103,9 @@ def _is_part_of(tokens: Tokens, place: int, run: Run) -> bool:
         is_role = (token.key in cues.ROLES and run.cue < 4) or (
             cues.BEFORE.get((token.key,), 0) > 2 and tokens[place + 1].is_capitalised
         )
-        return not is_role and (known.naming >= 0 or run.cue >= cues.CERTAIN or (run.start < place and run.cue > 0))
+        return not is_role and (
+            known.naming >= 0 or run.cue >= (cues.CERTAIN if known.tag else 4) or (run.start < place and run.cue > 0)
+        )
     if tokens[place - 1].key == ".":
         return known.naming >= 1 or not known.tag or run.cue >= 4
     is_after_a_particle = tokens[place - 1].key in cues.PARTICLES and known.is_surname
@@ -169,7 +171,7 @@ def _cue_before(tokens: Tokens, start: int) -> float:
     listed_with = tokens[place - 2]
     if last == "and" and listed_with.is_capitalised and listed_with.word and not listed_with.word.tag:
         return -1 if listed_with.word.naming < 0 else 0.5
-    if last == "a" and tokens.language != "en":
+    if last in ("a", "an") and tokens.language != "en":
         return 0.5
     weight = cues.BEFORE.get(phrase) or cues.BEFORE.get(phrase[1:]) or cues.BEFORE.get(phrase[2:])
     if weight is not None:
