@@ -121,3 +121,18 @@ def test_a_misspelt_kind_is_refused(site):
     site.policy("datasets:\n  a:\n    ignore:\n      id:\n        - outliers\n        - duplicate\n")
     with pytest.raises(UsageError, match="line 6: There is no kind of finding 'duplicate'"):
         site.profile(source)
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        (planted(lambda n: f"{n}.25", "1,234", "oops", "999999"), {"wrong_type": 2, "outliers": 1}),
+        (planted(lambda n: f"2024-05-{n % 28 + 1:02}", "03/04/2024", "2024-13-45"), {"wrong_type": 2}),
+        (planted(lambda n: f"{n}.5", *["oops"] * 40), {"wrong_type": 40}),
+        (planted(lambda n: str(n % 5 + 1), "99999"), {"outliers": 1}),
+        (planted(lambda n: f"2024-05-{n % 28 + 1:02}", "9999-12-31"), {}),
+        (planted(lambda n: f"{n % 80 + 10}x34", "12x120"), {}),
+    ],
+)
+def test_one_odd_cell_neither_hides_the_others_nor_is_always_a_fault(store, values, expected):
+    assert findings(store.profile({"id": list(range(200)), "reading": values})).get("reading", {}) == expected

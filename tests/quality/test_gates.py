@@ -67,6 +67,15 @@ def test_a_newly_sensitive_column_fails_until_it_is_accepted_or_rejected(site, g
     governance(*gated)
 
 
+def test_a_wiped_column_and_a_new_classification_fail(site, governance):
+    gated = ("profile", "a.csv", "--fail-on-schema-drift", "--fail-on-new-sensitive")
+    write(site, "id,weight,extra", "{0},{0},kim{0}@example.org")
+    assert "its first profile" in governance(*gated)
+    write(site, "id,weight,extra", "{0},,4111 1111 1111 1111")
+    (answer,) = governance(*gated, "--json", status=1)
+    assert (answer["schema_changes"], answer["newly_sensitive"]) == (["'weight' was full and is empty"], ["extra"])
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("options", [(), ("--json",)])
 def test_a_reader_that_stops_early_does_not_hide_a_failure(site, options):

@@ -187,3 +187,44 @@ def test_a_tag_that_arrives_while_rows_are_measured_is_heeded(site, monkeypatch)
     site.profile(site.write("in/a.csv", ROWS))
     assert shown(site.columns["alpha"]) == set()
     assert WORD.encode() not in catalog_bytes(site)
+
+
+def columns_of(site, source):
+    return {column["name"]: column for column in site.hook.latest_profile(source)["columns"]}
+
+
+@pytest.mark.parametrize(
+    "addition",
+    [
+        "terms: {Risk Band: {classification: Financial}}",
+        "data_classes: {band: {names: [risk_band]}}",
+        "data_classes: {band: {pattern: 'zq[a-z]+'}}",
+    ],
+)
+def test_a_new_term_or_class_erases_what_it_covers(site, addition):
+    site.profile(site.write("a.csv", "risk_band,colour\n" + "zqmarker,red\n" * 30))
+    assert columns_of(site, "a.csv")["risk_band"]["frequent_values"]
+    site.policy(addition)
+    kept = [name for name, column in columns_of(site, "a.csv").items() if column["frequent_values"]]
+    assert kept == ["colour"]
+
+
+def test_a_rule_for_a_class_that_is_not_sensitive_withholds_its_values(site):
+    site.rules("{when: {data_class: amount}, deny: true}")
+    site.profile(site.write("a.csv", "price,weight\n" + "".join(f"{n},{n}\n" for n in range(30))))
+    assert [bool(each["distribution"]) for each in site.result.to_json()["columns"]] == [False, True]
+
+
+def test_rare_personal_values_and_the_sizes_of_pay_are_not_shown(site):
+    odd = ["415-555-2671", "12 Acacia Avenue", "Maria Okafor", "10.20.30.40"]
+    rows = (f"{odd[n % 4] if n < 100 else 'ok'},{30 + n % 99} {n % 900 + 100}\n" for n in range(6000))
+    site.profile(site.write("a.csv", "outcome,salary\n" + "".join(rows)))
+    outcome, salary = site.result.to_json()["columns"]
+    assert [each["value"] for each in outcome["frequent_values"]] == ["ok"]
+    assert (list(salary["formats"]), salary["lengths"]) == ([], None)
+
+
+def test_the_latest_profile_knows_of_later_tags(site):
+    site.profile(site.write("a.csv", "id,team\n1,red\n"))
+    site.hook.tag("a.csv", "team", "PII")
+    assert columns_of(site, "a.csv")["team"]["sensitive"]

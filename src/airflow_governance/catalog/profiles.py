@@ -82,7 +82,7 @@ class Profiles:
         row = self._connection.execute(sa.select(_states).filter_by(dataset_id=dataset_id)).first()
         if row is None:
             self._connection.execute(_states.insert(), {"dataset_id": dataset_id, "accepted": state, "latest": state})
-            return Drift()
+            return Drift(is_first=True)
         # A column that was empty has the first type that it shows.
         accepted = {
             name: before._replace(type=before.type or state.get(name, before).type)

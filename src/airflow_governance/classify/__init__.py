@@ -9,7 +9,7 @@ from airflow_governance.classify.data_class import BUILT_IN_TERMS, DataClass, Na
 from airflow_governance.classify.first_row import judge_first_row
 from airflow_governance.classify.text.fields import labels_for_entries
 from airflow_governance.classify.text.prose import Sought
-from airflow_governance.classify.text.search import kinds_in_text, scrub_prose, scrub_strays
+from airflow_governance.classify.text.search import kinds_in_text, scrub_prose, scrub_strays, tells_of_someone
 
 __all__ = [
     "BUILT_IN_CLASSES",
@@ -26,4 +26,5 @@ __all__ = [
     "rules_out",
     "scrub_prose",
     "scrub_strays",
+    "tells_of_someone",
 ]

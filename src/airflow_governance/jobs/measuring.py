@@ -75,7 +75,7 @@ def measure_columns(
         subjects = [Subject(roles[each.reading.name], each) for each in measures]
         checks = [(checks_for(subject), ignored(subject.measures.reading.name)) for subject in subjects]
         qualities = assess(checks, engine, fallback)
-    statistics = [statistics_of(subject.measures, subject.role.is_code) for subject in subjects]
+    statistics = [statistics_of(subject.measures, subject.role) for subject in subjects]
     return list(zip(statistics, qualities, strict=True))
 
 

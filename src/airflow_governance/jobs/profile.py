@@ -9,6 +9,7 @@ from airflow_governance.datasets.dataset import Dataset
 from airflow_governance.datasets.survey import SAMPLE_SIZE
 from airflow_governance.jobs.examining import examine, judge_columns
 from airflow_governance.jobs.opening import dataset_id_of, opened
+from airflow_governance.jobs.reporting import report_of
 from airflow_governance.jobs.scanning import names_of
 from airflow_governance.jobs.tag import decision_reason
 from airflow_governance.jobs.withholding import erase_for_policy, guarded_columns
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
 
 _LEAST_SAMPLE = 100
+_OF_TAGS = ("data_class", "sensitive", "classifications", "status", "confidence", "reason")
 _NO_GATES = Gates()
 
 
@@ -67,11 +69,13 @@ def profile(
         columns = []
         for column, (statistics, quality) in zip(judged, measured, strict=True):
             column = replace(column, statistics=statistics, quality=quality)
-            columns.append(column.without_values() if column.sensitive or column.name in guarded else column)
+            labels = [tag.label for tag in (*column.tags, column.explained_as) if tag]
+            is_withheld = column.sensitive or column.name in guarded or any(map(workspace.policy.guards, labels))
+            columns.append(column.without_values() if is_withheld else column)
         report = replace(examined.result.dataset, columns=tuple(columns), sampled_rows=sampled)
         session.profiles.add(scanned.dataset_id, report, workspace.policy.version)
         declared = {column.name: column.type for column in scanned.description.columns}
-        state = {column.name: _state(column, declared[column.name]) for column in columns}
+        state = {column.name: _state(column, declared[column.name], scanned.survey.rows) for column in columns}
         drift = session.profiles.compare(scanned.dataset_id, state)
     inputs = tuple(report if each is examined.result.dataset else each for each in examined.result.inputs)
     failures = tuple(gates.failures(report.score, drift))
@@ -83,7 +87,13 @@ def latest_profile(workspace: Workspace, source: Source) -> dict[str, Any] | Non
     dataset_id = dataset_id_of(workspace, source)
     erase_for_policy(workspace)
     with workspace.catalog.reading() as session:
-        return session.profiles.latest(dataset_id)
+        latest = session.profiles.latest(dataset_id)
+        current = {each.name: each for each in report_of(session, workspace.policy.vocabulary, dataset_id).columns}
+    # Tags come and go between profiles.
+    for column in latest["columns"] if latest else ():
+        if (now := current.get(column["name"])) and now.sensitive != column["sensitive"]:
+            column.update({key: now.to_json()[key] for key in _OF_TAGS})
+    return latest
 
 
 @quotes_no_data
@@ -114,8 +124,11 @@ def _ignoring(
     )
 
 
-def _state(column: ColumnReport, declared_type: str) -> ColumnState:
+def _state(column: ColumnReport, declared_type: str, rows: int) -> ColumnState:
     """A text file and a query declare no types, so their values have to tell."""
     inferred = column.statistics.inferred_type if column.statistics else ValueType.EMPTY
     shown = None if inferred is ValueType.EMPTY else inferred.family
-    return ColumnState(shown if declared_type in ("", "text", "null") else declared_type, column.sensitive)
+    classifications = sorted({tag.label.classification for tag in column.tags}) if column.sensitive else []
+    # With no rows, a column is neither full nor empty.
+    fullness = 1 - (column.nulls or 0) / rows if rows else 0.5
+    return ColumnState(shown if declared_type in ("", "text", "null") else declared_type, classifications, fullness)

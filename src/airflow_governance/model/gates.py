@@ -1,19 +1,23 @@
 """When a profile fails its task, and the accepted state that it is compared with."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from airflow_governance.model.errors import UsageError
 from airflow_governance.model.quality import as_percent
 
 _MOST_NAMED = 10
+_FULL = 0.95
 
 
 class ColumnState(NamedTuple):
     type: str | None
     """None where neither the source nor any value tells it."""
-    sensitive: bool
+    classifications: Sequence[str]
+    """Empty for a column that is not sensitive."""
+    fullness: float
+    """The share of its cells that have a value."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,8 @@ class Drift:
 
     schema_changes: tuple[str, ...] = ()
     newly_sensitive: tuple[str, ...] = ()
+    is_first: bool = field(default=False, compare=False)
+    """Whether there was nothing to compare it with."""
 
     @classmethod
     def between(cls, accepted: Mapping[str, ColumnState], now: Mapping[str, ColumnState]) -> "Drift":
@@ -31,8 +37,11 @@ class Drift:
                 changes.append(f"{name!r} was added")
             elif state.type and accepted[name].type not in (None, state.type):
                 changes.append(f"{name!r} changed from {accepted[name].type} to {state.type}")
-        known = {name for name, state in accepted.items() if state.sensitive}
-        return cls(tuple(changes), tuple(name for name, state in now.items() if state.sensitive and name not in known))
+            elif accepted[name].fullness >= _FULL and state.fullness == 0:
+                changes.append(f"{name!r} was full and is empty")
+        known = {name: set(state.classifications) for name, state in accepted.items()}
+        new = (name for name, state in now.items() if not known.get(name, set()).issuperset(state.classifications))
+        return cls(tuple(changes), tuple(new))
 
     def to_json(self) -> dict[str, list[str]]:
         return {"schema_changes": list(self.schema_changes), "newly_sensitive": list(self.newly_sensitive)}

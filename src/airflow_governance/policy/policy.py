@@ -12,7 +12,7 @@ from airflow_governance.model.errors import UsageError, did_you_mean
 from airflow_governance.model.names import ALL_COLUMNS, DatasetName, fold, unrepeated
 from airflow_governance.model.partitions import dataset_path, is_file_namespace
 from airflow_governance.model.quality import Flaw, flaws_named
-from airflow_governance.model.tags import Status, Tag
+from airflow_governance.model.tags import Label, Status, Tag
 from airflow_governance.policy.document import Audience, Document, Rule, parse_document
 from airflow_governance.policy.vocabulary import Vocabulary
 from airflow_governance.policy.yaml_file import Address, YamlFile
@@ -66,8 +66,14 @@ class Policy:
 
     @property
     def names_columns(self) -> bool:
-        """Whether it protects any column that no scan need have found."""
-        return bool(self._tags or self._guards)
+        """Whether it could protect a column that an earlier scan let pass."""
+        return bool(self._tags or self._rules or self._document.terms or self._document.data_classes)
+
+    def guards(self, label: Label) -> bool:
+        """Whether a rule masks or denies columns with the label, in any dataset and for any audience."""
+        terms = self.vocabulary.terms_of(label)
+        conditions = (each.rule.when for each in self._rules if not each.rule.keeps)
+        return any(label.data_class in when.data_class or not terms.isdisjoint(when.term) for when in conditions)
 
     def guard(self, names: Sequence[DatasetName]) -> Callable[..., bool]:
         """Tells from a column's names whether a rule masks or denies it, for any audience, though it has no tag."""

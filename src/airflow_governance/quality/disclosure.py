@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 
 import numpy as np
-import pyarrow as pa
 
-from airflow_governance.classify import scrub_strays
+from airflow_governance.classify import tells_of_someone
+from airflow_governance.classify.data_class import PAY
 from airflow_governance.model.statistics import (
     Bin,
     Counted,
@@ -19,10 +19,12 @@ from airflow_governance.model.statistics import (
 from airflow_governance.quality.measures import Cell, Group, Measures, Numbers
 from airflow_governance.quality.notations import Family
 from airflow_governance.quality.statistics import LEAST_FREQUENT, PERCENTILES
+from airflow_governance.quality.subjects import Role
 
-AMOUNT_FORMAT = re.compile(r"[^9]*9[9,.]*[^9]*")
+AMOUNT_FORMAT = re.compile(r"[^9]*9(?:[9,.]|[ 'x]999)*[^9]*")
 """One number, perhaps with a prefix or a unit."""
 
+_PLAIN = re.compile(r"-?\d*\.\d+|\d{4}-\d\d-\d\d\S*|[A-Za-z]+")
 _MOST_SHOWN = 10
 _CROWD = 20
 """So many distinct values have to share a format or a range of lengths before it stands for none of them."""
@@ -30,17 +32,15 @@ _DIGITS_OF_A_DOUBLE = 12
 _LEAST_CARD = 10**12
 
 
-def statistics_of(measures: Measures, is_code: bool) -> Statistics:
-    """The figures of any column, with `values` for the caller to drop if it is sensitive.
-
-    :param is_code: Whether its digits name something, so that their number says nothing of a size.
-    """
+def statistics_of(measures: Measures, role: Role) -> Statistics:
+    """The figures of any column, with `values` for the caller to drop if it is sensitive."""
     is_text = measures.inferred_type is ValueType.TEXT
     formats, lengths = (measures.formats, measures.lengths) if is_text else ([], None)
     # The length of `$99,999` is a bound on a salary, and `Aaaa` and `Aaaaaa` are Male and Female.
-    sizes = [] if is_code else [each for each in formats if AMOUNT_FORMAT.fullmatch(each.text)]
+    sizes = [] if role.is_code else [each for each in formats if AMOUNT_FORMAT.fullmatch(each.text)]
     crowded = [each for each in formats if each.distinct >= _CROWD]
-    shows_sizes = 2 * sum(each.cells for each in sizes) > measures.present
+    is_pay = bool(role.data_class and PAY in role.data_class.terms)
+    shows_sizes = is_pay or 2 * sum(each.cells for each in sizes) > measures.present
     is_anonymous = not shows_sizes and measures.distinct >= _CROWD
     # A format with no letter or digit is the value itself.
     telling = (each for each in formats if each.cells >= LEAST_FREQUENT or re.search("[Aa9x]", each.text))
@@ -104,7 +104,11 @@ def _value(measures: Measures, cell: Cell) -> Value:
         return (text or "").lower()
     if measures.reading.family is Family.MOMENT:
         moment = np.datetime64(round(number * 1000), "ms")
-        return str(moment.astype("M8[D]" if measures.inferred_type is ValueType.DATE else "M8[s]"))
+        return str(
+            moment.astype(
+                "M8[D]" if measures.inferred_type is ValueType.DATE else "M8[s]" if number.is_integer() else "M8[ms]"
+            )
+        )
     if text and re.fullmatch(r"-?\d+", text):
         return int(text)
     return int(number) if number.is_integer() and abs(number) < 2**53 else number
@@ -113,8 +117,8 @@ def _value(measures: Measures, cell: Cell) -> Value:
 def _strays(values: list[Value]) -> set[Value]:
     """The values that hold an identifier. Bare digits are a card only after that word, so they are tried there too."""
     texts = {value: f"card {value}" if str(value).isdigit() else str(value) for value in values}
-    worth_a_look = {value: text for value, text in texts.items() if re.search(r"[^\d.]", text) and len(text) > 5}
-    if not worth_a_look:
-        return set()
-    scrubbed = scrub_strays(pa.array(list(worth_a_look.values()), pa.string()))[0].to_pylist()
-    return {value for (value, text), after in zip(worth_a_look.items(), scrubbed, strict=True) if after != text}
+    return {
+        value
+        for value, text in texts.items()
+        if len(text) > 5 and not _PLAIN.fullmatch(text) and tells_of_someone(text)
+    }

@@ -19,10 +19,13 @@ from airflow_governance.quality.outliers import beyond_a_gap
 from airflow_governance.quality.sql import Sql
 from airflow_governance.quality.subjects import Subject
 
-_LEAST_CELLS, _LEAST_DISTINCT = 20, 10
-_ALL_BUT_A_FEW, _NEARLY_ALL, _MOSTLY = 0.99, 0.95, 0.8
+_LEAST_CELLS, _LEAST_DISTINCT, _LEAST_LEVELS = 20, 10, 5
+_ALL_BUT_A_FEW, _NEARLY_ALL, _MOSTLY, _HALF = 0.99, 0.95, 0.8, 0.5
+_YEAR_9999 = 253_370_764_800
+"""In seconds. It stands for "no end"."""
 _MOST_CATEGORIES, _LONGEST_CATEGORY = 1000, 100
 
+_DIMENSIONS = re.compile("9+(?: ?a ?9+)+")
 _RARER_SPELLINGS = """:value IN (SELECT v FROM (
     SELECT v, ROW_NUMBER() OVER (PARTITION BY without_case(without_spaces(v)) ORDER BY n DESC, v) AS place
     FROM (SELECT :value AS v, COUNT(*) AS n FROM source GROUP BY 1) AS grouped
@@ -50,7 +53,7 @@ def _wrong_class(subject: Subject) -> Proposal | None:
     # Names and places have too many forms for a shape to rule one out.
     if not (found and found.shape and (found.is_custom or found.nature is Nature.IDENTIFIER)):
         return None
-    if reading.family not in (Family.TEXT, Family.NUMBER) or reading.share(found.shape) < _MOSTLY:
+    if reading.family not in (Family.TEXT, Family.NUMBER) or reading.share(found.shape) < _HALF:
         return None
     is_text = reading.stored_as is Family.TEXT
     if not is_text and not pa.types.is_integer(reading.type):
@@ -62,7 +65,7 @@ def _wrong_class(subject: Subject) -> Proposal | None:
 
 def _wrong_type(subject: Subject) -> Proposal | None:
     measures = subject.measures
-    if not measures.is_typed or subject.role.is_code:
+    if not measures.is_typed or (subject.role.is_code and measures.parsed < _ALL_BUT_A_FEW * measures.present):
         return None
     wanted = {Family.NUMBER: "a finite number", Family.MOMENT: "a valid date"}.get(measures.reading.family)
     condition = subject.sql(":present AND :number IS NULL")
@@ -78,10 +81,15 @@ def _wrong_format(subject: Subject) -> Proposal | None:
         return None
     # Words have any length, and a number that is not padded with zeros grows.
     form = re.escape(usual.text)
-    if re.fullmatch("A?a{3,}", usual.text):
+    if re.fullmatch("A?a{3,}", usual.text) or subject.role.varies_by_country:
         return None
-    if AMOUNT_FORMAT.fullmatch(usual.text) and not measures.reading.is_padded and not subject.role.is_postal_code:
+    if (
+        (AMOUNT_FORMAT.fullmatch(usual.text) or _DIMENSIONS.fullmatch(usual.text))
+        and not measures.reading.is_padded
+        and not subject.role.is_postal_code
+    ):
         form = "-?" + "-?9[9,.]*".join(map(re.escape, re.split("9[9,.]*", usual.text)))
+    form += "(?:-9999)?" * subject.role.is_postal_code
     is_flawless = usual.cells == measures.filled
     condition = subject.sql(":present AND NOT matches(format_of(:text), :form)", form=form)
     return Proposal("not in the format of the others", condition, 0 if is_flawless else None)
@@ -91,9 +99,12 @@ def _outliers(subject: Subject) -> Proposal | None:
     measures, numbers = subject.measures, subject.measures.numbers
     if not (numbers and measures.is_typed) or subject.role.is_code:
         return None
-    if numbers.cells < _LEAST_CELLS or measures.distinct < _LEAST_DISTINCT:
+    if numbers.cells < _LEAST_CELLS or measures.distinct < _LEAST_LEVELS:
         return None
-    return Proposal("far from all the others", *beyond_a_gap(subject.sql(":number"), numbers))
+    condition, known = beyond_a_gap(subject.sql(":number"), numbers)
+    if measures.reading.family is Family.MOMENT:
+        condition = subject.sql("(:far) AND :number < :no_end", far=condition, no_end=_YEAR_9999)
+    return Proposal("far from all the others", condition, known)
 
 
 def _duplicates(subject: Subject) -> Proposal | None:
@@ -104,8 +115,10 @@ def _duplicates(subject: Subject) -> Proposal | None:
     if not is_key or subject.role.is_reference or subject.role.is_postal_code or measures.present < _LEAST_CELLS:
         return None
     # A code may be that of something else, such as the product of an order.
-    is_own = subject.role.data_class and subject.role.data_class.name != "code"
-    if measures.distinct_present < (_NEARLY_ALL if is_own else _ALL_BUT_A_FEW) * measures.present:
+    kind = subject.role.data_class.name if subject.role.data_class else "code"
+    is_the_id = kind == "key" and measures.reading.name.lower() == "id"
+    needed = _MOSTLY if is_the_id else _ALL_BUT_A_FEW if kind == "code" else _NEARLY_ALL
+    if measures.distinct_present < needed * measures.present:
         return None
     condition = subject.sql(":present AND ROW_NUMBER() OVER (PARTITION BY :value) > 1")
     return Proposal("a repeat in a nearly unique column", condition, measures.present - measures.distinct_present)

@@ -11,7 +11,7 @@ from airflow_governance.model.statistics import Lengths, ValueType
 from airflow_governance.quality.notations import Family
 from airflow_governance.quality.readings import SURELY_MISSING, Reading
 
-_ENOUGH_FOR_A_TYPE = 0.9
+_ENOUGH_FOR_A_TYPE = 0.75
 
 
 class Group(NamedTuple):

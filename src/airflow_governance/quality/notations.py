@@ -34,7 +34,7 @@ _PARSED = {
     Family.FLAG: "1",
 }
 _COULD_BE_ANY = r"[-+.\d][-+.,/:\d eETZUC]*|(?i:true|false)"
-_ENOUGH = 0.5
+_ENOUGH, _NEARLY_ALL = 0.5, 0.95
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,8 @@ def notation_of(texts: pa.Array) -> Notation | None:
     if share(texts, _COULD_BE_ANY) < _ENOUGH:
         return None
     fits = {each: each.fit(texts) for each in _PLAIN_NOTATIONS}
-    if max(fits.values()) < 1:
+    # A few values in another notation are faults, and no reason to read the column in that one.
+    if max(fits.values()) < _NEARLY_ALL:
         fits |= {each: each.fit(texts) for each in _OTHER_NOTATIONS}
     best, *rivals = (each for each, fit in fits.items() if fit == max(fits.values()))
     if best.rewrites and rivals:

@@ -21,6 +21,10 @@ class Role:
         return bool(self.data_class and self.data_class.nature is Nature.POSTAL_CODE)
 
     @property
+    def varies_by_country(self) -> bool:
+        return bool(self.data_class and self.data_class.name in ("iban", "passport", "national_id", "tax_id"))
+
+    @property
     def is_code(self) -> bool:
         """Whether its values name something, even if they are all digits."""
         found = self.data_class

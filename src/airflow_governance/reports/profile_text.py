@@ -29,6 +29,8 @@ def profile_tables(result: ProfileResult) -> Report:
 
 
 def drift_lines(drift: Drift) -> Report:
+    if drift.is_first:
+        yield plain("This is its first profile. Later ones are compared with it.", "dim")
     if drift.schema_changes:
         yield plain(f"Schema changes: {listed(drift.schema_changes)}", "yellow")
     if drift.newly_sensitive:

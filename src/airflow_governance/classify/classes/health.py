@@ -104,10 +104,10 @@ DIAGNOSIS = DataClass(
     (MEDICAL,),
     names="""
         diagnosis diagnoses diagnose diagnostico diagnosi icd icd9 icd10 icd9cm icd10cm cie10 cim10 cid10
-        medicalcondition medicalhistory
+        medicalcondition medicalhistory hivstatus hivresult pregnancystatus disabilitystatus mentalhealth
     """,
     hints="dx diag",
-    personal="dx disease symptom allergy disability",
+    personal="dx hiv pregnant illness disease symptom allergy disability",
     shape=r"[A-Z]\d\d\.?[\dA-Z]{0,4}",
     signs=(
         Sign(r"[A-Z]\d[\dA]\.[\dX][\dA-Z]{0,3}", share=0.6, when=profiles.not_constant),

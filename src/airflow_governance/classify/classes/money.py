@@ -132,7 +132,7 @@ SALARY = DataClass(
         оклад μισθός
     """,
     personal="""
-        netincome pay sal compensation comp earnings bonus commission comm hourlyrate perhour stundenlohn uurloon
+        wedde netincome pay sal compensation comp earnings bonus commission comm hourlyrate perhour stundenlohn uurloon
         tauxhoraire hrlyrate hrlyrt renda ingresos revenu placa lonn plat totalcomp ingreso dochod ral vencimento
         ordenado
     """,

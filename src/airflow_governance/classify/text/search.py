@@ -69,6 +69,13 @@ def kinds_in_text(texts: pa.Array) -> Counter[str]:
     return Counter(kind for value in suspects for kind in set(_found(Rewriter(spans_in), value).values()))
 
 
+def tells_of_someone(text: str) -> bool:
+    """Whether a scrub would replace more of it than a lone word, which may well be a category."""
+    return any(
+        " " in found or kind != "person_name" for found, kind in _found(Rewriter(spans_in), text.encode()).items()
+    )
+
+
 def _found(rewrite: Rewriter, value: bytes) -> dict[str, str]:
     """The texts that would be replaced, with the class of each."""
     found: dict[str, str] = {}
