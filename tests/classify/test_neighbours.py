@@ -94,3 +94,15 @@ def test_names_as_schemas_really_have_them(sensitive, name, values, expected):
 def test_a_few_names_in_the_notes_of_people_are_enough(sensitive, fake):
     notes = [fake.sentence(10) + " Spoke with Maria Rodriguez today." * (row % 25 == 0) for row in range(500)]
     assert sensitive({"notes": notes}, table="customers")["notes"] == ["personal_text"]
+
+
+@pytest.mark.parametrize(
+    ("table", "values", "expected"),
+    [
+        ("bank_cards", ["5255511914292230"], ["credit_card"]),
+        ("phones", ["5550147"], ["phone"]),
+        ("phones", ["1", "2"], []),
+    ],
+)
+def test_a_bare_number_is_named_by_its_table(sensitive, table, values, expected):
+    assert sensitive({"number": values}, table=table) == {"number": expected}

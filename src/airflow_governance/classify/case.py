@@ -13,6 +13,7 @@ from airflow_governance.model.findings import Finding
 
 Findings = tuple[Finding, ...]
 
+_ONLY_A_NUMBER = frozenset((word,) for word in ("number", "num", "no", "nr", "numero", "nummer"))
 _EXPLAINED = 0.8
 """Once findings cover this share of a column, others would only be second readings of the same values."""
 
@@ -28,7 +29,9 @@ def _is_circumstantial(sign: Sign) -> bool:
 class Case:
     """One column, and what has been found in it so far."""
 
-    def __init__(self, column: Column, classes: Mapping[str, DataClass], names: FieldNames, signs: SignIndex) -> None:
+    def __init__(
+        self, column: Column, classes: Mapping[str, DataClass], names: FieldNames, signs: SignIndex, table: str
+    ) -> None:
         self.column = column
         self._classes = classes
         sample = column.sample
@@ -36,6 +39,9 @@ class Case:
         self._labels = [("name", self.name)]
         if SEPARATOR in sample.name:
             self._labels.append(("name", names.read(sample.name)))
+        elif self.name.words in _ONLY_A_NUMBER:
+            # The `number` in a table of cards.
+            self._labels.append(("the table's name", names.read(f"{table} {sample.name}")))
         if sample.comment:
             self._labels.append(("comment", names.read(sample.comment)))
         self._signs = signs.worth_trying(column.probe)

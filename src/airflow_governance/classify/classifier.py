@@ -75,7 +75,7 @@ class Classifier:
         return found
 
     def _classify_flat(self, columns: list[Column], table: str) -> list[Findings]:
-        cases = [Case(column, self.classes, self.fields, self.signs) for column in columns]
+        cases = [Case(column, self.classes, self.fields, self.signs, table) for column in columns]
         # `employees_by_department` is about employees.
         table_name = self.names.read(re.split(r"(?i)[\W_](?:by|per)[\W_]", table)[0])
         for may_guess in (False, True):

@@ -54,6 +54,10 @@ def by_name(data_class: DataClass, column: Column, name: Name, around: Surroundi
     # `clicks_email` counts something, and a comment can mention anything.
     may_be_a_count = bool(column) and column.kind is Kind.NUMBER and data_class.shape and not data_class.is_custom
     is_clear = Strength.CLEAR in strength and (name.is_plain or (source == "name" and not may_be_a_count))
+    if source not in ("name", "comment") and not (
+        data_class.shape and column.share(data_class.shape) >= _SHAPE_FOR_A_HINT
+    ):
+        return None
     is_personal = Strength.PERSONAL in strength and (name.is_about_people or around.about_people)
     if not column:
         is_unreadable = column.kind is Kind.BINARY and len(column.sample.values) > 0

@@ -6,7 +6,8 @@ from airflow_governance.classify.patterns import any_of
 
 _CODED = ~Kind.DATE
 _GENDERS = any_of("""
-    male female man woman non_binary nonbinary männlich weiblich homme femme masculin féminin hombre mujer masculino
+    male female man woman non_binary nonbinary männlich weiblich divers
+    homme femme masculin féminin hombre mujer masculino
     femenino feminino masculine feminine maschile femminile kobieta mężczyzna mannelijk vrouwelijk maschio femmina vrouw
     genderqueer genderfluid agender
 """)
@@ -19,7 +20,7 @@ _MARITAL = any_of("""
     single married divorced widowed widow separated never_married ledig verheiratet geschieden verwitwet célibataire
     marié(?:e|\\(e\\))? divorcé(?:e|\\(e\\))? pacsé(?:e|\\(e\\))?
     veu(?:f|ve|f\\(ve\\))
-    solter[oa] casad[oa] divorciad[oa] viud[oa] solteir[oa] celibe nubile coniugat[oa] gehuwd ongehuwd
+    (?:solter|casad|divorciad|viud|solteir|viúv)(?:[oa]|o/a|o\\(a\\)) celibe nubile coniugat[oa] gehuwd ongehuwd
 """)
 _RELIGIONS = any_of("""
     christian(?:ity)? catholic roman_catholic protestant orthodox muslim islam jewish judaism hindu(?:ism)? buddhis[tm]

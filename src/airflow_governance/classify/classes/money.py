@@ -30,9 +30,9 @@ CREDIT_CARD = DataClass(
     (DIRECT_IDENTIFIER, PAYMENT),
     Nature.IDENTIFIER,
     names="""
-        creditcard debitcard paymentcard cardnumber cardnum cardno ccnumber ccnum ccno ccn kreditkarte kartennummer
-        cartebancaire cartedecredit tarjetadecredito tarjetacredito cartadicredito cartaodecredito kartennr kaartnummer
-        creditcardnummer numerkarty kortnummer
+        creditcard bankcard debitcard paymentcard cardnumber cardnum cardno ccnumber ccnum ccno ccn kreditkarte
+        kartennummer cartebancaire cartedecredit tarjetadecredito tarjetacredito cartadicredito cartaodecredito kartennr
+        kaartnummer creditcardnummer numerkarty kortnummer
     """,
     hints="card cc pan tarjeta carte carta cartao",
     personal="card",

@@ -52,7 +52,9 @@ _ROLES = {
 _ROLE_OF = {word: role for role, words in _ROLES.items() for word in words.split()}
 _LEADS_IF_MARKED = frozenset({"via", "place", "route", "am", "im", "auf", "zum", "zur", "r", "passage", "cite"})
 _LEADS_IF_SHORTENED = frozenset({"al", "pl", "os", "c", "r", "pza", "jr"})
-_PLAIN_STREETS = frozenset({"street", "st", "road", "rd", "avenue", "ave", "lane", "blvd", "boulevard", "crescent"})
+_PLAIN_STREETS = frozenset(
+    {"street", "st", "road", "rd", "avenue", "ave", "lane", "blvd", "boulevard", "crescent", "drive"}
+)
 _LENGTHS = frozenset(
     {"mile", "metre", "meter", "kilometre", "kilometer", "foot", "feet", "minute", "hour", "year", "day"}
 )

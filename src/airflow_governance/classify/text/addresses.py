@@ -21,10 +21,10 @@ _ANCHORS = re.compile(
             rf"U#?{_N}[,\n](?:[COWU]{{1,3}},)?(?:[COWNp]{{1,3}}[SAE]|[COW]?CW)",  # Flat 3, Rose House, Mill Road
             r"[COp]{0,2}C[COp]{0,2},?N[,\n](?:P|NN),?[CZ]",  # Tylova 285, 60200 Brno
             r"[COp]{0,2}C[COp]{0,2}[NP][,\n](?:U[NP],)?(?:[CO]{1,3}[,\n]?){1,2}P(?![xO])",  # Huallaga 460, Lima 15001
-            r"[NP],?[COWNp]{1,4}P?[,\n]{1,2}(?:[COW]{1,3}[,\n]{0,3}){1,3}P(?![xO])",  # 27 Long Acre, Salem, OR 97301
+            r"[NP],?[COWNp]{1,5}P?[,\n]{1,2}(?:[COW]{1,3}[,\n]{0,3}){1,3}P(?![xO])",  # 27 Long Acre, Salem, OR 97301
             r"[COp]{0,2}C[COp]{0,2}[NP],U[NP]|[NPZ]O?[SA]N",  # Los Leones 1435, depto. 802, and 12 State Highway 22
             r"[COW]{1,3}[SAE][,\n][CO]{1,3},?[CO]?P",  # Mill Road, Pune 411001
-            r"(?:[COWESAp]{1,4},){0,4}(?:[COW]{1,3}\n?)?ZY",  # The Old Forge, Thaxted CM6 2QY
+            r"(?:N[COWpx]{1,3}[,\n]|(?:[COWESAp]{1,4},){0,4})(?:[COW]{1,3}\n?)?ZY",  # The Old Forge, Thaxted CM6 2QY
             r"UN,[SA]#?N",  # Plot 18, Road No. 3
             r"ka[NPCOWEpcLASB]{1,6}&[NPCOWEpcLASB]{0,5}[NPCOWESA]",  # the corner of Fifth and Main
         ]
@@ -40,7 +40,7 @@ _ANNOUNCED = re.compile(
 _NUMBERED_TWICE = re.compile(rf"(?:^|[aq\n:])(?P<address>{_N}p{{0,2}}C[COWpc]{{0,3}}{_N}|{_N}{_N}p{{0,2}}C)")
 _NAMED_STREET = re.compile(r"a(?P<address>[COW]{1,3}[SA]|E)(?![CO])")
 _NAME_AND_NUMBER = re.compile(r"a(C[Cp]{0,2}N|CP|NC[CO]?|CW)(?![CONP])")
-_LEAD_IN = re.compile(r"(?:U#?)?(?:#?[NP][,\n]?){0,2}\Z")
+_LEAD_IN = re.compile(r"(?:[CO]?U{1,2}[NPC]?,(?:[CO]{1,3}N?,)?|U#?)?(?:#?[NP][,\n]?){0,2}\Z")
 _START_OF_NAME = re.compile(r"(?:(?<=[aq,\n:x])|^)[COLpc]{1,2}\Z")
 _REST = re.compile(
     r"(?:[,\n]{0,3}(?:U#?[NPZC]|#[NP]|[NP]U|[pc]{0,2}[COWESAL]|(?:c[,\n]?)?[NPZYB]"
@@ -64,7 +64,7 @@ def addresses_in(tokens: Tokens, only_certain: bool = False) -> list[Span]:
     for start, end in found:
         if roles[start] in "COWEp":
             start -= _length(_START_OF_NAME.search(roles, max(start - 2, 0), start))
-        start -= _length(_LEAD_IN.search(roles, max(start - 8, 0), start))
+        start -= _length(_LEAD_IN.search(roles, max(start - 14, 0), start))
         start -= roles[start] == "k" and tokens[places[start] - 1].key == "the"
         end += _length(_REST.match(roles, end))
         if town := _LATER_TOWN.match(roles, end):

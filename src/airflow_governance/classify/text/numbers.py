@@ -9,7 +9,7 @@ from airflow_governance.classify.data_class import DataClass, Kind, Nature
 from airflow_governance.classify.digits import checksums
 from airflow_governance.classify.language.word_lists import fold
 from airflow_governance.classify.text.fields import classes_under
-from airflow_governance.classify.text.phones import OF_NUMBERED_THINGS, is_phone
+from airflow_governance.classify.text.phones import is_of_a_thing, is_phone
 from airflow_governance.classify.text.spans import Span
 from airflow_governance.classify.text.strays import is_iban
 from airflow_governance.classify.vocabulary import word_set
@@ -29,7 +29,6 @@ _CLAUSE_END = re.compile(r"(?s).*(?:[a-z]{4}[.!]\s|\x00|\d{3})")
 _FILLERS = word_set("""
     is was are it s my his her their your the a as of on at to new ist est es lautet
 """)
-_NUMBERING = word_set("# number no nr is was")
 _OF_VERSIONS = word_set("""
     version v rv ver build release firmware upgrade upgraded section
 """)
@@ -117,12 +116,12 @@ def _by_cue(code: str, cue: list[str]) -> str | None:
 
 def _by_form(code: str, cue: list[str]) -> str | None:
     digits = checksums.digits_of(code)
-    is_of_a_thing = next((each for each in reversed(cue) if each not in _NUMBERING), "") in OF_NUMBERED_THINGS
+    is_explained = is_of_a_thing(cue) and cue[-1] != "#"
     if 12 <= len(digits) <= 19 and code.replace(" ", "").replace("-", "").isdigit():
         is_announced = not {"card", "cc", "visa", "mastercard", "amex", "karte", "carte", "tarjeta"}.isdisjoint(cue)
-        if (checksums.is_card(code) and not is_of_a_thing) or (is_announced and checksums.passes_luhn(code)):
+        if (checksums.is_card(code) and not is_explained) or (is_announced and checksums.passes_luhn(code)):
             return "credit_card"
-    if is_of_a_thing or len(code) < 8 or code.isdigit():
+    if is_explained or len(code) < 8 or code.isdigit():
         return None
     for each in _self_evident():
         for sign in each.signs:

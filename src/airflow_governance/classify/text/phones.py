@@ -11,12 +11,13 @@ _OF_PHONES = word_set("""
     desk ph telefon telefonnummer handy anrufen erreichbar erreichen rufen appeler appelez joindre joignable portable
     telefono llamar llame movil bellen bel bereikbaar telefoon telefoonnummer mobiel
 """)
-OF_NUMBERED_THINGS = word_set("""
+_OF_THINGS = word_set("""
     order invoice ticket tracking track shipment parcel ref reference serial sn isbn issn ean upc sku part model item
     batch lot case id po code transaction confirmation booking version v ver build release firmware patch kernel section
     article total amount balance population error job run timestamp epoch # $ € £ eur usd gbp bestellung rechnung
     auftrag sendung commande facture colis pedido factura bestelling factuur
 """)
+_NUMBERING = word_set("# number no nr is was")
 _UNIT = re.compile(r"(?i) ?(?:[%€$£]|(?:eur|euros?|usd|dollars|kr|km|kg|m|mb|gb|ms|bytes|rows|people|units)\b)")
 _YEAR = r"(?:1[5-9]|20)\d\d"
 _DATES = re.compile(
@@ -32,6 +33,13 @@ _BEFORE_A_PHONE = frozenset({"at", "on", "to", "number", "try", "use", "me", "us
 _MAY_BE_A_PHONE = re.compile(r"\d{2,4}[ -]\d{4,7}|[2-9]\d{8,10}|0\d{8,11}")
 
 
+def is_of_a_thing(cue: list[str]) -> bool:
+    """Whether the last words before a number say what it numbers, as `order no.` does."""
+    return (
+        next((each for each in reversed(cue) if each not in _NUMBERING), "#" if "#" in cue[-1:] else "") in _OF_THINGS
+    )
+
+
 def is_phone(code: str, cue: list[str], after: str) -> bool:
     """:param cue: The folded words before it, in its clause."""
     if not 7 <= len(digits_of(re.split("[xe]", code)[0])) <= 15 or _UNIT.match(after) or _DATES.fullmatch(code):
@@ -39,10 +47,10 @@ def is_phone(code: str, cue: list[str], after: str) -> bool:
     is_announced = not _OF_PHONES.isdisjoint(cue[-3:])
     if _OTHER_NUMBERS.fullmatch(code) and not is_announced:
         return False
-    nearest = next((each for each in reversed(cue) if each in _OF_PHONES or each in OF_NUMBERED_THINGS), None)
+    nearest = next((each for each in reversed(cue) if each in _OF_PHONES or each in _OF_THINGS), None)
     if nearest in _OF_PHONES or (nearest == "#" and is_announced):
         return True
-    if nearest in cue[-4:] and code[0] != "+":
+    if is_of_a_thing(cue) and code[0] != "+":
         return False
     if (
         _MAY_BE_A_PHONE.fullmatch(code)
