@@ -125,4 +125,7 @@ def _is_proper(folded: str) -> bool:
 
 def _names_something_else(folded: str) -> bool:
     lists = (_CALENDAR, word_lists.countries(), word_lists.regions(), word_lists.nationalities())
-    return any(folded in each for each in lists)
+    is_an_adjective = (
+        word_lists.parts_of_speech().get(folded.capitalize()) == "JJ" and folded not in word_lists.parts_of_speech()
+    )
+    return any(folded in each for each in lists) or (is_an_adjective and folded.endswith(("sh", "an", "ese", "ic")))

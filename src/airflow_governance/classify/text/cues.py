@@ -91,6 +91,7 @@ AFTER = _weights(
     (1.75, "took chose gave saw bought brought won picked tried decided sent heard taught drove wore forgot"),
     (1, "'s is_from is_a was_a is_an was_an here"),
 )
+TIMES = word_set("today tomorrow yesterday tonight morning afternoon evening back home thanks")
 EPONYMS = word_set("disease syndrome law theorem constant principle effect equation sign palsy lymphoma")
 
 OF_PEOPLE = word_set("he she him his her hers himself herself name surname named person born er elle ella hij zij")

@@ -113,6 +113,12 @@ def _by_what_follows(tokens: Tokens, run: Run) -> float:
         return 1.5 * (len(beyond.text) == 2)
     if after.kind in ("number", "code") and tokens.gap_before(run.end) == " ":
         return 0 if ":" in after.key else -1.5 if is_lone or after.kind == "code" else -0.5
+    if (
+        is_lone
+        and "&" in (after.key, tokens[run.start - 1].key)
+        and not (run.words[0].word and run.words[0].word.is_given_name)
+    ):
+        return -2
     if after.word is None:
         is_set_off = tokens.starts_a_sentence(run.start) != (tokens[run.start - 1].key == ",")
         return 0.75 * (is_set_off and after.key in (",", ":", "!", "?"))
@@ -123,7 +129,7 @@ def _by_what_follows(tokens: Tokens, run: Run) -> float:
         return 1
     if run.words[0].word and run.words[0].word.naming < 0:
         return -2 * (after.word.tag in ("NN", "NNS", "JJ", "VB"))
-    return -1.5 * (is_lone and after.word.tag in ("NN", "NNS") and run.cue <= 0)
+    return -1.5 * (is_lone and after.word.tag in ("NN", "NNS") and run.cue < 2 and after.key not in cues.TIMES)
 
 
 def _ends_as_a_thing(tokens: Tokens, run: Run) -> bool:
@@ -155,6 +161,9 @@ def _by_setting(tokens: Tokens, run: Run) -> float:
             return -4
         if place == run.start - 1 and not tokens.starts_a_sentence(place) and not _may_be_a_role(before):
             return -2 if len(run.words) == 1 else -1
+    only = run.words[0].word if len(run.words) == 1 else None
+    if only and before.key in ("to", "from") and only.folded in word_lists.large_cities() and not only.is_given_name:
+        return -1.5
     nearby = {token.key for token in tokens.all[max(run.start - _NEARBY, 0) : run.end + _NEARBY]}
     if not cues.OF_PEOPLE.isdisjoint(nearby):
         return 1
