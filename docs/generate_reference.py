@@ -24,12 +24,15 @@ def built_in_mask(data_class):
 
 
 def reference():
-    masks = [(f"`{name}`", inspect.getdoc(mask), ", ".join(mask.keeps)) for name, mask in MASKS.items()]
+    masks = [
+        (f"`{name}`", inspect.getdoc(mask), ", ".join(mask.takes), ", ".join(mask.keeps))
+        for name, mask in MASKS.items()
+    ]
     parameters = [
         (
             f"`{name}`",
             f"`{field.alias or key}`",
-            "" if field.default in (None, "") else f"`{field.default}`",
+            "" if field.default in (None, "", ()) else f"`{field.default}`",
             field.description,
         )
         for name, mask in MASKS.items()
@@ -47,7 +50,7 @@ def reference():
 
 The most protective comes first. Every mask leaves nulls null.
 
-{table(["Mask", "What it does", "What it keeps"], masks)}
+{table(["Mask", "What it does", "What it takes", "What it keeps"], masks)}
 
 {table(["Mask", "Parameter", "Default", "Meaning"], parameters)}
 

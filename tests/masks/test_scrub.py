@@ -80,5 +80,5 @@ def test_names_that_a_policy_adds_to_a_built_in_class_agree_with_it(site):
 def test_a_struct_can_not_be_scrubbed(site):
     pq.write_table(pa.table({"extra": [{"size": 3}]}), "a.parquet")
     site.rules("{when: {column: extra}, mask: scrub}")
-    with pytest.raises(UsageError, match="can't mask 'extra': `scrub` needs text"):
+    with pytest.raises(UsageError, match="can't mask 'extra': `scrub` takes all but bytes and nested types"):
         site.mask("a.parquet")

@@ -3,12 +3,14 @@
 Keys are stored as `gk1.<version>.<64 hex digits>`, several apart by commas or white space.
 """
 
+import fcntl
 import json
 import os
 import re
 import secrets
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -17,10 +19,18 @@ from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
 from airflow_governance.model.errors import UsageError
 
-Subkeys = Callable[[str, int, str], bytes]
-"""Gives the subkey for a purpose, a key version and a domain."""
+VERSION = "[1-9][0-9]{0,5}"
+_KEY = re.compile(rf"gk1\.({VERSION})\.([0-9a-f]{{64}})")
+_FOR_EVERY_AUDIENCE = ("encrypt", "encrypt_deterministic")
+"""A ciphertext opens with nothing but the keys, so its audience counts only through the scope that it names."""
 
-_KEY = re.compile(r"gk1\.([1-9][0-9]{0,5})\.([0-9a-f]{64})")
+
+class Subkey(bytes):
+    version: int
+
+
+Subkeys = Callable[[str, int | None, str], Subkey]
+"""Gives the subkey for a purpose, a key version (None for the newest) and a domain."""
 
 
 @dataclass(frozen=True)
@@ -44,11 +54,21 @@ class Keyring:
     def serialize(self) -> str:
         return ",".join(f"gk1.{version}.{master.hex()}" for version, master in sorted(self.masters.items()))
 
-    def subkey(self, audience: str | None, purpose: str, version: int, domain: str) -> bytes:
+    @property
+    def newest(self) -> int:
+        return max(self.masters)
+
+    def rotated(self) -> "Keyring":
+        return Keyring({**self.masters, self.newest + 1: secrets.token_bytes(32)})
+
+    def subkey(self, audience: str | None, purpose: str, version: int | None, domain: str) -> Subkey:
+        version, audience = version or self.newest, None if purpose in _FOR_EVERY_AUDIENCE else audience
         if version not in self.masters:
             raise UsageError(f"There is no key of version {version}. The versions are {sorted(self.masters)}.")
         info = json.dumps(["airflow-governance", purpose, audience or "", domain], separators=(",", ":"))
-        return HKDF(SHA256(), length=32, salt=None, info=info.encode()).derive(self.masters[version])
+        subkey = Subkey(HKDF(SHA256(), length=32, salt=None, info=info.encode()).derive(self.masters[version]))
+        subkey.version = version
+        return subkey
 
 
 def read_key_file(path: Path) -> Keyring:
@@ -68,11 +88,41 @@ def read_key_file(path: Path) -> Keyring:
 def create_key_file(path: Path) -> bool:
     """Write a first key, unless there is one. Of several callers at once, exactly one does."""
     path.parent.mkdir(0o700, parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft:
-        print(Keyring.generate().serialize(), file=draft, flush=True)
-        os.fsync(draft.fileno())
+    with _draft(Keyring.generate(), path.parent) as draft:
         try:
-            os.link(draft.name, path)
+            os.link(draft, path)
         except FileExistsError:
             return False
     return True
+
+
+def rotate_key_file(path: Path) -> Keyring:
+    """Add a version. Callers take turns, so that none replaces a version that another has just added."""
+    read_key_file(path)
+    path = path.resolve()
+    try:
+        with ExitStack() as cleanup:
+            folder = os.open(path.parent, os.O_RDONLY)
+            cleanup.callback(os.close, folder)
+            fcntl.flock(folder, fcntl.LOCK_EX)
+            keys, owner = read_key_file(path).rotated(), path.stat().st_uid
+            with _draft(keys, path.parent) as draft:
+                # Root may rotate the keys of the user that Airflow runs as.
+                os.chown(draft, owner, -1)
+                os.replace(draft, path)
+            os.fsync(folder)
+    except OSError as error:
+        raise UsageError(f"Cannot write the keys at {path}: {error.strerror}.") from None
+    return keys
+
+
+@contextmanager
+def _draft(keys: Keyring, folder: Path) -> Iterator[Path]:
+    descriptor, name = tempfile.mkstemp(dir=folder)
+    try:
+        with open(descriptor, "w") as file:
+            print(keys.serialize(), file=file, flush=True)
+            os.fsync(descriptor)
+        yield Path(name)
+    finally:
+        Path(name).unlink(missing_ok=True)

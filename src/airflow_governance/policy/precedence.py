@@ -11,6 +11,7 @@ from airflow_governance.classify.classes.free_form import PERSONAL_TEXT
 from airflow_governance.classify.data_class import FREE_FORM
 from airflow_governance.datasets.text import is_number
 from airflow_governance.masks import MASKS, Generalize, Hash, Keep, Mask, Nullify, Redact, Scrub
+from airflow_governance.masks.dates import is_date
 from airflow_governance.model.errors import UsageError
 from airflow_governance.model.names import fold, unrepeated
 from airflow_governance.model.tags import Status, Tag
@@ -42,12 +43,20 @@ class Precedence:
     def decide(self, column: str, type_: pa.DataType, tags: Sequence[Tag]) -> Decision:
         """Each tag takes its best rule, and the most protective of their masks wins. Raises if a rule denies."""
         self._refuse_denied(column, tags)
-        natures = (self.vocabulary.nature(tag.label) for tag in tags if self.vocabulary.is_sensitive(tag.label))
+        sensitive = [tag for tag in tags if self.vocabulary.is_sensitive(tag.label)]
+        natures = (self.vocabulary.nature(tag.label) for tag in sensitive)
         nature = next((each for each in natures if each is not Nature.OTHER), Nature.OTHER)
-        decisions = [] if tags else self._by_rules(column, None, type_, nature)
+        classed = [tag for tag in sensitive if tag.label.data_class]
+        surest = max(classed, key=lambda tag: (tag.status is Status.CONFIRMED, tag.confidence or 0), default=None)
+        held = (type_, nature, surest.label.data_class if surest else "")
+        decisions = [] if tags else self._by_rules(column, None, *held)
         for tag in tags:
-            decisions += self._by_rules(column, tag, type_, nature) or self._by_default(tag, self._built_in(tag, type_))
+            decisions += self._by_rules(column, tag, *held) or self._by_default(tag, self._built_in(tag, type_))
         return self._most_protective(column, tags, decisions)
+
+    def masks_by_rule(self, column: str, tags: Sequence[Tag]) -> list[Mask | None]:
+        """Those of each tag's best rules, as the policy file has them."""
+        return [placed.rule.mask for tag in tags or _UNTAGGED for placed in self._best_rules(column, tag)]
 
     def decide_document(self, column: str, tags: Sequence[Tag]) -> Decision:
         """A document counts as personal text whatever was found in it, and by default is scrubbed."""
@@ -67,12 +76,14 @@ class Precedence:
                 decisions += (replace(each, mask=default) for each in own if not isinstance(each.mask, Keep))
         return self._most_protective(column, tags, decisions)
 
-    def _by_rules(self, column: str, tag: Tag | None, type_: pa.DataType, nature: Nature) -> list[Decision]:
+    def _by_rules(
+        self, column: str, tag: Tag | None, type_: pa.DataType, nature: Nature, data_class: str = ""
+    ) -> list[Decision]:
         decisions = []
         for placed in self._best_rules(column, tag):
             assert placed.rule.mask is not None
             try:
-                mask = placed.rule.mask.fitted(type_, nature)
+                mask = placed.rule.mask.fitted(type_, nature, data_class)
             except ValueError as error:
                 raise UsageError(f"The rule in {placed.origin} can't mask {column!r}: {error}.") from None
             decisions.append(Decision(mask, _cause(tag) + placed.origin, by_rule=True))
@@ -150,15 +161,15 @@ class Precedence:
 
     def _built_in(self, tag: Tag, type_: pa.DataType) -> Mask:
         nature = self.vocabulary.nature(tag.label)
-        is_text, is_date = pa.types.is_string(type_), pa.types.is_date(type_) or pa.types.is_timestamp(type_)
+        is_text = pa.types.is_string(type_)
         if nature is Nature.IDENTIFIER and (is_text or is_number(type_)):
             return Hash()
         # Generalizing shows a part of the value, which is safe only where the value is known to be of that class.
         is_plain = not tag.assumed and not any(hop.transformed for hop in tag.path)
         if nature in (Nature.DATE, Nature.POSTAL_CODE, Nature.COORDINATE) and is_plain:
-            if is_text or is_number(type_) or (is_date and nature is Nature.DATE):
+            if is_text or is_number(type_) or (is_date(type_) and nature is Nature.DATE):
                 return Generalize().fitted(type_, nature)
-        elif nature is Nature.DATE and is_date:
+        elif nature is Nature.DATE and is_date(type_):
             return Generalize(to="year")
         return Redact() if is_text else Nullify()
 

@@ -1,14 +1,14 @@
 """What will happen to each column. A plan holds no key and no value, so it can be printed, stored and refused."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pyarrow as pa
 
 from airflow_governance.datasets.survey import SurveyedColumn
-from airflow_governance.masks import Drop, Keep, Mask
-from airflow_governance.model.errors import UsageError
-from airflow_governance.model.names import ALL_COLUMNS, DatasetName, fold
+from airflow_governance.masks import Drop, EncryptDeterministic, Keep, Mask
+from airflow_governance.model.errors import UsageError, did_you_mean
+from airflow_governance.model.names import ALL_COLUMNS, DatasetName, fold, spellings_of
 from airflow_governance.model.tags import Status, Tag
 from airflow_governance.policy import Policy
 from airflow_governance.policy.precedence import Decision, Precedence
@@ -88,6 +88,7 @@ def make_plan(
         _step(column, decisions[column.name], tags[column.name], column.name in subject.keys, types_text(column))
         for column in columns
     )
+    steps = tuple(_with_reads(step, list(decisions)) for step in steps)
     named = [name for placed in rules for name in placed.rule.when.column]
     named += [tag.column for tag in policy.tags_for(subject.names) if tag.column != ALL_COLUMNS]
     present = {fold(column.name) for column in columns}
@@ -98,8 +99,31 @@ def make_plan(
     return plan
 
 
+def plain_plan(
+    columns: Sequence[SurveyedColumn], masks: Mapping[str, Mask], types_text: Callable[[SurveyedColumn], bool]
+) -> MaskPlan:
+    """A plan that applies the given masks and nothing else: no policy, and no search for strays."""
+    steps = (_step(each, Decision(masks[each.name], "", True, None), (), False, types_text(each)) for each in columns)
+    return MaskPlan(tuple(steps), None, "", ())
+
+
+def _with_reads(step: Step, names: Sequence[str]) -> Step:
+    reads = []
+    for wanted in step.mask.reads:
+        found = spellings_of(wanted, names)
+        if len(found) != 1:
+            problem = f"but the source has no one column of that name.{did_you_mean(wanted, names)}"
+            raise UsageError(f"{step.mask} for {step.column!r} needs {wanted!r}, {problem}")
+        if found == [step.column]:
+            raise UsageError(f"{step.mask} for {step.column!r} needs another column than the one that it masks.")
+        reads += found
+    return replace(step, mask=step.mask.reading(tuple(reads)))
+
+
 def _step(column: SurveyedColumn, decision: Decision, tags: Sequence[Tag], is_key: bool, is_typed: bool) -> Step:
     mask = decision.mask
+    if isinstance(mask, EncryptDeterministic) and column.is_untyped:
+        mask = mask.for_untyped_text()
     rejections = [tag for tag in tags if tag.status is Status.REJECTED]
     rejected = {tag.label.data_class for tag in rejections}
     is_lifted = isinstance(mask, Keep) and not decision.by_rule and rejections

@@ -9,8 +9,9 @@ import pyarrow.compute as pc
 
 from airflow_governance.datasets.parallel import map_in_order
 from airflow_governance.datasets.types import blanks_as_nulls, convert
-from airflow_governance.masks import Generalize
+from airflow_governance.masks import Keep, Nullify
 from airflow_governance.masks.keys import Subkeys
+from airflow_governance.masks.mask import Transform, UnfitValueError
 from airflow_governance.model.errors import GovernanceError, UsageError
 from airflow_governance.protect.plan import MaskPlan, Step
 from airflow_governance.protect.strays import without_strays
@@ -24,37 +25,44 @@ class Counts:
     strays: Counter[str] = field(default_factory=Counter)
     """By column, the values in which a self-evident identifier was replaced."""
     unreadable: Counter[str] = field(default_factory=Counter)
-    """By column, the values that could not be generalized and became null."""
+    """By column, the values that its mask could not handle, and that became null."""
 
 
 class Masker:
     def __init__(self, plan: MaskPlan, subkeys: Subkeys) -> None:
         self.counts = Counts()
         self._schema = plan.schema
-        self._planned = {step.column for step in plan.steps}
+        self._steps = {step.column: step for step in plan.steps}
         self._transforms = [(step, step.mask.bind(subkeys)) for step in plan.written]
+        self._read = list(dict.fromkeys(name for step in plan.written for name in (step.column, *step.mask.reads)))
+        self._rows_at_once = max(step.mask.rows_at_once for step in plan.written)
 
     def stream(self, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        for masked, counts in map_in_order(self._mask, (batch for batch in batches if batch.num_rows)):
+        filled: Iterable[pa.RecordBatch] = (batch for batch in batches if batch.num_rows)
+        if self._rows_at_once > 1:
+            filled = _in_windows(map(self._as_read, filled), self._rows_at_once)
+        for masked, counts in map_in_order(self._mask, filled):
             self.counts.rows += masked.num_rows
             self.counts.strays += counts.strays
             self.counts.unreadable += counts.unreadable
             yield masked
 
-    def _mask(self, batch: pa.RecordBatch) -> tuple[pa.RecordBatch, Counts]:
+    def _as_read(self, batch: pa.RecordBatch) -> pa.RecordBatch:
+        """The columns that are needed, each in the one type that it has in all batches."""
         columns = dict(zip(batch.schema.names, batch.columns, strict=True))
-        if not columns.keys() <= self._planned:
+        if not columns.keys() <= self._steps.keys():
             raise GovernanceError(_CHANGED)
-        counts, arrays = Counts(), []
+        absent = pa.nulls(batch.num_rows)
+        return pa.record_batch(
+            {name: _converted(name, columns.get(name, absent), self._steps[name].read_type) for name in self._read}
+        )
+
+    def _mask(self, batch: pa.RecordBatch) -> tuple[pa.RecordBatch, Counts]:
+        counts, arrays, batch = Counts(), [], self._as_read(batch)
         for step, transform in self._transforms:
-            values = _prepared(step, columns[step.column] if step.column in columns else pa.nulls(batch.num_rows))
-            try:
-                masked = transform(values)
-            except pa.ArrowInvalid:
-                raise UsageError(
-                    f"{step.mask} gives a value that {step.column!r}, a {values.type}, can't hold."
-                ) from None
-            if isinstance(step.mask, Generalize):
+            values = _prepared(step, batch[step.column])
+            masked = _applied(step, transform, values, *(_without_nan(batch[name]) for name in step.mask.reads))
+            if masked.null_count > values.null_count and not isinstance(step.mask, Keep | Nullify):
                 counts.unreadable[step.column] = masked.null_count - blanks_as_nulls(values).null_count
             if step.scans_for_strays:
                 masked, counts.strays[step.column] = without_strays(masked, step.spared_classes)
@@ -67,15 +75,45 @@ class Masker:
         return pa.RecordBatch.from_arrays(arrays, schema=self._schema), counts
 
 
-def _prepared(step: Step, values: pa.Array) -> pa.Array:
+def _applied(step: Step, transform: Transform, values: pa.Array, *others: pa.Array) -> pa.Array:
     try:
-        values = convert(values, step.read_type)
-        if step.mask.gives_text and pa.types.is_floating(values.type):
-            # pandas writes NaN for a missing number, and missing identifiers must not join.
-            values = pc.if_else(pc.is_nan(values), None, values)
-        return convert(blanks_as_nulls(values) if step.blanks_are_null else values, step.masked_type)
+        return transform(values, *others)
+    except pa.ArrowInvalid:
+        raise UsageError(f"{step.mask} gives a value that {step.column!r}, a {values.type}, can't hold.") from None
+    except UnfitValueError as error:
+        raise UsageError(f"{step.mask} can't take {step.column!r}: {error}.") from None
+
+
+def _prepared(step: Step, values: pa.Array) -> pa.Array:
+    if step.mask.gives_text and "reversibility" not in step.mask.keeps:
+        values = _without_nan(values)
+    return _converted(step.column, blanks_as_nulls(values) if step.blanks_are_null else values, step.masked_type)
+
+
+def _without_nan(values: pa.Array) -> pa.Array:
+    """pandas writes NaN for a missing number, and missing identifiers must not join."""
+    return pc.if_else(pc.is_nan(values), None, values) if pa.types.is_floating(values.type) else values
+
+
+def _converted(column: str, values: pa.Array, type_: pa.DataType) -> pa.Array:
+    try:
+        return convert(values, type_)
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
         raise GovernanceError(
-            f"Not every value of {step.column!r} fits {step.masked_type} without loss. "
+            f"Not every value of {column!r} fits {type_} without loss. "
             "Its types are mixed, or the source changed while it was being read."
         ) from None
+
+
+def _in_windows(batches: Iterable[pa.RecordBatch], window: int) -> Iterator[pa.RecordBatch]:
+    """Batches of whole windows. The last also has the rows that are left over."""
+    held, rows = [], 0
+    for batch in batches:
+        held.append(batch)
+        rows += batch.num_rows
+        if rows >= 2 * window:
+            together, ready = pa.concat_batches(held), (rows // window - 1) * window
+            yield together[:ready]
+            held, rows = [together[ready:]], rows - ready
+    if rows:
+        yield pa.concat_batches(held)
