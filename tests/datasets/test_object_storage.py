@@ -1,37 +1,18 @@
 import io
-import json
-import uuid
 
-import boto3
 import pyarrow.parquet as pq
 import pytest
-from moto.server import ThreadedMotoServer
 
 from airflow_governance import File
 from airflow_governance.jobs.discover import Selection, discover_folder
 from airflow_governance.model.errors import GovernanceError
+from tests.support.buckets import bucket, endpoint  # noqa: F401
 from tests.support.samples import PEOPLE, is_token
 
 pytestmark = pytest.mark.slow
 
 
-@pytest.fixture(scope="module")
-def endpoint():
-    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
-    server.start()
-    yield f"http://127.0.0.1:{server.get_host_and_port()[1]}"
-    server.stop()
-
-
-@pytest.fixture
-def bucket(site, endpoint):
-    connection = {"conn_type": "aws", "login": "x", "password": "unused", "extra": {"endpoint_url": endpoint}}
-    site.setenv("AIRFLOW_CONN_LAKE", json.dumps(connection))
-    credentials = {"aws_access_key_id": "x", "aws_secret_access_key": "unused", "region_name": "us-east-1"}
-    return boto3.resource("s3", endpoint_url=endpoint, **credentials).create_bucket(Bucket=f"b{uuid.uuid4().hex}")
-
-
-def test_a_prefix_is_discovered_and_masked(site, bucket):
+def test_a_prefix_is_discovered_and_masked(site, bucket):  # noqa: F811
     for day in ("01", "02"):
         bucket.put_object(Key=f"in/people_2027-01-{day}.csv", Body=PEOPLE)
     folder = File(f"s3://{bucket.name}/in", conn_id="lake")
@@ -42,13 +23,13 @@ def test_a_prefix_is_discovered_and_masked(site, bucket):
     assert site.result.output.name.namespace == f"s3://{bucket.name}"
 
 
-def test_a_document_keeps_its_encoding(site, bucket):
+def test_a_document_keeps_its_encoding(site, bucket):  # noqa: F811
     bucket.put_object(Key="in/note.txt", Body="Écrivez à kim@example.org\r\n".encode("utf-16"))
     site.mask(f"s3://lake@{bucket.name}/in/*.txt", f"s3://lake@{bucket.name}/out.txt")
     assert bucket.Object("out.txt").get()["Body"].read() == "Écrivez à <EMAIL>\r\n".encode("utf-16")
 
 
-def test_a_failed_run_leaves_the_earlier_object(site, bucket):
+def test_a_failed_run_leaves_the_earlier_object(site, bucket):  # noqa: F811
     bucket.put_object(Key="copy.csv", Body="earlier")
     source = site.write("a.csv", PEOPLE)
     with pytest.raises(GovernanceError, match="changed while"):
@@ -56,6 +37,6 @@ def test_a_failed_run_leaves_the_earlier_object(site, bucket):
     assert [each.get()["Body"].read() for each in bucket.objects.all()] == [b"earlier"]
 
 
-def test_an_unknown_connection_is_named(site, bucket):
+def test_an_unknown_connection_is_named(site, bucket):  # noqa: F811
     with pytest.raises(GovernanceError, match="no Airflow connection 'lakes'"):
         site.mask(File(f"s3://{bucket.name}/a.csv", "lakes"))

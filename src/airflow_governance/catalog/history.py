@@ -35,6 +35,12 @@ class History:
             for row in self._connection.execute(query.order_by(audit.c.id.desc()).limit(limit))
         ]
 
+    def latest(self, action: str, dataset_id: int) -> dict[str, Any]:
+        """The detail of the last such entry, if there is one."""
+        audit = tables.audit
+        query = sa.select(audit.c.detail).filter_by(action=action, dataset_id=dataset_id).order_by(audit.c.id.desc())
+        return self._connection.scalar(query.limit(1)) or {}
+
     def claim(self, target: str, run: str, claimant: str) -> str:
         """Reserve the target in this run of a task, and say who holds it."""
         claims = tables.claims

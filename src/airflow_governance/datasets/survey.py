@@ -28,6 +28,8 @@ class SurveyedColumn:
     """How many rows have a value."""
     sample: pa.Array = field(repr=False)
     """A seeded, uniform sample of those values, so that a column that is nearly empty is seen too."""
+    blanks: int = 0
+    """How many of the other rows have an empty text, and not a null."""
 
 
 @dataclass(frozen=True)
@@ -47,11 +49,13 @@ class _Tally:
     """None until a value is seen."""
     drawn: list[tuple[NDArray[np.float64], pa.Array]]
     """Lots and their values."""
+    blanks: int
 
     def absorb(self, other: "_Tally", sample_size: int) -> None:
         self.type = common_type(self.type, other.type)
         self.is_untyped |= other.is_untyped
         self.filled += other.filled
+        self.blanks += other.blanks
         if other.lossless is not None:
             self.lossless = [type_ for type_ in other.lossless if self.lossless is None or type_ in self.lossless]
         self.drawn += other.drawn
@@ -68,7 +72,7 @@ class _Tally:
         read_type = pa.string() if pa.types.is_null(self.type) else self.type
         best_type = self.lossless[0] if self.lossless else read_type
         _, sample = self._lowest(self.filled, read_type)
-        return SurveyedColumn(name, read_type, best_type, self.is_untyped, self.filled, sample)
+        return SurveyedColumn(name, read_type, best_type, self.is_untyped, self.filled, sample, self.blanks)
 
 
 def survey(batches: Iterable[pa.RecordBatch], sample_size: int = SAMPLE_SIZE) -> Survey:
@@ -97,5 +101,6 @@ def _tally_batch(sample_size: int, numbered: tuple[int, pa.RecordBatch]) -> tupl
             lossless = lossless_types(present.storage if column.type == JSON else present) if is_untyped else []
         chosen = order[order < len(present)][:sample_size]
         drawn = [(lots[chosen], present.take(chosen))]
-        tallies[column.name] = _Tally(column.type, is_untyped, len(present), lossless, drawn)
+        blanks = len(values) - values.null_count - len(present)
+        tallies[column.name] = _Tally(column.type, is_untyped, len(present), lossless, drawn, blanks)
     return batch.num_rows, tallies

@@ -33,6 +33,8 @@ class File(_Source):
     :param header: Whether the first row of a CSV file holds the column names, where that can't be told.
     :param delimiter: What separates the fields of a CSV file, where that can't be told.
     :param encoding: The encoding of a text file, where that can't be told.
+    :param compression: For a target: Parquet's codec, or for a folder of text files `gz`, `bz2`, `xz` or `zst`.
+    :param partition_by: For a target: the columns whose values become `key=value` folders.
     """
 
     template_fields = ("path", "conn_id", "dataset")
@@ -44,8 +46,12 @@ class File(_Source):
     header: bool | None = None
     delimiter: str | None = None
     encoding: str | None = None
+    compression: str | None = None
+    partition_by: Sequence[str] | None = None
 
     def __post_init__(self) -> None:
+        if isinstance(self.partition_by, str):
+            object.__setattr__(self, "partition_by", [self.partition_by])
         if is_path_object(self.path):
             object.__setattr__(self, "conn_id", self.conn_id or getattr(self.path, "conn_id", None))
             object.__setattr__(self, "path", str(self.path))

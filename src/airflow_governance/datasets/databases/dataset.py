@@ -7,6 +7,7 @@ from typing import Any
 import pyarrow as pa
 import sqlalchemy as sa
 
+from airflow_governance.datasets.databases.database import exact_name
 from airflow_governance.datasets.databases.reflection import Reflection
 from airflow_governance.datasets.databases.rows import declared_type, to_array
 from airflow_governance.datasets.dataset import BATCH_BYTES, Batches, Dataset, distinct_names
@@ -91,9 +92,7 @@ class TableDataset(DatabaseDataset):
         return pa.field(name, declared_type(sql_type, dialect), metadata=UNTYPED if is_date_in_text else None)
 
     def _execute(self) -> sa.CursorResult[Any]:
-        # SQLAlchemy doesn't know every reserved word. Where a plain name is folded, it has to stay plain.
-        folds_names = self.reflection.connection.dialect.requires_name_normalize
-        quoted = partial(sa.quoted_name, quote=None if folds_names else True)
+        quoted = partial(exact_name, self.reflection.connection)
         columns: list[sa.ColumnClause[Any]] = [sa.column(quoted(name)) for name in self.reflected.types]
         select = sa.select(*columns).select_from(sa.table(quoted(self.table), schema=self.schema or None))
         if self.condition:

@@ -5,8 +5,15 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from airflow_governance.model.databases import ServerIdentity
+from airflow_governance.model.databases import ServerIdentity, sql_dialect
 
+LEDGER, DRAFT_PREFIX = "governance_appends", "governance_draft_"
+"""The names of the tables that a copy keeps beside its target."""
+
+_ADDRESSES = {
+    "postgres": "SELECT extract(epoch FROM pg_postmaster_start_time()), current_database()",
+    "mysql": "SELECT @@hostname, @@port, @@datadir",
+}
 _IDENTITY = """
     SELECT system_identifier::text, extract(epoch FROM pg_postmaster_start_time())::text,
         host(inet_server_addr()) || ':' || inet_server_port(), pg_is_in_recovery()
@@ -60,6 +67,12 @@ def server_identity(connection: sa.Connection) -> ServerIdentity | None:
     except sa.exc.DBAPIError:
         # Some hosted servers withhold it. Such a server is known by its host name alone.
         return None
+
+
+def own_address(connection: sa.Connection) -> tuple[object, ...] | None:
+    """What tells this database from others, by whichever host name or tunnel it was reached."""
+    query = _ADDRESSES.get(sql_dialect(connection.dialect.name))
+    return tuple(connection.exec_driver_sql(query).one()) if query else None
 
 
 def routine_definitions(connection: sa.Connection, names: Collection[str]) -> dict[str, str]:

@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
@@ -12,6 +12,8 @@ import sqlalchemy as sa
 from sqlalchemy.engine.reflection import ObjectKind
 
 from airflow_governance.datasets.databases.database import Database
+from airflow_governance.datasets.databases.internals import DRAFT_PREFIX, LEDGER, Place
+from airflow_governance.datasets.databases.slots import Slot, TableRules
 from airflow_governance.model.databases import SqlContext, TableShape
 from airflow_governance.model.errors import MissingError, UsageError, did_you_mean
 from airflow_governance.model.names import DatasetName, spellings_of
@@ -75,11 +77,11 @@ class Reflection:
         if self.connection.dialect.name == "postgresql":
             kinds |= dict.fromkeys(self._inspector.get_foreign_table_names(schema), Kind.TABLE)  # type: ignore[attr-defined]
             kinds |= dict.fromkeys(self._inspector.get_materialized_view_names(schema), Kind.MATERIALIZED_VIEW)
-        return kinds
+        return {name: kind for name, kind in kinds.items() if name != LEDGER and not name.startswith(DRAFT_PREFIX)}
 
     def find(self, name: str) -> ReflectedTable:
         """The table that `table`, `schema.table` or `database.schema.table` means."""
-        database, schema, table = _parts(name)
+        database, schema, table = name_parts(name)
         if database and not spellings_of(database, [self.database.name or ""]):
             raise UsageError(f"The connection {self.database.conn_id!r} does not lead to the database {database!r}.")
         seen: list[str] = []
@@ -93,6 +95,45 @@ class Reflection:
             seen += names
         raise MissingError(f"There is no table {name!r} in {self.database.conn_id!r}.{did_you_mean(table, seen)}")
 
+    def place_for(self, name: str) -> Place:
+        """Where a new table of this name goes."""
+        _, schema, table = name_parts(name)
+        schemas = self.schemas([schema]) if schema else self.search_path
+        if not schemas:
+            raise UsageError(f"The connection {self.database.conn_id!r} has no default schema. Write schema.table.")
+        return schemas[0], table
+
+    def rules(self, table: ReflectedTable) -> TableRules:
+        inspector, place = self._inspector, (table.name, table.schema)
+        with _unknown_types_allowed():
+            columns = inspector.get_columns(*place)
+            keys: list[Sequence[str | None]] = [
+                each["column_names"]
+                for each in inspector.get_indexes(*place, include_auto_indexes=True)
+                if each["unique"]
+            ]
+            with suppress(NotImplementedError):
+                keys += (list(each["column_names"]) for each in inspector.get_unique_constraints(*place))
+        primary_key = [column.name for column in table.description.columns if column.primary_key]
+        keys.append(primary_key)
+        is_sqlite = self.database.dialect == "sqlite"
+        slots = tuple(
+            Slot(
+                described.name,
+                found["type"],
+                self.database.dialect,
+                described.type,
+                described.nullable and not described.primary_key,
+                has_default=found["default"] is not None
+                or bool(found.get("autoincrement") or found.get("identity"))
+                or (is_sqlite and primary_key == [described.name] and described.type == "INTEGER"),
+                is_generated="computed" in found,
+            )
+            for described, found in zip(table.description.columns, columns, strict=True)
+        )
+        # An index on an expression is left for the database to judge.
+        return TableRules(slots, tuple({frozenset(map(str, key)) for key in keys if key and all(key)}))
+
     def search_path_as(self, role: str) -> tuple[str, ...]:
         """The search path after SET ROLE, where it starts at the user's own schema."""
         follows_role = self.database.dialect == "postgres" and role in self._all_schemas
@@ -100,7 +141,7 @@ class Reflection:
         return (role, *self.search_path) if "$user" in setting else self.search_path
 
     def possible_names(self, name: str) -> list[DatasetName]:
-        _, schema, table = _parts(name)
+        _, schema, table = name_parts(name)
         return [self.database.dataset_name(each, table) for each in ([schema] if schema else self.search_path)]
 
     def tables(self, schema: str, names: Sequence[str]) -> list[ReflectedTable]:
@@ -120,6 +161,9 @@ class Reflection:
         kinds, tables = self.kinds(schema), []
         for name in names:
             key = (schema, name)
+            if self.database.dialect == "mysql":
+                # SQLAlchemy leaves a backtick in a name doubled.
+                columns[key] = [{**each, "name": each["name"].replace("``", "`")} for each in columns[key]]
             references = {
                 column: f"{link['referred_schema'] or self.search_path[0]}.{link['referred_table']}.{referred}"
                 for link in foreign_keys.get(key, [])
@@ -172,7 +216,7 @@ class Reflection:
         return None
 
     def _source(self, schema: str, name: str) -> Table:
-        return Table(".".join(_quoted(part) for part in (schema, name) if part), self.database.conn_id)
+        return Table(qualified_name(schema, name), self.database.conn_id)
 
     def view_definition(self, view: TableShape) -> str:
         return self._inspector.get_view_definition(view.name, view.schema)
@@ -186,11 +230,16 @@ def _unknown_types_allowed() -> AbstractContextManager[None]:
     return warnings.catch_warnings(action="ignore", category=sa.exc.SAWarning)
 
 
-def _parts(name: str) -> list[str]:
+def name_parts(name: str) -> list[str]:
+    """The database, the schema and the table. The first two may be empty."""
     match = _TABLE_NAME.fullmatch(name)
     if match is None:
         raise UsageError(f"{name!r} is not a table's name. Write table or schema.table.")
     return [_unquoted(part) for part in match.groups("")]
+
+
+def qualified_name(*parts: str) -> str:
+    return ".".join(_quoted(part) for part in parts if part)
 
 
 def _quoted(part: str) -> str:

@@ -16,8 +16,11 @@ import pyarrow as pa
 from airflow_governance.datasets.dataset import Batches, Dataset
 from airflow_governance.datasets.files.csv_layout import FirstRowJudge
 from airflow_governance.datasets.files.formats import PARQUET, TEXT, Format, format_of, split_name
+from airflow_governance.datasets.files.manifests import published_files
+from airflow_governance.datasets.files.parquet import CODECS
+from airflow_governance.datasets.files.partitioning import HIVE_NULL
 from airflow_governance.datasets.files.storage import FileSystems, Place
-from airflow_governance.datasets.files.streams import Malformed, through_compression
+from airflow_governance.datasets.files.streams import COMPRESSIONS, Malformed, through_compression
 from airflow_governance.datasets.files.text import Encoding, write_text
 from airflow_governance.datasets.types import UNTYPED, common_type
 from airflow_governance.model.errors import EmptyError, GovernanceError, MissingError, UsageError
@@ -25,8 +28,6 @@ from airflow_governance.model.names import DatasetName, fold
 from airflow_governance.model.partitions import as_glob, dataset_path, fixed_part, is_pattern, may_share_files
 from airflow_governance.model.schemas import Column, Description, Kind
 from airflow_governance.model.sources import File, looks_like_a_table
-
-_HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 
 
 class FileDataset(Dataset):
@@ -49,7 +50,7 @@ class FileDataset(Dataset):
 
     @cached_property
     def members(self) -> list[Place]:
-        members = self.place.files()
+        members = published_files(self.place)
         if not members:
             if is_pattern(self.place.path) or self.place.fs.exists(self.place.path):
                 raise MissingError(f"No file is in {self.place}.")
@@ -75,7 +76,7 @@ class FileDataset(Dataset):
 
     @property
     def reopening_source(self) -> File:
-        return replace(self.file, path=self._partitions.uri)
+        return replace(self.file, path=self._partitions.uri, compression=None, partition_by=None)
 
     def member_names(self) -> list[DatasetName]:
         return [member.name for member in self.members]
@@ -126,27 +127,36 @@ class FileDataset(Dataset):
         for folder in member.path.removeprefix(fixed_part(self.place.path)).split("/")[:-1]:
             key, is_partition, value = map(unquote, folder.partition("="))
             if is_partition and key and key not in batch.schema.names:
-                constant = pa.scalar(None if value == _HIVE_NULL else value, pa.string())
+                constant = pa.scalar(None if value == HIVE_NULL else value, pa.string())
                 field = pa.field(key, pa.string(), metadata=UNTYPED)
                 batch = batch.append_column(field, pa.repeat(constant, batch.num_rows))
         return batch
 
-    def refuse_as_target_of(self, source: Dataset) -> None:
-        if self.place.fs.isdir(self.place.path) or self.file.path.endswith("/") or "*" in self.place.path:
+    def refuse_as_target_of(self, source: Dataset, is_folder: bool = False) -> None:
+        if "*" in self.place.path or (not is_folder and (self.place.fs.isdir(self.place.path) or self.names_a_folder)):
             raise UsageError(f"The target {self.place} is a folder or a pattern. Name one file, with its extension.")
         if self.file.encoding or self.file.header is False:
             raise UsageError("A target is always written in UTF-8 and with a header. Leave out encoding and header.")
         if unknown := re.search(r"\{\w*\}", self.file.path):
             raise UsageError(f"A target can name {{table}} and {{schema}}, but not {unknown[0]}.")
-        if format_of(self.file, self.place) is TEXT and not is_document(source):
+        format_ = format_of(self.file, self.place)
+        if format_ is TEXT and (is_folder or not is_document(source)):
             raise UsageError(
                 f"The target {self.place} is a text document, and the source is a table. "
                 'Name a .csv, .tsv, .jsonl or .parquet file, or keep this name with File(format="csv").'
             )
+        choices = CODECS if format_ is PARQUET else tuple(COMPRESSIONS) * is_folder
+        if self.file.compression not in (None, *choices):
+            hint = f"Choose from {', '.join(choices)}." if choices else "End the file's name in .gz or the like."
+            raise UsageError(f"{self.place} can't have the compression {self.file.compression!r}. {hint}")
         if isinstance(source, FileDataset) and source.location.namespace == self.location.namespace:
-            is_member = any(member.path == self.place.path for member in source.members)
+            is_member = any(f"{member.path}/".startswith(f"{self.place.path}/") for member in source.members)
             if is_member or (source.members != [source.place] and may_share_files(source.place.path, self.place.path)):
                 raise UsageError(f"The target {self.place} is the source or lies inside it. Write the copy elsewhere.")
+
+    @property
+    def names_a_folder(self) -> bool:
+        return self.file.path.endswith("/") or bool(self.file.partition_by)
 
     def replace_with(self, schema: pa.Schema, batches: Iterable[pa.RecordBatch], source: Dataset | None = None) -> None:
         """Write the file. It appears only when `batches` has ended without an error.
@@ -183,7 +193,7 @@ def _refuse_another_table(member: Place, names: list[str], earlier: dict[str, pa
 
 def datasets_in(folder: FileDataset) -> tuple[list[File], list[str]]:
     """A source for each dataset in a folder, with its partitions taken together, and the files of unknown format."""
-    members = folder.place.files()
+    members = published_files(folder.place)
     if members == [folder.place]:
         return [folder.file], []
     if not members and not is_pattern(folder.place.path) and not folder.place.fs.exists(folder.place.path):

@@ -48,7 +48,7 @@ PARQUET = Format(
     "parquet",
     ("parquet", "pq"),
     reader=lambda file, judge: read_parquet,
-    writer=lambda file: write_parquet,
+    writer=lambda file: partial(write_parquet, file.compression or "snappy"),
     types_text=lambda column: True,
 )
 TEXT = Format(

@@ -15,6 +15,8 @@ from airflow_governance.datasets.parallel import map_in_order
 from airflow_governance.datasets.text import JSON, map_leaves
 from airflow_governance.model.errors import GovernanceError
 
+CODECS = ("snappy", "zstd", "gzip", "brotli", "lz4", "none")
+
 _MOST_BATCH_ROWS = 2**16
 _ROW_GROUP_BYTES = 32 * 2**20
 _ROWS_THAT_SHOW_REPEATS = 4096
@@ -47,12 +49,12 @@ def _plain(type_: pa.DataType) -> pa.DataType:
     return JSON if isinstance(type_, pa.JsonType) else type_
 
 
-def write_parquet(sink: IO[bytes], schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:
+def write_parquet(codec: str, sink: IO[bytes], schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:
     groups = _row_groups(schema, batches)
     first = next(groups)
     # Building a dictionary takes much of the time, and is wasted on tokens, ids and prose.
     repetitive = [name for name in schema.names if _repeats(first[name][:_ROWS_THAT_SHOW_REPEATS])]
-    with pq.ParquetWriter(sink, schema, use_dictionary=repetitive) as writer:
+    with pq.ParquetWriter(sink, schema, compression=codec, use_dictionary=repetitive) as writer:
         # One thread writes while this one goes on reading.
         filled = (group for group in chain([first], groups) if group.num_rows)
         deque(map_in_order(writer.write_table, filled, most_threads=1), maxlen=0)

@@ -69,6 +69,13 @@ class Place:
     def at(self, path: str) -> "Place":
         return Place(self.fs, self.scheme, path)
 
+    def __truediv__(self, below: str) -> "Place":
+        return self.at(posixpath.join(self.path, below))
+
+    @property
+    def parent(self) -> "Place":
+        return self.at(posixpath.dirname(self.path))
+
     @property
     def name(self) -> DatasetName:
         if self.scheme == "file":
@@ -119,6 +126,19 @@ class Place:
 
     def open(self) -> IO[bytes]:
         return open(self.path, "rb") if self.scheme == "file" else self.fs.open(self.path, "rb")
+
+    def move_to(self, other: "Place") -> None:
+        with other.errors("write"):
+            if self.scheme == "file":
+                os.makedirs(other.parent.path, exist_ok=True)
+                os.replace(self.path, other.path)
+            else:
+                self.fs.cp_file(self.path, other.path)
+                self.fs.rm_file(self.path)
+
+    def delete(self) -> None:
+        with self.errors("delete"), contextlib.suppress(FileNotFoundError):
+            self.fs.rm_file(self.path)
 
     @contextlib.contextmanager
     def publishing(self) -> Iterator[IO[bytes]]:

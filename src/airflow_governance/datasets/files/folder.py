@@ -1,0 +1,117 @@
+"""A folder of files as the target of a copy, with or without partitions."""
+
+import posixpath
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+import pyarrow as pa
+from msgspec.structs import replace
+
+from airflow_governance.datasets.dataset import Dataset
+from airflow_governance.datasets.files.dataset import FileDataset
+from airflow_governance.datasets.files.formats import PARQUET
+from airflow_governance.datasets.files.manifests import (
+    Manifest,
+    is_part,
+    live_files,
+    part_name,
+    read_manifests,
+    standing,
+)
+from airflow_governance.datasets.files.partitioning import pieces
+from airflow_governance.datasets.files.storage import Place
+from airflow_governance.datasets.files.streams import through_compression
+from airflow_governance.datasets.files.target import FileTarget
+from airflow_governance.datasets.target import Rows, Tally
+from airflow_governance.model.errors import GovernanceError, UsageError, did_you_mean
+from airflow_governance.model.names import spellings_of
+
+
+class FolderTarget(FileTarget):
+    def __init__(self, copy: FileDataset, source: Dataset, batch: str | None) -> None:
+        super().__init__(copy, source)
+        self.folder, self.batch, self.partition_by = copy.place, batch, tuple(copy.file.partition_by or ())
+        self.replaces_all = copy.is_whole and not batch and not self.partition_by
+        files = self.folder.files()
+        # Whoever queries the folder would get their rows along with ours.
+        if others := [file for file in files if file == self.folder or not is_part(file.path)]:
+            raise UsageError(f"The folder {self.folder} can't be the target: {others[0]} is not part of a copy.")
+        self.adds_to_rows = bool(batch and files)
+
+    def check(self, schema: pa.Schema) -> None:
+        keys = []
+        for key in self.partition_by:
+            if len(found := spellings_of(key, schema.names)) != 1:
+                raise UsageError(f"The copy has no column {key!r} to partition by.{did_you_mean(key, schema.names)}")
+            keys += found
+        self.partition_by = tuple(dict.fromkeys(keys))
+        if len(self.partition_by) == len(schema):
+            raise UsageError("A copy can't be partitioned by all of its columns: its files would have none.")
+        for manifest, files in standing(read_manifests(self.folder)):
+            is_alike = manifest.partition_by == self.partition_by and (
+                self.replaces_all or all(_extension(path) == self.format.name for path in files)
+            )
+            if manifest.is_published and files and not is_alike:
+                layout = f"partitioned by {', '.join(manifest.partition_by) or 'nothing'}"
+                raise UsageError(
+                    f"{self.folder} holds {_extension(min(files))} files, {layout}. Write the same, or to a new folder."
+                )
+
+    def publish(self, rows: Rows) -> bool:
+        manifests = read_manifests(self.folder)
+        if self.batch and any(each.batch == self.batch and live_files([each]) for each in manifests):
+            self._clear_away()
+            return False
+        run, drafts, counts = secrets.token_hex(8), dict[str, Place](), dict[str, int]()
+        schema = pa.schema(field for field in rows.schema if field.name not in self.partition_by)
+        compression = None if self.format is PARQUET else self.copy.file.compression
+        extension = f"{self.format.name}.{compression}" if compression else self.format.name
+        try:
+            for number, (partition, batches) in enumerate(self._pieces(rows.batches)):
+                path, tally = posixpath.join(partition, part_name(number, run, extension)), Tally(batches)
+                drafts[path] = self.folder / f"_drafts/{run}-{number}.tmp"
+                with drafts[path].publishing() as file, through_compression(file, path, "wb") as sink:
+                    self.format.writer(self.copy.file)(sink, schema, tally)
+                counts[path] = tally.rows
+            self._commit(run, drafts, counts)
+        except BaseException:
+            with suppress(GovernanceError):
+                for draft in drafts.values():
+                    draft.delete()
+            raise
+        self._clear_away()
+        return True
+
+    def _pieces(self, batches: Iterable[pa.RecordBatch]) -> Iterator[tuple[str, Iterable[pa.RecordBatch]]]:
+        yield from pieces(batches, self.partition_by) if self.partition_by else [("", batches)]
+
+    def _commit(self, run: str, drafts: dict[str, Place], counts: dict[str, int]) -> None:
+        number = 1 + max((each.number for each in read_manifests(self.folder)), default=0)
+        pending = Manifest(number, run, counts, self.partition_by, self.batch)
+        pending.write(self.folder)
+        try:
+            for path, draft in drafts.items():
+                draft.move_to(self.folder / path)
+        except BaseException:
+            with suppress(GovernanceError):
+                for path in drafts:
+                    (self.folder / path).delete()
+            raise
+        replace(pending, is_published=True).write(self.folder)
+        pending.place(self.folder).delete()
+
+    def _clear_away(self) -> None:
+        """Delete the files that were replaced. The earliest go first, so that a kill brings none of them back."""
+        present = {file.path for file in self.folder.files()}
+        for manifest, files in reversed(list(standing(read_manifests(self.folder)))):
+            for place in (self.folder / path for path in manifest.files.keys() - files):
+                if place.path in present:
+                    place.delete()
+            if not files:
+                for is_published in (False, True):
+                    replace(manifest, is_published=is_published).place(self.folder).delete()
+
+
+def _extension(path: str) -> str:
+    return posixpath.basename(path).split(".")[1]
