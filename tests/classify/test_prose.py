@@ -33,6 +33,8 @@ SPANS = [
     "born in Lagos on [birth_date:17 April 1983], née le [birth_date:17 février 1983]",
     "He was seen with [person_name:OKAFOR], [person_name:MARIA].",
     "Senior Engineer\nAcme Corp\n[street_address:12 Mill Road\nLeeds LS6 2AB]",
+    "Seen: [person_name:OKAFOR], [person_name:MARIA J] (b. [birth_date:17 April 1983]).",
+    "Medicare [medicare_id:1EG4-TE5-MK73].",
     "She lives at [street_address:12 Acacia Avenue, Leeds LS6 2AB] with two cats.",
     "Ship to [street_address:4501 N. Lamar Blvd, Suite 210\nAustin, TX 78751]\nGate code: none",
     "Die neue Anschrift: [street_address:Hauptstraße 34, 69117 Heidelberg].",

@@ -84,6 +84,7 @@ def test_identifiers_stored_as_numbers(convert):
     [
         (" SSN given as 011-63-0760.", 5, ["personal_text"]),
         (" Spoke with Maria Rodriguez today.", 4, ["personal_text"]),
+        (" Jacob called and wants a refund.", 4, ["personal_text"]),
         (" Lives at 12 Acacia Avenue, upstairs.", 5, ["personal_text"]),
         (" Shipped from North Carolina on Monday.", 2, []),
         (" Write to kim@example.org.", 200, []),

@@ -70,7 +70,7 @@ def _names_in(text: str) -> dict[str, bool]:
         )
         runs = list(runs_in(tokens))
         for run, score in zip(runs, scores_of(tokens, runs), strict=True):
-            if score >= _BEYOND_DOUBT and _is_known(run):
+            if score >= _BEYOND_DOUBT and _is_known(tokens, run):
                 is_led_to = len(run.words) > 1 and tokens[run.start - 1].key in _LEADS_TO_A_NAME
                 found[run.words[0].key] = is_prose or is_led_to or run.cue >= 2
     return found
@@ -87,9 +87,10 @@ def _may_name_someone(text: str) -> bool:
     return any((each.is_given_name and each.naming >= 1.75) or each.folded in cues.TITLES for each in words)
 
 
-def _is_known(run: Run) -> bool:
+def _is_known(tokens: Tokens, run: Run) -> bool:
     words = [token.word for token in run.words if token.word]
     if words[-1].naming <= 0 or run.cue >= 4:
         return words[-1].naming > 0
-    given = words[:-1] or (words if run.cue > 1 else [])
+    acts = cues.AFTER.get((tokens[run.end].key,), 0) > 1
+    given = words[:-1] or (words if run.cue > 1 or acts else [])
     return any(each.is_given_name and each.naming >= (1.75 if words[-1].is_surname else 2.25) for each in given)

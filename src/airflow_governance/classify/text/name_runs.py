@@ -42,7 +42,7 @@ def _run_from(tokens: Tokens, start: int) -> Run:
         token = tokens[place]
         if _is_initial(tokens, place, is_first=place == start):
             place += 1 + (tokens[place + 1].key == ".")
-            if run.words and tokens[place - 1].key == "." and token.is_capitalised:
+            if run.words and token.is_capitalised and (tokens[place - 1].key == "." or token.key not in ("a", "i")):
                 run.end = place
         elif token.key in cues.PARTICLES and tokens[place + 1].word and _may_be_a_particle(tokens, token, run):
             place += 1

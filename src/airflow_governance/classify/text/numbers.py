@@ -34,7 +34,8 @@ _OF_VERSIONS = word_set("""
 """)
 _DAY = rf"{patterns.DATE}|\b\d\d?(?:st|nd|rd|th|er|\.)? (?:of |de )?[^\W\d]{{3,10}},? (?:de )?[12]\d{{3}}"
 _BORN = re.compile(
-    r"(?i:\b(?:born|dob|d\.o\.b|birth(?:da(?:te|y))?|geboren|geb|geburts\w+|née?(?= le)|naissance|nacid[oa]|nacimiento"
+    r"(?i:\b(?:born|b(?=\. \d)|dob|d\.o\.b|birth(?:da(?:te|y))?|geboren|geb|geburts\w+"
+    r"|née?(?= le)|naissance|nacid[oa]|nacimiento"
     rf"|nat[oa](?= il| a )|nasci\w+|geboorte\w+)\b\.?[^\d.\x00]{{0,40}}?)(?P<date>{_DAY})|(?P<first>{_DAY})(?= geboren)"
 )
 _PRODUCT_AND_VERSION = re.compile(r"[A-Z]\w+/\d+\.[\w.]+")
@@ -125,7 +126,8 @@ def _by_form(code: str, cue: list[str]) -> str | None:
         return None
     for each in _self_evident():
         for sign in each.signs:
-            if sign.certain and patterns.matches(sign.pattern, code) and (not sign.check or sign.check(code)):
+            needs_no_context = sign.certain or not (sign.when or sign.near or sign.among_people)
+            if needs_no_context and patterns.matches(sign.pattern, code) and (not sign.check or sign.check(code)):
                 return each.name
     return None
 
