@@ -68,8 +68,9 @@ def test_parquet_values_come_out_as_they_went_in(site):
 
 def test_nested_values_that_are_sensitive_are_hidden(site):
     pq.write_table(pa.table({"owner": [{"contacts": [{"email": "kim@example.org"}]}]}), "a.parquet")
-    assert site.mask("a.parquet") == {"owner": [None]}
-    assert site.mask(site.write("a.jsonl", '{"owner": {"ssn": "312-58-7741"}}\n')) == {"owner": [None]}
+    assert site.mask("a.parquet")["owner"][0]["contacts"][0]["email"].startswith("gh1_")
+    (owner,) = site.mask(site.write("a.jsonl", '{"owner": {"ssn": "312-58-7741"}}\n'))["owner"]
+    assert owner.startswith('{"ssn":"gh1_')
 
 
 @pytest.mark.parametrize("target", ["b.csv.gz", "b.tsv.bz2", "b.jsonl.zst", "b.csv.xz"])

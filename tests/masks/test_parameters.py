@@ -3,9 +3,11 @@
 import datetime as dt
 import re
 from decimal import Decimal
+from pathlib import Path
 
 import pyarrow as pa
 import pytest
+import yaml
 
 from airflow_governance.masks import parse_mask
 from airflow_governance.masks.fake import KINDS
@@ -138,3 +140,10 @@ def test_a_shuffle_stays_within_groups_and_windows_and_leaves_no_value_in_its_ro
 def test_a_mask_that_can_not_serve_says_why(mask, type_, why):
     with pytest.raises(ValueError, match=why):
         parse_mask(mask).fitted(type_)
+
+
+def test_the_examples_in_the_docs():
+    page = (Path(__file__).parents[2] / "docs/masks.md").read_text()
+    examples = re.findall(r"^\| `(.+)` \| `(.+)` \| `(.+)` \|$", page, re.MULTILINE)
+    assert len(examples) > 10
+    assert [(mask, value, *masked(yaml.safe_load(mask), [value])) for mask, value, _ in examples] == examples

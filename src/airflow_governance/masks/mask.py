@@ -80,6 +80,9 @@ class Mask(BaseModel):
         """Whether its output is text whatever its input, or else has the type of its input."""
         return False
 
+    def output_type(self, type_: pa.DataType) -> pa.DataType:
+        return pa.string() if self.gives_text else type_
+
     @property
     def disclosure(self) -> float:
         """Orders masks of one kind: the lower, the less of a value it shows."""

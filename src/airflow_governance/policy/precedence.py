@@ -42,7 +42,7 @@ class Precedence:
 
     def decide(self, column: str, type_: pa.DataType, tags: Sequence[Tag]) -> Decision:
         """Each tag takes its best rule, and the most protective of their masks wins. Raises if a rule denies."""
-        self._refuse_denied(column, tags)
+        self.refuse_denied(column, tags)
         sensitive = [tag for tag in tags if self.vocabulary.is_sensitive(tag.label)]
         natures = (self.vocabulary.nature(tag.label) for tag in sensitive)
         nature = next((each for each in natures if each is not Nature.OTHER), Nature.OTHER)
@@ -58,9 +58,17 @@ class Precedence:
         """Those of each tag's best rules, as the policy file has them."""
         return [placed.rule.mask for tag in tags or _UNTAGGED for placed in self._best_rules(column, tag)]
 
+    def bears_on(self, column: str, tag: Tag) -> bool:
+        return self.vocabulary.is_sensitive(tag.label) or bool(self._best_rules(column, tag))
+
+    def names_as_a_whole(self, column: str, tag: Tag) -> bool:
+        """Whether a rule is about this nested column, and not about a classification that its fields have too."""
+        conditions = (placed.rule.when for placed in self._best_rules(column, tag))
+        return any(when.column or when.data_class or when.term for when in conditions)
+
     def decide_document(self, column: str, tags: Sequence[Tag]) -> Decision:
         """A document counts as personal text whatever was found in it, and by default is scrubbed."""
-        self._refuse_denied(column, tags)
+        self.refuse_denied(column, tags)
         label = self.vocabulary.label(PERSONAL_TEXT.name)
         found = (tag for tag in tags if tag.label.identity == label.identity)
         whole = next(found, Tag(column, label, Status.SUGGESTED, "any document could hold some"))
@@ -134,7 +142,7 @@ class Precedence:
             if any(self._matches(rule, column, tag) for rule in keeps)
         )
 
-    def _refuse_denied(self, column: str, tags: Sequence[Tag]) -> None:
+    def refuse_denied(self, column: str, tags: Sequence[Tag]) -> None:
         for tag, placed in product(tags or _UNTAGGED, self.rules):
             if placed.rule.deny and self._matches(placed.rule, column, tag):
                 because = f": {column!r} is {tag.label}" if tag and placed.rule.when.names_a_tag else ""

@@ -12,6 +12,8 @@ from airflow_governance.model.names import ALL_COLUMNS, DatasetName, fold, spell
 from airflow_governance.model.tags import Status, Tag
 from airflow_governance.policy import Policy
 from airflow_governance.policy.precedence import Decision, Precedence
+from airflow_governance.protect.field_plan import decide_in_place
+from airflow_governance.protect.fields import InPlace
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class Step:
 
     @property
     def output_type(self) -> pa.DataType:
-        return pa.string() if self.mask.gives_text else self.masked_type
+        return self.mask.output_type(self.masked_type)
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,9 @@ def make_plan(
         if column.name == subject.document:
             decisions[column.name] = precedence.decide_document(column.name, protecting)
         else:
-            decisions[column.name] = precedence.decide(column.name, column.type, protecting)
+            # An audience that gets only the columns that rules name gets no fields that they don't.
+            in_place = decide_in_place(precedence, column, protecting) if unlisted == "keep" else None
+            decisions[column.name] = in_place or precedence.decide(column.name, column.type, protecting)
     not_named = [name for name, decision in decisions.items() if not decision.by_rule]
     if not_named and unlisted == "fail":
         raise UsageError(f"The audience {audience!r} needs a rule for every column. None names {', '.join(not_named)}.")
@@ -103,7 +107,8 @@ def plain_plan(
     columns: Sequence[SurveyedColumn], masks: Mapping[str, Mask], types_text: Callable[[SurveyedColumn], bool]
 ) -> MaskPlan:
     """A plan that applies the given masks and nothing else: no policy, and no search for strays."""
-    steps = (_step(each, Decision(masks[each.name], "", True, None), (), False, types_text(each)) for each in columns)
+    decisions = (Decision(masks.get(each.name, Keep()), "", by_rule=True, kept_classes=None) for each in columns)
+    steps = (_step(each, how, (), False, types_text(each)) for each, how in zip(columns, decisions, strict=True))
     return MaskPlan(tuple(steps), None, "", ())
 
 
@@ -126,6 +131,8 @@ def _step(column: SurveyedColumn, decision: Decision, tags: Sequence[Tag], is_ke
         mask = mask.for_untyped_text()
     rejections = [tag for tag in tags if tag.status is Status.REJECTED]
     rejected = {tag.label.data_class for tag in rejections}
+    if isinstance(mask, InPlace):
+        mask = mask.model_copy(update={"spared": mask.spared | rejected})
     is_lifted = isinstance(mask, Keep) and not decision.by_rule and rejections
     return Step(
         column.name,

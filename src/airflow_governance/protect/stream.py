@@ -13,6 +13,7 @@ from airflow_governance.masks import Keep, Nullify
 from airflow_governance.masks.keys import Subkeys
 from airflow_governance.masks.mask import Transform, UnfitValueError
 from airflow_governance.model.errors import GovernanceError, UsageError
+from airflow_governance.protect.fields import FieldMasker
 from airflow_governance.protect.plan import MaskPlan, Step
 from airflow_governance.protect.strays import without_strays
 
@@ -61,6 +62,14 @@ class Masker:
         counts, arrays, batch = Counts(), [], self._as_read(batch)
         for step, transform in self._transforms:
             values = _prepared(step, batch[step.column])
+            if isinstance(transform, FieldMasker):
+                masked = _applied(step, transform, values, of_fields := Counter[str]())
+                counts.strays[step.column], counts.unreadable[step.column] = (
+                    of_fields["strays"],
+                    of_fields["unreadable"],
+                )
+                arrays.append(masked)
+                continue
             masked = _applied(step, transform, values, *(_without_nan(batch[name]) for name in step.mask.reads))
             if masked.null_count > values.null_count and not isinstance(step.mask, Keep | Nullify):
                 counts.unreadable[step.column] = masked.null_count - blanks_as_nulls(values).null_count
@@ -75,7 +84,7 @@ class Masker:
         return pa.RecordBatch.from_arrays(arrays, schema=self._schema), counts
 
 
-def _applied(step: Step, transform: Transform, values: pa.Array, *others: pa.Array) -> pa.Array:
+def _applied(step: Step, transform: Transform, values: pa.Array, *others: object) -> pa.Array:
     try:
         return transform(values, *others)
     except pa.ArrowInvalid:
