@@ -157,6 +157,10 @@ class MaskResult:
     strays: Mapping[str, int] = field(default_factory=dict)
     unreadable: Mapping[str, int] = field(default_factory=dict)
     preview: tuple[Mapping[str, str | None], ...] = ()
+    was_appended_before: bool = False
+    """Whether an earlier try had added these rows, so that this one added none."""
+    create_table: str | None = None
+    """For files, the statement that makes them a table in Athena or Hive."""
 
     def to_xcom(self) -> dict[str, Any]:
         return {
@@ -177,6 +181,8 @@ class MaskResult:
             "plan": [vars(each) for each in self.plan],
             "absent_columns": list(self.absent_columns),
             "preview": list(self.preview),
+            "appended_before": self.was_appended_before,
+            "create_table": self.create_table,
         }
 
 

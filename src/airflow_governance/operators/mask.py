@@ -1,7 +1,11 @@
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
+from airflow.sdk import Asset
+
+from airflow_governance.model.assets import asset_uri
+from airflow_governance.model.errors import UsageError
 from airflow_governance.model.sources import SourceLike, as_source
 from airflow_governance.operators.base import GovernanceOperator
 
@@ -16,7 +20,9 @@ class MaskOperator(GovernanceOperator):
     """Writes a copy of a dataset with every sensitive column protected. The copy appears whole or not at all.
 
     :param source: A File, Table, Query or path, or an item of a discovery's result.
-    :param target: A File or path. `{table}` and `{schema}` in it stand for the source's.
+    :param target: A File, Table or path. `{table}` and `{schema}` in it stand for the source's. It is the task's
+        outlet, unless `outlets` is given.
+    :param mode: `replace`, or `append` to add the rows once in each DAG run, however often the task is tried.
     :param audience: Whom the copy is for, as declared in the policy.
     :param keys_conn_id: The keys' connection. The default is `[governance] keys_conn_id`.
     """
@@ -28,6 +34,7 @@ class MaskOperator(GovernanceOperator):
         *,
         source: SourceLike,
         target: SourceLike,
+        mode: Literal["replace", "append"] = "replace",
         audience: str | None = None,
         keys_conn_id: str | None = None,
         **kwargs: Any,
@@ -35,8 +42,14 @@ class MaskOperator(GovernanceOperator):
         super().__init__(**kwargs)
         self.source = source
         self.target = target
+        self.mode = mode
         self.audience = audience
         self.keys_conn_id = keys_conn_id
+        if mode not in ("replace", "append"):
+            raise UsageError(f"The mode is 'replace' or 'append', and not {mode!r}.")
+        # A mapped task is made only when it runs, and Airflow takes no outlet that the DAG didn't declare.
+        if "outlets" not in kwargs and not self._BaseOperator__from_mapped and (uri := asset_uri(target)):  # type: ignore[attr-defined]
+            self.outlets = [Asset(uri)]
 
     def run_job(self, workspace: Workspace, context: Context) -> dict[str, Any]:
         from airflow_governance.jobs.mask import MappedTask, mask
@@ -46,10 +59,21 @@ class MaskOperator(GovernanceOperator):
             self._inputs = planned.source.inputs
             self.show(terminal.plan(planned))
 
-        index = context["ti"].map_index
-        mapped = None if index is None or index < 0 else MappedTask(f"{workspace.actor}/{context['run_id']}", index)
-        source, target = as_source(self.source), as_source(self.target)
-        result = mask(workspace, source, target, audience=self.audience, mapped=mapped, show_plan=show_plan)
+        index, run = context["ti"].map_index, f"{workspace.actor}/{context['run_id']}"
+        mapped = None if index is None or index < 0 else MappedTask(run, index)
+        result = mask(
+            workspace,
+            as_source(self.source),
+            as_source(self.target),
+            audience=self.audience,
+            append=f"{run}/{index}" if self.mode == "append" else None,
+            mapped=mapped,
+            show_plan=show_plan,
+        )
         self._outputs = [result.output] if result.output else []
+        if result.was_appended_before:
+            self.log.info("An earlier try of this task has appended these rows already.")
         self.show(terminal.outcome(result))
+        if result.create_table and self.do_xcom_push:
+            context["ti"].xcom_push("create_table", result.create_table)
         return result.to_xcom()

@@ -12,6 +12,7 @@ SqlType = sa.types.TypeEngine[Any]
 
 _MYSQL = ("mysql", "mariadb")
 _TEXT = sa.Text().with_variant(mysql.LONGTEXT(), *_MYSQL)
+_TIMESTAMPS = {"postgres": postgresql.TIMESTAMP}
 _MOST_DECIMAL_DIGITS = {"sqlite": 15, "mysql": 65, "postgres": 1000}
 # Longer ones would soon pass MySQL's limit on the size of a row.
 _LONGEST_VARCHAR = 255
@@ -52,9 +53,9 @@ def for_values(type_: pa.DataType, dialect: str) -> SqlType:
     if types.is_date(type_):
         return sa.Date()
     if types.is_timestamp(type_):
-        return sa.DateTime(timezone=bool(type_.tz)).with_variant(mysql.DATETIME(fsp=6), *_MYSQL)
+        return mysql.DATETIME(fsp=6) if dialect == "mysql" else _TIMESTAMPS.get(dialect, sa.DateTime)(bool(type_.tz))
     if types.is_time(type_):
-        return sa.Time().with_variant(mysql.TIME(fsp=6), *_MYSQL)
+        return mysql.TIME(fsp=6) if dialect == "mysql" else sa.Time()
     if is_binary(type_):
         return sa.LargeBinary().with_variant(mysql.LONGBLOB(), *_MYSQL)
     if dialect == "postgres" and types.is_duration(type_):

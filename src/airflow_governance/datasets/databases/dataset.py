@@ -1,6 +1,7 @@
 """A table, a view or a query as a dataset."""
 
 from abc import abstractmethod
+from contextlib import closing
 from functools import partial
 from typing import Any
 
@@ -90,6 +91,25 @@ class TableDataset(DatabaseDataset):
         dialect = self.reflection.connection.dialect.name
         is_date_in_text = dialect == "sqlite" and isinstance(sql_type, sa.Date | sa.DateTime)
         return pa.field(name, declared_type(sql_type, dialect), metadata=UNTYPED if is_date_in_text else None)
+
+    def batches(self) -> Batches:
+        connection = self.reflection.connection
+        if connection.dialect.driver != "psycopg" or self.reflection.database.dialect != "postgres":
+            return super().batches()
+        from airflow_governance.datasets.databases.psycopg_copy import can_copy_out
+
+        return self._copied() if can_copy_out(connection) else super().batches()
+
+    def _copied(self) -> Batches:
+        from airflow_governance.datasets.databases.psycopg_copy import copy_out
+
+        names, place = list(self.reflected.types), (self.schema, self.table)
+        declared = pa.schema(map(self._declared, distinct_names(names)))
+        yield pa.RecordBatch.from_pylist([], declared)
+        blocks = copy_out(self.reflection.connection, place, declared, names, self.condition)
+        with self.reflection.database.errors(f"read {self.name.name}"), closing(blocks):
+            for columns in blocks:
+                yield _to_batch(declared, columns)
 
     def _execute(self) -> sa.CursorResult[Any]:
         quoted = partial(exact_name, self.reflection.connection)

@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from airflow_governance.datasets.databases.slots import Slot
 from airflow_governance.datasets.parallel import map_in_order
 from airflow_governance.datasets.text import as_json, as_text, is_binary, is_number
-from airflow_governance.model.errors import UsageError, quotes_no_data
+from airflow_governance.model.errors import UsageError
 
 _INSERTED_AT_ONCE = 5_000
 _exact_json = msgspec.json.Decoder(float_hook=str).decode
@@ -25,19 +25,22 @@ def load(connection: sa.Connection, table: sa.Table, slots: Sequence[Slot], batc
     :param slots: One for each column of the batches. The table has those that the database doesn't compute.
     """
     if connection.dialect.driver == "psycopg":
-        return _copy(connection, table, map_in_order(partial(_as_csv, slots), batches))
+        from airflow_governance.datasets.databases.psycopg_copy import copy_in
+
+        names, chunks = [column.name for column in table.columns], map_in_order(partial(_as_csv, slots), batches)
+        return copy_in(connection, (str(table.schema), table.name), names, chunks)
     # A driver's own count includes rows that a conflict clause dropped or replaced.
-    before, keys = count_rows(connection, table), table.columns.keys()
+    before, keys = _count_rows(connection, table), table.columns.keys()
     for batch in batches:
         for start in range(0, batch.num_rows, _INSERTED_AT_ONCE):
             columns = [_for_driver(*each) for each in _written(slots, batch[start : start + _INSERTED_AT_ONCE])]
             connection.execute(
                 table.insert(), [dict(zip(keys, row, strict=True)) for row in zip(*columns, strict=True)]
             )
-    return count_rows(connection, table) - before
+    return _count_rows(connection, table) - before
 
 
-def count_rows(connection: sa.Connection, table: sa.Table) -> int:
+def _count_rows(connection: sa.Connection, table: sa.Table) -> int:
     return connection.execute(sa.select(sa.func.count()).select_from(table)).scalar_one()
 
 
@@ -46,26 +49,6 @@ def _written(slots: Sequence[Slot], batch: pa.RecordBatch) -> list[tuple[Slot, p
     if rounded := [repr(slot.name) for slot, values in columns if slot.would_round(values)]:
         raise UsageError(f"The target would round values of {', '.join(rounded)}. Give it a type that holds them.")
     return columns
-
-
-def _copy(connection: sa.Connection, table: sa.Table, chunks: Iterable[pa.Buffer]) -> int:
-    from psycopg import Error, sql
-
-    statement = sql.SQL("COPY {} ({}) FROM STDIN (FORMAT csv, ENCODING 'UTF8')").format(
-        sql.Identifier(str(table.schema), table.name),
-        sql.SQL(", ").join(sql.Identifier(column.name) for column in table.columns),
-    )
-    # psycopg sends the text of any error to the server, which logs it.
-    next_chunk = quotes_no_data(partial(next, iter(chunks), None))
-    driver: Any = connection.connection.driver_connection
-    try:
-        with driver.cursor() as cursor:
-            with cursor.copy(statement) as copy:
-                while (chunk := next_chunk()) is not None:
-                    copy.write(memoryview(chunk))
-            return int(cursor.rowcount)
-    except Error as error:
-        raise sa.exc.DBAPIError(None, None, error, connection_invalidated=driver.broken) from None
 
 
 def _as_csv(slots: Sequence[Slot], batch: pa.RecordBatch) -> pa.Buffer:
@@ -84,21 +67,24 @@ def _for_copy(slot: Slot, values: pa.Array) -> pa.Array:
     if isinstance(slot.type, sa.Integer) and not pa.types.is_integer(type_):
         return pc.replace_substring_regex(as_text(values), r"\.0*$", "")
     if pa.types.is_timestamp(type_) and not isinstance(slot.type, sa.String | sa.JSON):
-        return values
+        # A column without a zone ignores the offset.
+        return values.cast(pa.timestamp(type_.unit, "UTC")) if type_.tz else values
     return _as_text(slot, values)
 
 
 def _for_driver(slot: Slot, values: pa.Array) -> list[Any]:
     type_, types = values.type, pa.types
     is_native = types.is_boolean(type_) or is_binary(type_) or is_number(type_) or types.is_temporal(type_)
+    if types.is_timestamp(type_) and type_.tz and not (slot.is_text or getattr(slot.type, "timezone", False)):
+        # A column without a zone gets the time in UTC.
+        values = values.cast(pa.timestamp(type_.unit))
     if slot.dialect == "sqlite":
         is_native &= not (types.is_temporal(type_) or types.is_decimal(type_) or types.is_uint64(type_))
     if not is_native or isinstance(slot.type, sa.String | sa.JSON):
         return list(_as_text(slot, values).to_pylist())
     if types.is_timestamp(type_):
-        # Python has no nanoseconds, and a column without a zone gets the time in UTC.
-        zone = "UTC" if type_.tz and getattr(slot.type, "timezone", False) else None
-        values = values.cast(pa.timestamp("us", zone), safe=False)
+        # Python has no nanoseconds.
+        values = values.cast(pa.timestamp("us", values.type.tz))
     return list(values.to_pylist())
 
 

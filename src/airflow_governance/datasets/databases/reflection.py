@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
@@ -13,7 +13,6 @@ from sqlalchemy.engine.reflection import ObjectKind
 
 from airflow_governance.datasets.databases.database import Database
 from airflow_governance.datasets.databases.internals import DRAFT_PREFIX, LEDGER, Place
-from airflow_governance.datasets.databases.slots import Slot, TableRules
 from airflow_governance.model.databases import SqlContext, TableShape
 from airflow_governance.model.errors import MissingError, UsageError, did_you_mean
 from airflow_governance.model.names import DatasetName, spellings_of
@@ -45,20 +44,20 @@ class LookedUp:
 class Reflection:
     def __init__(self, database: Database, connection: sa.Connection) -> None:
         self.database, self.connection = database, connection
-        self._inspector = sa.inspect(connection)
+        self.inspector = sa.inspect(connection)
         self.looked_up: dict[DatasetName, LookedUp] = {}
         """The tables that `sql_context` has found."""
         self.kinds = cache(self._kinds)
 
     @cached_property
     def _all_schemas(self) -> list[str]:
-        return self._inspector.get_schema_names()
+        return self.inspector.get_schema_names()
 
     @cached_property
     def search_path(self) -> tuple[str, ...]:
         if self.connection.dialect.name == "postgresql":
             return tuple(self.connection.exec_driver_sql("SELECT unnest(current_schemas(false))").scalars())
-        return (self._inspector.default_schema_name or "",)
+        return (self.inspector.default_schema_name or "",)
 
     def schemas(self, wanted: Sequence[str] | None) -> list[str]:
         existing = self._all_schemas
@@ -72,11 +71,11 @@ class Reflection:
 
     def _kinds(self, schema: str) -> dict[str, Kind]:
         """The schema's tables and views by name."""
-        kinds = dict.fromkeys(self._inspector.get_table_names(schema), Kind.TABLE)
-        kinds |= dict.fromkeys(self._inspector.get_view_names(schema), Kind.VIEW)
+        kinds = dict.fromkeys(self.inspector.get_table_names(schema), Kind.TABLE)
+        kinds |= dict.fromkeys(self.inspector.get_view_names(schema), Kind.VIEW)
         if self.connection.dialect.name == "postgresql":
-            kinds |= dict.fromkeys(self._inspector.get_foreign_table_names(schema), Kind.TABLE)  # type: ignore[attr-defined]
-            kinds |= dict.fromkeys(self._inspector.get_materialized_view_names(schema), Kind.MATERIALIZED_VIEW)
+            kinds |= dict.fromkeys(self.inspector.get_foreign_table_names(schema), Kind.TABLE)  # type: ignore[attr-defined]
+            kinds |= dict.fromkeys(self.inspector.get_materialized_view_names(schema), Kind.MATERIALIZED_VIEW)
         return {name: kind for name, kind in kinds.items() if name != LEDGER and not name.startswith(DRAFT_PREFIX)}
 
     def find(self, name: str) -> ReflectedTable:
@@ -103,37 +102,6 @@ class Reflection:
             raise UsageError(f"The connection {self.database.conn_id!r} has no default schema. Write schema.table.")
         return schemas[0], table
 
-    def rules(self, table: ReflectedTable) -> TableRules:
-        inspector, place = self._inspector, (table.name, table.schema)
-        with _unknown_types_allowed():
-            columns = inspector.get_columns(*place)
-            keys: list[Sequence[str | None]] = [
-                each["column_names"]
-                for each in inspector.get_indexes(*place, include_auto_indexes=True)
-                if each["unique"]
-            ]
-            with suppress(NotImplementedError):
-                keys += (list(each["column_names"]) for each in inspector.get_unique_constraints(*place))
-        primary_key = [column.name for column in table.description.columns if column.primary_key]
-        keys.append(primary_key)
-        is_sqlite = self.database.dialect == "sqlite"
-        slots = tuple(
-            Slot(
-                described.name,
-                found["type"],
-                self.database.dialect,
-                described.type,
-                described.nullable and not described.primary_key,
-                has_default=found["default"] is not None
-                or bool(found.get("autoincrement") or found.get("identity"))
-                or (is_sqlite and primary_key == [described.name] and described.type == "INTEGER"),
-                is_generated="computed" in found,
-            )
-            for described, found in zip(table.description.columns, columns, strict=True)
-        )
-        # An index on an expression is left for the database to judge.
-        return TableRules(slots, tuple({frozenset(map(str, key)) for key in keys if key and all(key)}))
-
     def search_path_as(self, role: str) -> tuple[str, ...]:
         """The search path after SET ROLE, where it starts at the user's own schema."""
         follows_role = self.database.dialect == "postgres" and role in self._all_schemas
@@ -147,9 +115,9 @@ class Reflection:
     def tables(self, schema: str, names: Sequence[str]) -> list[ReflectedTable]:
         if not names:
             return []
-        inspector, dialect = self._inspector, self.connection.dialect
+        inspector, dialect = self.inspector, self.connection.dialect
         chosen: dict[str, Any] = {"schema": schema, "filter_names": names, "kind": ObjectKind.ANY}
-        with _unknown_types_allowed():
+        with unknown_types_allowed():
             for name in names if dialect.name == "sqlite" else ():
                 # Only SQLite lets a view outlive its tables, and its error doesn't say which view that is.
                 with self.database.errors(f"describe {name}"):
@@ -206,8 +174,8 @@ class Reflection:
 
         for its_schema in spellings(schema, self.schemas(None)):
             for name in spellings(table, self.kinds(its_schema)):
-                with _unknown_types_allowed():
-                    columns = self._inspector.get_columns(name, its_schema)
+                with unknown_types_allowed():
+                    columns = self.inspector.get_columns(name, its_schema)
                 shape = TableShape(its_schema, name, tuple(column["name"] for column in columns))
                 generated = {each["name"]: each["computed"]["sqltext"] for each in columns if each.get("computed")}
                 found = LookedUp(shape, self.kinds(its_schema)[name], self._source(its_schema, name), generated)
@@ -219,13 +187,13 @@ class Reflection:
         return Table(qualified_name(schema, name), self.database.conn_id)
 
     def view_definition(self, view: TableShape) -> str:
-        return self._inspector.get_view_definition(view.name, view.schema)
+        return self.inspector.get_view_definition(view.name, view.schema)
 
     def quoted(self, *parts: str) -> str:
         return ".".join(map(self.connection.dialect.identifier_preparer.quote_identifier, filter(None, parts)))
 
 
-def _unknown_types_allowed() -> AbstractContextManager[None]:
+def unknown_types_allowed() -> AbstractContextManager[None]:
     """SQLAlchemy warns of each type that it doesn't know. Such values are read as text."""
     return warnings.catch_warnings(action="ignore", category=sa.exc.SAWarning)
 

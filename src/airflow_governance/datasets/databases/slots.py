@@ -1,14 +1,14 @@
-"""What the columns of an existing table accept."""
+"""What a column of a table accepts."""
 
 import datetime as dt
 import ipaddress
 import json
+import math
 import uuid
-from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property, partial
+from functools import partial
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -17,9 +17,9 @@ from sqlalchemy.dialects import mysql, postgresql
 
 from airflow_governance.datasets.databases.column_types import SqlType
 from airflow_governance.datasets.text import JSON, as_text, is_binary
-from airflow_governance.model.names import fold
 
 _INTEGER_BITS = ((mysql.TINYINT, 8), (sa.SmallInteger, 16), (mysql.MEDIUMINT, 24), (sa.BigInteger, 64))
+_PLACES_BY_UNIT = {"s": 0, "ms": 3, "us": 6}
 _BOOLEANS = ("true", "false", "t", "f", "1", "0")
 
 
@@ -60,14 +60,12 @@ class Slot:
         """Whether the database would drop digits or a time of day, which it does without a word."""
         if self.dialect == "sqlite":
             return False
-        if pa.types.is_timestamp(values.type) and isinstance(self.type, sa.Date):
-            return _differ(values, pc.floor_temporal(values, unit="day"))
+        if isinstance(self.type, sa.Date):
+            return not pa.types.is_date(values.type) and _any_match(values, r"\d[ T][0:.]*[1-9]")
         places = self._decimal_places
-        if places is None or (pa.types.is_decimal(values.type) and values.type.scale <= places):
+        if places is None or _most_places(values.type) <= places:
             return False
-        if pa.types.is_integer(values.type):
-            return False
-        return bool(pc.any(pc.match_substring_regex(as_text(values), rf"\.\d{{{places}}}0*[1-9]")).as_py())
+        return _any_match(values, rf"\.\d{{{places}}}0*[1-9]")
 
     @property
     def _decimal_places(self) -> int | None:
@@ -77,7 +75,7 @@ class Slot:
         if isinstance(type_, mysql.DATETIME | mysql.TIMESTAMP | mysql.TIME):
             return type_.fsp or 0
         if isinstance(type_, postgresql.TIMESTAMP | postgresql.TIME):
-            return type_.precision
+            return 6 if type_.precision is None else type_.precision
         if isinstance(type_, sa.Numeric) and not isinstance(type_, sa.Float) and type_.precision:
             return max(type_.scale or 0, 0)
         return None
@@ -120,31 +118,11 @@ _PARSERS: tuple[tuple[tuple[type, ...], Callable[[str], object]], ...] = (
 )
 
 
-def _differ(one: pa.Array, other: pa.Array) -> bool:
-    return bool(pc.any(pc.not_equal(one, other)).as_py())
+def _most_places(type_: pa.DataType) -> float:
+    if pa.types.is_integer(type_):
+        return 0
+    return type_.scale if pa.types.is_decimal(type_) else _PLACES_BY_UNIT.get(getattr(type_, "unit", ""), math.inf)
 
 
-@dataclass(frozen=True)
-class TableRules:
-    slots: tuple[Slot, ...]
-    unique: tuple[frozenset[str], ...]
-    """The sets of columns in which no two rows may be alike."""
-
-    def slot(self, column: str) -> Slot | None:
-        """The one of that name, or else of that name in another letter case."""
-        found = self._by_folded_name.get(fold(column), [])
-        found = [slot for slot in found if slot.name == column] or found
-        return found[0] if len(found) == 1 else None
-
-    def must_differ(self, slot: Slot) -> bool:
-        """Whether a key could depend on this column. It doesn't if the key's other columns are unique without it."""
-        return any(
-            slot.name in key and not any(other <= key - {slot.name} for other in self.unique) for key in self.unique
-        )
-
-    @cached_property
-    def _by_folded_name(self) -> dict[str, list[Slot]]:
-        slots = defaultdict(list)
-        for slot in self.slots:
-            slots[fold(slot.name)].append(slot)
-        return slots
+def _any_match(values: pa.Array, pattern: str) -> bool:
+    return bool(pc.any(pc.match_substring_regex(as_text(values), pattern)).as_py())

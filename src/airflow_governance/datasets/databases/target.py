@@ -12,7 +12,8 @@ from airflow_governance.datasets.databases.publication import (
     refuse_without_transactions,
 )
 from airflow_governance.datasets.databases.reflection import Reflection
-from airflow_governance.datasets.databases.slots import Slot, TableRules
+from airflow_governance.datasets.databases.rules import TableRules, rules_of
+from airflow_governance.datasets.databases.slots import Slot
 from airflow_governance.datasets.dataset import Dataset
 from airflow_governance.datasets.survey import SurveyedColumn
 from airflow_governance.datasets.target import Rows, Target
@@ -42,7 +43,7 @@ class TableTarget(Target):
         else:
             if found.description.kind is not Kind.TABLE:
                 raise UsageError(f"The target {table.name!r} is a {found.description.kind}. Name a table.")
-            self.place, self.rules = (found.schema, found.name), reflection.rules(found)
+            self.place, self.rules = (found.schema, found.name), rules_of(reflection, found)
             self.adds_to_rows = bool(batch) and has_rows(reflection.connection, self.place)
         self.name = self.location = self.database.dataset_name(*self.place)
         self.uri = str(self.name)

@@ -103,14 +103,15 @@ class FolderTarget(FileTarget):
 
     def _clear_away(self) -> None:
         """Delete the files that were replaced. The earliest go first, so that a kill brings none of them back."""
+        manifests = list(standing(read_manifests(self.folder)))
         present = {file.path for file in self.folder.files()}
-        for manifest, files in reversed(list(standing(read_manifests(self.folder)))):
+        for manifest, files in reversed(manifests):
             for place in (self.folder / path for path in manifest.files.keys() - files):
                 if place.path in present:
                     place.delete()
             if not files:
-                for is_published in (False, True):
-                    replace(manifest, is_published=is_published).place(self.folder).delete()
+                replace(manifest, is_published=False).place(self.folder).delete()
+                manifest.place(self.folder).delete()
 
 
 def _extension(path: str) -> str:

@@ -1,0 +1,135 @@
+"""Between a plan and its target: what is refused before any write, and what the catalog is told."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cached_property
+
+import pyarrow as pa
+
+from airflow_governance.datasets.databases.target import TableTarget
+from airflow_governance.datasets.dataset import Dataset
+from airflow_governance.datasets.files.folder import FolderTarget
+from airflow_governance.datasets.files.formats import TEXT
+from airflow_governance.datasets.files.target import FileTarget
+from airflow_governance.datasets.target import Rows, Tally, Target
+from airflow_governance.jobs.opening import storable
+from airflow_governance.jobs.reporting import report_of
+from airflow_governance.jobs.scanning import Scan
+from airflow_governance.jobs.workspace import Workspace
+from airflow_governance.masks import Keep, Nullify
+from airflow_governance.masks.keys import Subkeys
+from airflow_governance.model.errors import GovernanceError
+from airflow_governance.model.lineage import Edge, Flow, Write, WriteMode, now, through
+from airflow_governance.model.names import ColumnRef
+from airflow_governance.model.results import MaskResult
+from airflow_governance.protect.fit import Fitting, refuse_misfits
+from airflow_governance.protect.key_marks import key_marks, refuse_other_keys
+from airflow_governance.protect.plan import MaskPlan
+from airflow_governance.reports.external_table import create_external_table
+
+_ACTION = "masked"
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """One source's copy. Call `check`, then `announce`, then publish its `rows`, and last `record`."""
+
+    workspace: Workspace
+    source: Dataset
+    scan: Scan
+    plan: MaskPlan
+    target: Target
+    subkeys: Subkeys
+    started_at: datetime
+
+    def check(self) -> None:
+        target, scan = self.target, self.scan
+        target.check(self.plan.schema)
+        if isinstance(target, TableTarget) and target.rules:
+            misfits = Fitting(self.plan, scan.description, scan.survey, target.rules, self.subkeys).misfits()
+            refuse_misfits(misfits, self.source.name, target.name, self.plan.audience)
+        if target.adds_to_rows:
+            refuse_other_keys(self.plan, self._keys, self._earlier_keys(), target.name)
+
+    def announce(self) -> None:
+        """The copy has its tags before anyone can read it. It sheds the earlier copy's once that is gone."""
+        with self.workspace.writing() as session:
+            session.lineage.record(replace(self._flow, succeeded=False))
+
+    def rows(self, masked: Iterable[pa.RecordBatch]) -> Rows:
+        unchanged = {step.column for step in self.plan.written if isinstance(step.mask, Keep | Nullify)}
+        return Rows(self.plan.schema, _exactly(self.scan.survey.rows, masked), unchanged)
+
+    def record(self, result: MaskResult, is_new: bool) -> MaskResult:
+        """:param is_new: False for an append whose rows were there already."""
+        target, flow = self.target, replace(self._flow, ended_at=now())
+        description = target.describe(self.plan.schema)
+        keys = self._keys if target.replaces_all else self._earlier_keys() | self._keys
+        with self.workspace.writing() as session:
+            session.lineage.record(flow)
+            if isinstance(target, FolderTarget):
+                # The files that stay may have other columns.
+                known = session.datasets.columns(session.datasets.register(target.name))
+                by_name = {column.name: column for column in (*known, *description.columns)}
+                description = replace(description, columns=tuple(by_name.values()))
+            copy_id = session.datasets.describe(storable(description))
+            source, edges = result.source.dataset, flow.writes[0].edges
+            output = replace(
+                report_of(session, self.workspace.policy.vocabulary, copy_id),
+                location=target.location,
+                rows=self.scan.survey.rows if is_new else 0,
+                # To others, the columns of a query come from its tables.
+                edges=edges if source in result.source.inputs else through(source.edges, edges),
+                is_replaced=target.batch is None and not (isinstance(target, FileTarget) and target.partition_by),
+            )
+            result = replace(result, output=output, was_appended_before=not is_new)
+            left_out = ("preview", "masked", "written", "create_table")
+            record = {key: value for key, value in result.to_json().items() if key not in left_out}
+            session.history.audit(_ACTION, copy_id, **record, keys=keys, appended=target.batch is not None)
+        return result
+
+    @property
+    def create_table(self) -> str | None:
+        target = self.target
+        if not isinstance(target, FileTarget) or target.format is TEXT:
+            return None
+        file, folder = target.copy.file, target.folder
+        location = f"{folder.scheme}://{folder.path}"
+        return create_external_table(
+            target.copy.table, self.plan.schema, location, target.format.name, file.delimiter, target.partition_by
+        )
+
+    @cached_property
+    def _flow(self) -> Flow:
+        target = self.target
+        edges = tuple(
+            Edge(
+                ColumnRef(self.source.name, step.column),
+                target.spelling(step.column),
+                mask=None if isinstance(step.mask, Keep) else step.mask.name,
+            )
+            for step in self.plan.written
+        )
+        mode = WriteMode.REPLACE if target.replaces_all else WriteMode.ADD
+        write = Write(target.name, mode, edges, tuple(edge.column for edge in edges))
+        return Flow(self.workspace.actor, self.workspace.run_id, self.started_at, (write,), aliases=target.aliases)
+
+    @cached_property
+    def _keys(self) -> dict[str, str]:
+        return key_marks(self.plan, self.subkeys)
+
+    def _earlier_keys(self) -> dict[str, str]:
+        with self.workspace.catalog.reading() as session:
+            copy_id = session.datasets.find(self.target.name)
+            return dict(session.history.latest(_ACTION, copy_id).get("keys", {})) if copy_id else {}
+
+
+def _exactly(expected: int, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """Raises in place of ending, so that nothing is published, unless there were as many rows as were classified."""
+    yield from (tally := Tally(batches))
+    if tally.rows != expected:
+        raise GovernanceError(
+            f"The source had {expected:,} rows when it was classified and {tally.rows:,} when it was masked, "
+            "so nothing was published. It changed while it was being read."
+        )
