@@ -18,16 +18,18 @@ MARKERS = {
     "alpha": "zqxmarker-alpha",
 }
 HEADER, ROW = ",".join(MARKERS), ",".join(MARKERS.values())
+OTHER_KEY = "5a" * 32
 
 DAG = """
     import os
     from airflow.providers.postgres.hooks.postgres import PostgresHook
     from airflow.sdk import DAG, task
     from airflow_governance import File, Query, Table
-    from airflow_governance.operators import DiscoverOperator, MaskOperator, ProfileOperator
+    from airflow_governance.operators import DecryptOperator, DiscoverOperator, MaskOperator, ProfileOperator
 
     # Airflow stores a DAG's source, so the literals come from outside it.
     SSN, EMAIL = os.environ["MARKED_SSN"], os.environ["MARKED_EMAIL"]
+    POLICY = os.path.abspath("masks.yaml")
 
     def mask(task_id, source, target=None, **options):
         return MaskOperator(task_id=task_id, source=source, target=target or f"out/{task_id}.csv", **options)
@@ -51,6 +53,17 @@ DAG = """
 
         ok_hooks() >> mask("ok_captured", Table("kept", "db"))
 
+        def decrypt(task_id, source, **options):
+            return DecryptOperator(task_id=task_id, source=source, target=f"restored/{task_id}.csv", **options)
+
+        encrypted = mask("ok_encrypt", "good/people.csv", policy=POLICY, audience="vault")
+        encrypted >> decrypt("ok_decrypt", "out/ok_encrypt.csv", policy=POLICY, audience="vault", reason="an audit")
+        encrypted >> decrypt("bad_keys", "out/ok_encrypt.csv", keys_conn_id="other_keys")
+        decrypt("bad_plain", "good/people.csv")
+        mask("ok_substitutes", "good/people.csv", policy=POLICY, audience="staging")
+        mask("ok_fields", "good/nested.jsonl")
+        mask("bad_unfit", "good/people.csv", policy=POLICY, audience="unfit")
+
         for name in ("ragged.csv", "quotes.csv", "broken.jsonl", "keyed.jsonl", "fake.parquet", "by_owner"):
             mask(f"bad_{name}", f"bad/{name}")
         mask("bad_header", File("good/headless.csv", header=True))
@@ -59,6 +72,22 @@ DAG = """
         mask("bad_where", Table("people", "db", where=f'ssn = "{SSN}"'))
         mask("bad_parameter", Query("select 1 where 1 = %s", "db", [EMAIL]))
         mask("bad_target", "good/people.csv", "good/people.csv/x.csv")
+"""
+
+POLICY = """
+audiences: {vault: {}, staging: {}, unfit: {}}
+policies:
+  masks:
+    rules:
+      - {when: {audience: vault, column: [first_name, birth_date, alpha]}, mask: encrypt}
+      - {when: {audience: vault, column: [email, salary]}, mask: encrypt_deterministic}
+      - {when: {audience: vault, column: ssn}, mask: encrypt_format}
+      - {when: {audience: staging, column: [first_name, email]}, mask: fake}
+      - {when: {audience: staging, column: birth_date}, mask: {shift_date: {per: ssn}}}
+      - {when: {audience: staging, column: salary}, mask: {random: {min: 1, max: 9}}}
+      - {when: {audience: staging, column: ssn}, mask: replace}
+      - {when: {audience: staging, column: alpha}, mask: shuffle}
+      - {when: {audience: unfit, column: ssn}, mask: {encrypt_format: {keep_last: 4}}}
 """
 
 
@@ -73,6 +102,8 @@ def marked(site, postgres):
         "good/headless.csv": f"1,{MARKERS['email']},{MARKERS['ssn']}\n",
         f"good/by_owner/email={MARKERS['email']}/part-0.csv": "id,plan\n1,pro\n",
         f"bad/by_owner/email={MARKERS['email']}/part-0.csv": "id,plan\n1,pro\n2,pro,3\n",
+        "good/nested.jsonl": json.dumps({"extra": {"email": MARKERS["email"], "by": {"zqxmarker": 1}}}),
+        "masks.yaml": POLICY,
         "bad/ragged.csv": f"{HEADER}\n{ROW}\n{ROW},{ROW}\n",
         "bad/quotes.csv": f'{HEADER}\n"{ROW}\n',
         "bad/broken.jsonl": json.dumps(MARKERS)[:-1],
@@ -80,6 +111,9 @@ def marked(site, postgres):
         "bad/fake.parquet": ROW,
     }.items():
         site.write(name, text)
+    site.setenv(
+        "AIRFLOW_CONN_OTHER_KEYS", json.dumps({"conn_type": "governance_keys", "password": f"gk1.1.{OTHER_KEY}"})
+    )
     site.setenv("MARKED_SSN", MARKERS["ssn"])
     site.setenv("MARKED_EMAIL", MARKERS["email"])
     for source in ("good/people.csv", {"name": "people", "conn_id": "db"}):
@@ -105,8 +139,9 @@ def test_no_marker_gets_out(site, airflow, marked, shared):
     assert "Unexpected" not in airflow.task_logs()
     validate_events(airflow.events(), shared / "data/openlineage")
     key = (site.home / "governance/keys").read_text().strip().rpartition(".")[2]
-    secrets = [*MARKERS.values(), "zqxmarker", key]
-    inputs = {site.folder / "good", site.folder / "bad", site.home / "governance/keys"}
+    secrets = [*MARKERS.values(), "zqxmarker", key, OTHER_KEY]
+    assert (site.folder / "restored/ok_decrypt.csv").read_text() == f"{HEADER}\n{ROW}\n"
+    inputs = {site.folder / "good", site.folder / "bad", site.folder / "restored", site.home / "governance/keys"}
     written = [path for path in site.folder.rglob("*") if path.is_file() and inputs.isdisjoint({path, *path.parents})]
     assert {"catalog.db", "airflow.db", "events.jsonl", "attempt=1.log", "ok_query.csv"} <= {
         path.name for path in written

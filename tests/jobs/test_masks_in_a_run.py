@@ -85,6 +85,15 @@ def test_the_other_column_has_to_be_there(site, per, why):
         site.mask(site.write("a.csv", PEOPLE))
 
 
+@pytest.mark.parametrize(
+    ("mask", "key"), [("{replace: {value: [1]}}", "value"), ("{generalize: {bands: [a]}}", "bands")]
+)
+def test_a_parameter_of_the_wrong_type_is_named_with_its_line(site, mask, key):
+    site.rules(rule("a", mask))
+    with pytest.raises(UsageError, match=f"line 4: '{key}' has a value of the wrong type"):
+        site.mask("a.csv")
+
+
 def test_a_shuffles_windows_do_not_depend_on_how_the_rows_arrive(site):
     pq.write_table(pa.table({"pay": range(107)}), "a.parquet", row_group_size=7)
     site.rules(rule("pay", "{shuffle: {window: 25}}"))

@@ -1,6 +1,7 @@
 """What each mask makes of examples, and which parameters and types it refuses."""
 
 import datetime as dt
+import hashlib
 import re
 from decimal import Decimal
 from pathlib import Path
@@ -11,7 +12,7 @@ import yaml
 
 from airflow_governance.masks import parse_mask
 from airflow_governance.masks.fake import KINDS
-from tests.masks.applying import masked
+from tests.masks.applying import KEYS, masked
 
 DAY = dt.date(1983, 4, 17)
 
@@ -51,7 +52,7 @@ def test_redact_hides_a_part_or_else_all(parameters, results):
         ({"generalize": {"to": "quarter"}}, ["1983-06-30", "6/30/1983"], ["1983-04-01", None]),
         ({"generalize": {"band": 5}}, [34, 35, -1], [30, 35, -5]),
         ({"generalize": {"band": 0.1}}, [0.3, float("nan")], [0.3, None]),
-        ({"generalize": {"band": 1000}}, ["52499.50", "$52,499"], ["52000", None]),
+        ({"generalize": {"band": 1000}}, ["52499,50", "$52499", "52,499"], ["52000", None, None]),
         ({"generalize": {"bands": [18, 65]}}, ["17.9", "18", "65", "old"], ["<18", "18 to <65", ">=65", None]),
     ],
 )
@@ -97,6 +98,14 @@ def test_each_person_has_a_shift_of_their_own_that_is_never_zero():
     assert as_text == [f"{each}T10:00:00Z" for each in moved]
     mask["shift_date"]["format"] = "%d/%m/%Y"
     assert masked(mask, ["17/04/1983", "1983-04-17"], [0, 0]) == [f"{moved[0]:%d/%m/%Y}", None]
+
+
+def test_a_shift_is_what_the_documented_steps_give():
+    digest = hashlib.blake2s(b"7", key=KEYS.subkey(None, "shift_date", 1, ""), digest_size=8).digest()
+    days = int.from_bytes(digest) % 730 - 365
+    start = dt.date(2000, 1, 1)
+    assert masked({"shift_date": {"per": "id"}}, [start], [7]) == [start + dt.timedelta(days + (days >= 0))]
+    assert start + dt.timedelta(days + (days >= 0)) == dt.date(2000, 7, 2)
 
 
 def test_a_date_that_can_not_be_shifted_becomes_null():

@@ -1,14 +1,14 @@
-"""What each command does. A function is named after its command."""
+"""The commands that work on data. A function is named after its command."""
 
-import json
 import os
 from argparse import Namespace
 from dataclasses import replace
 from itertools import chain
 
 from airflow_governance.cli.output import Output
-from airflow_governance.hooks.installation import KEYS_CONN_TYPE, Installation
+from airflow_governance.hooks.installation import Installation
 from airflow_governance.hooks.settings import scratch_folder
+from airflow_governance.jobs import decrypt as decrypting
 from airflow_governance.jobs import discover as discovering
 from airflow_governance.jobs import lineage as tracing
 from airflow_governance.jobs import mask as masking
@@ -18,26 +18,12 @@ from airflow_governance.jobs.publishing import ReportFile
 from airflow_governance.jobs.recording.events import ingest
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.lineage.event_files import read_json_items
-from airflow_governance.masks.keys import Keyring
 from airflow_governance.model.errors import FailedCheckError, UsageError
 from airflow_governance.model.gates import Drift, Gates
 from airflow_governance.model.sources import File, Source, parse_source
 from airflow_governance.model.tags import Tag
 from airflow_governance.reports import terminal
 from airflow_governance.reports.profile_text import drift_lines, profile_tables
-
-
-def init(arguments: Namespace, output: Output) -> None:
-    installation = Installation()
-    has_changed, has_new_key = installation.catalog.migrate(), installation.init_keys()
-    where, keys = installation.catalog.where, installation.where_keys_are
-    backup = " Back it up: without it, new tokens won't match old ones."
-    lines = [
-        f"The catalog at {where} is {'ready' if has_changed else 'up to date'}.",
-        f"A first key is in {keys}.{backup}" if has_new_key else f"The keys in {keys} are unchanged.",
-    ]
-    output.show(map(terminal.plain, lines))
-    output.answer({"catalog": where, "migrated": has_changed, "keys": keys, "new_key": has_new_key})
 
 
 def discover(arguments: Namespace, output: Output) -> None:
@@ -109,12 +95,22 @@ def mask(arguments: Namespace, output: Output) -> None:
     result = masking.mask(
         _workspace(arguments, output),
         _source(arguments.source, arguments),
-        parse_source(arguments.target),
+        _target(arguments),
         audience=arguments.audience,
+        append=arguments.append,
         dry_run=arguments.dry_run,
         show_plan=lambda planned: output.show([*terminal.plan(planned), ""]),
     )
-    output.show(terminal.outcome(result))
+    is_repeat = result.was_appended_before
+    output.show([terminal.plain("These rows were appended before.", "bold")] if is_repeat else terminal.outcome(result))
+    output.answer(result.to_json())
+
+
+def decrypt(arguments: Namespace, output: Output) -> None:
+    ends = _source(arguments.source, arguments), parse_source(arguments.target)
+    options = {"columns": arguments.column, "audience": arguments.audience, "reason": arguments.reason}
+    result = decrypting.decrypt(_workspace(arguments, output), *ends, **options)
+    output.show([terminal.plain(result, "bold")])
     output.answer(result.to_json())
 
 
@@ -159,13 +155,6 @@ def unblock(arguments: Namespace, output: Output) -> None:
     output.answer({"blocked": []})
 
 
-def key_generate(arguments: Namespace, output: Output) -> None:
-    connection = {"conn_type": KEYS_CONN_TYPE, "password": Keyring.generate().serialize()}
-    output.show([terminal.plain(json.dumps(connection))])
-    output.answer(connection)
-    output.note("Store this as an Airflow connection, and name it in [governance] keys_conn_id.")
-
-
 def _workspace(arguments: Namespace, output: Output) -> Workspace:
     return Installation().workspace(arguments.policy, progress=output.progress)
 
@@ -173,6 +162,15 @@ def _workspace(arguments: Namespace, output: Output) -> Workspace:
 def _source(text: str, arguments: Namespace) -> Source:
     source = parse_source(text)
     return _with_file_options(source, arguments) if isinstance(source, File) else source
+
+
+def _target(arguments: Namespace) -> Source:
+    target = parse_source(arguments.target)
+    if isinstance(target, File):
+        return replace(target, compression=arguments.compression, partition_by=arguments.partition_by)
+    if arguments.compression or arguments.partition_by:
+        raise UsageError("--compression and --partition-by are for files, and the target is a table.")
+    return target
 
 
 def _edge(arguments: Namespace) -> tuple[tuple[Source, str], tuple[Source, str]]:

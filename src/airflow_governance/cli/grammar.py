@@ -29,6 +29,7 @@ def _command(name: str, text: str, *arguments: Argument) -> Command:
 
 _SOURCE_FORMS = "a path, a URI or CONN_ID:schema.table"
 _SOURCE = _argument("source", _SOURCE_FORMS)
+_TARGET = _argument("target", f"{_SOURCE_FORMS}; a file's extension chooses the format")
 _COLUMN = _argument("column", "a column, or * for the whole dataset")
 _REASON = _argument("--reason", "why, for the audit trail")
 _POLICY = _argument("--policy", "the policy file (default: [governance] policy)", metavar="FILE")
@@ -119,9 +120,25 @@ COMMANDS = (
         "mask",
         "Write a protected copy",
         _SOURCE,
-        _argument("target", "a path or a URI; its extension chooses the format"),
+        _TARGET,
+        _argument("--append", "add the rows to the target's, once for each name", metavar="NAME"),
+        _argument("--compression", "Parquet's codec, or for a folder of text files gz, bz2, xz or zst"),
+        _argument(
+            "--partition-by", "a column whose values become folders (repeatable)", action="append", metavar="NAME"
+        ),
         _argument("--audience", "whom the copy is for, as declared in the policy", metavar="NAME"),
         _argument("--dry-run", "show the plan and some masked rows, and write nothing", action="store_true"),
+        _POLICY,
+        *_FILE_OPTIONS,
+    ),
+    _command(
+        "decrypt",
+        "Write a copy with its encrypted columns restored",
+        _SOURCE,
+        _TARGET,
+        _argument("--column", "a column to restore (repeatable; default: all)", action="append", metavar="NAME"),
+        _argument("--audience", "whom the source was masked for; only encrypt_format needs it", metavar="NAME"),
+        _REASON,
         _POLICY,
         *_FILE_OPTIONS,
     ),
@@ -149,6 +166,9 @@ COMMANDS = (
     Command(
         "key",
         "Work with keys",
-        subcommands=(_command("generate", "Print a connection with a new key, to store in a secrets backend"),),
+        subcommands=(
+            _command("generate", "Print a connection with a new key, to store in a secrets backend"),
+            _command("rotate", "Add a version to the key file, or print the connection with one more"),
+        ),
     ),
 )

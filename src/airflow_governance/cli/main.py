@@ -45,12 +45,13 @@ def run(path: Sequence[str], arguments: argparse.Namespace) -> int:
     status = 0
     # A reader such as `head` may stop early.
     with suppress(BrokenPipeError), _own_standard_output() as stream:
-        from airflow_governance.cli import commands
+        from airflow_governance.cli import commands, setup_commands
         from airflow_governance.cli.output import Output
 
         output = Output(stream, as_json=arguments.json)
+        command = (vars(commands) | vars(setup_commands))["_".join(path)]
         try:
-            quotes_no_data(getattr(commands, "_".join(path)))(arguments, output)
+            quotes_no_data(command)(arguments, output)
         except FailedCheckError as error:
             output.note(f"failed: {error}", "red")
             status = FAILED_A_CHECK

@@ -63,6 +63,17 @@ class Installation:
         self.keys()
         return is_new
 
+    def rotate_keys(self) -> tuple["Keyring", bool]:
+        """The keys with a new version, and whether it is stored. We can't write to a secrets backend."""
+        from airflow_governance.jobs.keys import rotate
+        from airflow_governance.masks.keys import rotate_key_file
+
+        def add_version() -> "Keyring":
+            return rotate_key_file(self._key_file) if is_stored else self.keys().rotated()
+
+        is_stored = not self._keys_conn_id
+        return rotate(self.access(getpass.getuser()), add_version, self.where_keys_are, is_stored), is_stored
+
     def access(self, actor: str) -> Access:
         return Access(self.catalog, connections.database, connections.file_system, actor)
 

@@ -1,6 +1,7 @@
 """Generalization. A value that can't be read becomes null, and never passes as it is."""
 
 import math
+import re
 from bisect import bisect_right
 from collections.abc import Callable
 from decimal import ROUND_HALF_UP, Context, Decimal
@@ -21,6 +22,7 @@ from airflow_governance.masks.mask import Mask, Transform
 Period = Literal["decade", "year", "quarter", "month", "day"]
 
 _NUMBER = r"^\s*\+?(?P<number>-?\d{1,30}(?:[.,]\d+)?)\s*$"
+_THOUSANDS_OR_DECIMALS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 _EXACT = Context(prec=60, rounding=ROUND_HALF_UP)
 _PARAMETERS_BY_NATURE: dict[Nature, dict[str, str | int]] = {
     Nature.DATE: {"to": "year"},
@@ -129,25 +131,29 @@ class Generalize(Mask):
             rounded = pc.round(values.cast(pa.float64()), self.decimals, "half_towards_infinity")
             return pc.add(rounded, 0.0).cast(values.type)
         step = Decimal(1).scaleb(-(self.decimals or 0))
-        return _recomputed(values, lambda number: _EXACT.quantize(number, step))
+        return self._recomputed(values, lambda number: _EXACT.quantize(number, step))
 
     def _banded(self, values: pa.Array) -> pa.Array:
         width = Decimal(str(self.band))
-        return _recomputed(values, lambda number: _EXACT.multiply(math.floor(_EXACT.divide(number, width)), width))
+        return self._recomputed(values, lambda number: _EXACT.multiply(math.floor(_EXACT.divide(number, width)), width))
 
     def _labelled(self, values: pa.Array) -> pa.Array:
         starts = [Decimal(str(each)) for each in self.bands or ()]
         labels = [f"<{starts[0]}", *(f"{low} to <{high}" for low, high in pairwise(starts)), f">={starts[-1]}"]
-        return _each_number(values, lambda number: labels[bisect_right(starts, number)])
+        return self._each_number(values, lambda number: labels[bisect_right(starts, number)])
 
+    def _recomputed(self, values: pa.Array, compute: Callable[[Decimal], Decimal]) -> pa.Array:
+        texts = self._each_number(values, lambda number: format(_EXACT.plus(compute(number)), "f"))
+        if pa.types.is_integer(values.type):
+            texts = pc.replace_substring_regex(texts, r"\..*", "")
+        return texts.cast(values.type)
 
-def _recomputed(values: pa.Array, compute: Callable[[Decimal], Decimal]) -> pa.Array:
-    texts = _each_number(values, lambda number: format(_EXACT.plus(compute(number)), "f"))
-    if pa.types.is_integer(values.type):
-        texts = pc.replace_substring_regex(texts, r"\..*", "")
-    return texts.cast(values.type)
+    def _each_number(self, values: pa.Array, write: Callable[[Decimal], str]) -> pa.Array:
+        # 52,499 is a position where tenths are asked for, and may be a salary anywhere else.
+        has_fractions = self.disclosure > 0
 
+        def written(number: str) -> str | None:
+            is_unclear = not has_fractions and _THOUSANDS_OR_DECIMALS.fullmatch(number)
+            return None if is_unclear else write(Decimal(number.replace(",", ".")))
 
-def _each_number(values: pa.Array, write: Callable[[Decimal], str]) -> pa.Array:
-    numbers = pc.struct_field(pc.extract_regex(as_text(values), _NUMBER), "number")
-    return each_distinct(numbers, lambda number: write(Decimal(number.replace(",", "."))))
+        return each_distinct(pc.struct_field(pc.extract_regex(as_text(values), _NUMBER), "number"), written)

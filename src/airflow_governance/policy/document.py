@@ -164,7 +164,12 @@ def parse_document(file: YamlFile) -> Document:
 
 def _explained(file: YamlFile, problem: Any) -> UsageError:
     address = problem["loc"]
+    # Pydantic ends the address of a parameter that has several types with the first one that it tried.
+    is_one_of_several = address[-1:] in (("int",), ("str",)) and problem["type"] in ("int_type", "string_type")
+    address = address[:-1] if is_one_of_several else address
     key = next((part for part in reversed(address) if isinstance(part, str)), "the policy")
+    if is_one_of_several:
+        return file.error(address, f"{key!r} has a value of the wrong type.")
     if problem["type"] == "extra_forbidden":
         known = {name for model in (*Section.__subclasses__(), *MASKS.values()) for name in model.model_fields}
         return file.error(address, f"the key {key!r} is not known here.{did_you_mean(key, known - {key})}")

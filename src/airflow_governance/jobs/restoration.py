@@ -1,0 +1,95 @@
+"""What a decryption will restore, and as which types. All of it is known before anything is written."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+
+import pyarrow as pa
+
+from airflow_governance.datasets.databases.dataset import TableDataset
+from airflow_governance.datasets.databases.target import TableTarget
+from airflow_governance.datasets.dataset import Batches, Dataset
+from airflow_governance.datasets.files.target import FileTarget
+from airflow_governance.datasets.survey import SurveyedColumn, survey
+from airflow_governance.datasets.target import Target
+from airflow_governance.datasets.text import JSON, map_leaves
+from airflow_governance.jobs.examining import Examination
+from airflow_governance.jobs.format_columns import format_masks
+from airflow_governance.jobs.workspace import Workspace
+from airflow_governance.masks import MASKS
+from airflow_governance.masks.keys import Subkeys
+from airflow_governance.model.errors import UsageError, did_you_mean
+from airflow_governance.model.names import spellings_of
+from airflow_governance.protect.plan import MaskPlan, plain_plan
+from airflow_governance.protect.restoring import Restorer
+
+_TYPED_FORMATS = ("parquet", "jsonl")
+
+
+@dataclass(frozen=True)
+class Restoration:
+    columns: tuple[str, ...]
+    restorer: Restorer
+    """Opens the ciphertexts."""
+    plan: MaskPlan
+    """Then settles the types, and undoes `encrypt_format`."""
+
+
+def plan_restoration(
+    workspace: Workspace,
+    dataset: Dataset,
+    examined: Examination,
+    copy: Target,
+    subkeys: Subkeys,
+    wanted: Sequence[str],
+    audience: str | None,
+) -> Restoration:
+    chosen = _chosen(wanted, list(examined.tags))
+    is_untyped = isinstance(copy, FileTarget) and copy.format.name not in _TYPED_FORMATS
+    # The types are inside the ciphertexts, so each is opened once to settle the schema.
+    trial = Restorer(subkeys, chosen, is_untyped)
+    surveyed = survey(opened_rows(workspace, dataset, trial, "Opening"), sample_size=1)
+    opened = {each.name: _with_text_for_nulls(each) for each in surveyed.columns if each.name in trial.restored}
+    inverses = format_masks(workspace, dataset, examined, [name for name in chosen if name not in opened], audience)
+    restored = tuple(name for name in chosen if name in opened or name in inverses)
+    _refuse_idle(examined, restored, chosen if wanted else ())
+    _refuse_lost_types(dataset, copy, opened.values())
+    plan = plain_plan([opened.get(each.name, each) for each in examined.scan.survey.columns], inverses, copy.types_text)
+    copy.check(plan.schema)
+    return Restoration(restored, Restorer(subkeys, opened, is_untyped), plan)
+
+
+def opened_rows(workspace: Workspace, dataset: Dataset, restorer: Restorer, doing: str) -> Batches:
+    with closing(dataset.batches()) as batches:
+        yield from map(restorer, workspace.progress(batches, f"{doing} {dataset.table}", None))
+
+
+def _chosen(wanted: Sequence[str], names: Sequence[str]) -> list[str]:
+    for name in wanted:
+        if not spellings_of(name, names):
+            raise UsageError(f"The source has no column {name!r}.{did_you_mean(name, names)}")
+    return [name for name in names if not wanted or any(name in spellings_of(each, names) for each in wanted)]
+
+
+def _with_text_for_nulls(column: SurveyedColumn) -> SurveyedColumn:
+    """A field that has no value in any row stays text."""
+    type_ = map_leaves(column.read_type, lambda leaf: pa.string() if pa.types.is_null(leaf) else leaf)
+    return replace(column, read_type=type_, type=type_, is_untyped=False)
+
+
+def _refuse_idle(examined: Examination, restored: Sequence[str], named: Sequence[str]) -> None:
+    """A plain copy must not pass for a decryption. A column with no values may have been encrypted, though."""
+    surveyed = examined.scan.survey
+    empty = {column.name for column in surveyed.columns if not column.filled}
+    if plain := [name for name in named if name not in restored and name not in empty]:
+        raise UsageError(f"There is no ciphertext in {', '.join(map(repr, plain))}.")
+    masks = (MASKS.get(tag.masked_by or "") for name in empty for tag in examined.tags[name])
+    if surveyed.rows and not (restored or named or any(mask and "reversibility" in mask.keeps for mask in masks)):
+        raise UsageError("The source holds no ciphertext. Only what an `encrypt` mask wrote can be restored.")
+
+
+def _refuse_lost_types(dataset: Dataset, copy: Target, columns: Iterable[SurveyedColumn]) -> None:
+    """A new table takes the types that its source table declares, and ciphertexts are declared as text."""
+    typed = [f"{each.name!r} as {each.type}" for each in columns if each.type not in (pa.string(), JSON)]
+    if typed and isinstance(dataset, TableDataset) and isinstance(copy, TableTarget) and copy.rules is None:
+        raise UsageError(f"Create the table {copy.name} first, with {', '.join(typed)}. Or restore into a file.")
