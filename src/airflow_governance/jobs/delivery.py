@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from airflow_governance.datasets.databases.target import TableTarget
 from airflow_governance.datasets.dataset import Dataset
+from airflow_governance.datasets.files.dataset import is_document
 from airflow_governance.datasets.files.folder import FolderTarget
 from airflow_governance.datasets.files.formats import TEXT
 from airflow_governance.datasets.files.target import FileTarget
@@ -59,9 +60,11 @@ class Delivery:
 
     def rows(self, masked: Iterable[pa.RecordBatch]) -> Rows:
         unchanged = {step.column for step in self.plan.written if isinstance(step.mask, Keep | Nullify)}
-        return Rows(self.plan.schema, _exactly(self.scan.survey.rows, masked), unchanged)
+        # A document is cut into rows anew where values were replaced. Its reader notices a file that has changed.
+        checked = masked if is_document(self.source) else _exactly(self.scan.survey.rows, masked)
+        return Rows(self.plan.schema, checked, unchanged)
 
-    def record(self, result: MaskResult, is_new: bool) -> MaskResult:
+    def record(self, result: MaskResult, rows: int, is_new: bool) -> MaskResult:
         """:param is_new: False for an append whose rows were there already."""
         target, flow = self.target, replace(self._flow, ended_at=now())
         description = target.describe(self.plan.schema)
@@ -78,7 +81,7 @@ class Delivery:
             output = replace(
                 report_of(session, self.workspace.policy.vocabulary, copy_id),
                 location=target.location,
-                rows=self.scan.survey.rows if is_new else 0,
+                rows=rows,
                 # To others, the columns of a query come from its tables.
                 edges=edges if source in result.source.inputs else through(source.edges, edges),
                 is_replaced=target.batch is None and not (isinstance(target, FileTarget) and target.partition_by),

@@ -84,7 +84,8 @@ def mask(
         with closing(_rows(workspace, dataset, plan)) as batches:
             shown = workspace.progress(batches, f"Masking {dataset.table}", examined.scan.survey.rows)
             is_new = copy.publish(delivery.rows(masker.stream(shown)))
-    return delivery.record(replace(result, strays=masker.counts.strays, unreadable=masker.counts.unreadable), is_new)
+    result = replace(result, strays=masker.counts.strays, unreadable=masker.counts.unreadable)
+    return delivery.record(result, masker.counts.rows, is_new)
 
 
 def _subject(dataset: Dataset, examined: Examination) -> Subject:
