@@ -54,7 +54,7 @@ class Target(ABC):
         return column
 
     def check(self, schema: pa.Schema) -> None:  # noqa: B027
-        """Raise if it can't be given these columns."""
+        """Raise if it can't be given these columns. Call it before `publish`."""
 
     @abstractmethod
     def publish(self, rows: Rows) -> bool:
