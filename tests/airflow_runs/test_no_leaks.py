@@ -61,6 +61,8 @@ DAG = """
         encrypted >> decrypt("bad_keys", "out/ok_encrypt.csv", keys_conn_id="other_keys")
         decrypt("bad_plain", "good/people.csv")
         mask("ok_substitutes", "good/people.csv", policy=POLICY, audience="staging")
+        mask("ok_table", "good/people.csv", Table("masked", "db"))
+        mask("bad_table", "good/people.csv", Table("choosy", "db"))
         mask("ok_fields", "good/nested.jsonl")
         mask("bad_unfit", "good/people.csv", policy=POLICY, audience="unfit")
 
@@ -97,6 +99,7 @@ def marked(site, postgres):
     postgres.run("insert into people values (%s, %s, %s, %s, %s, %s)", list(MARKERS.values()))
     postgres.run(f"comment on column people.email is 'such as {MARKERS['email']}'")
     postgres.run(f"create view chosen as select alpha from people where ssn = '{MARKERS['ssn']}'")
+    postgres.run(f"create table choosy ({', '.join(f'{name} text' for name in MARKERS)}, check (ssn is null))")
     for name, text in {
         "good/people.csv": f"{HEADER}\n{ROW}\n",
         "good/headless.csv": f"1,{MARKERS['email']},{MARKERS['ssn']}\n",

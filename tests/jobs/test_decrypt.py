@@ -66,8 +66,6 @@ def test_a_table_is_restored_into_a_table(site, database, governance):
     database.run("create table a (id integer, ssn text, pay integer); insert into a values (1, '312-58-7741', 52000)")
     encrypting(site, "[ssn, pay]")
     site.mask(Table("a", "db"), Table("b", "db"))
-    assert "first, with 'pay' as int" in governance("decrypt", "db:b", "db:c", status=2)
-    database.run("create table c (id integer, ssn text, pay integer)")
     governance("decrypt", "db:b", "db:c")
     assert list(map(tuple, database.run("select * from c"))) == [(1, "312-58-7741", 52000)]
 

@@ -249,3 +249,10 @@ def test_a_role_that_does_not_own_the_table_replaces_all_rows_or_none(site, pg):
     with pytest.raises(GovernanceError, match="insufficient privilege"):
         site.mask(site.write("a.csv", "id\n2\n"), COPY)
     assert ids(pg) == [1]
+
+
+def test_an_array_has_room_for_its_tokens(site, pg):
+    pg.run("create table t (emails varchar(20)[]); insert into t values ('{kim@example.org}')")
+    site.mask(Table("t", "db"), COPY)
+    (((token,),),) = pg.run("select emails from copy")
+    assert is_token(token)

@@ -1,18 +1,16 @@
 """What a decryption will restore, and as which types. All of it is known before anything is written."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 
 import pyarrow as pa
 
-from airflow_governance.datasets.databases.dataset import TableDataset
-from airflow_governance.datasets.databases.target import TableTarget
 from airflow_governance.datasets.dataset import Batches, Dataset
 from airflow_governance.datasets.files.target import FileTarget
 from airflow_governance.datasets.survey import SurveyedColumn, survey
 from airflow_governance.datasets.target import Target
-from airflow_governance.datasets.text import JSON, map_leaves
+from airflow_governance.datasets.text import map_leaves
 from airflow_governance.jobs.examining import Examination
 from airflow_governance.jobs.format_columns import format_masks
 from airflow_governance.jobs.workspace import Workspace
@@ -53,7 +51,6 @@ def plan_restoration(
     inverses = format_masks(workspace, dataset, examined, [name for name in chosen if name not in opened], audience)
     restored = tuple(name for name in chosen if name in opened or name in inverses)
     _refuse_idle(examined, restored, chosen if wanted else ())
-    _refuse_lost_types(dataset, copy, opened.values())
     plan = plain_plan([opened.get(each.name, each) for each in examined.scan.survey.columns], inverses, copy.types_text)
     copy.check(plan.schema)
     return Restoration(restored, Restorer(subkeys, opened, is_untyped), plan)
@@ -86,10 +83,3 @@ def _refuse_idle(examined: Examination, restored: Sequence[str], named: Sequence
     masks = (MASKS.get(tag.masked_by or "") for name in empty for tag in examined.tags[name])
     if surveyed.rows and not (restored or named or any(mask and "reversibility" in mask.keeps for mask in masks)):
         raise UsageError("The source holds no ciphertext. Only what an `encrypt` mask wrote can be restored.")
-
-
-def _refuse_lost_types(dataset: Dataset, copy: Target, columns: Iterable[SurveyedColumn]) -> None:
-    """A new table takes the types that its source table declares, and ciphertexts are declared as text."""
-    typed = [f"{each.name!r} as {each.type}" for each in columns if each.type not in (pa.string(), JSON)]
-    if typed and isinstance(dataset, TableDataset) and isinstance(copy, TableTarget) and copy.rules is None:
-        raise UsageError(f"Create the table {copy.name} first, with {', '.join(typed)}. Or restore into a file.")

@@ -83,7 +83,7 @@ def outcome(result: MaskResult) -> Report:
     for column, count in result.strays.items():
         yield plain(f"{column}: replaced a stray identifier in {counted(count, 'value')}.", "yellow")
     for column, count in result.unreadable.items():
-        yield plain(f"{column}: {counted(count, 'value')} could not be generalized and became null.", "yellow")
+        yield plain(f"{column}: withheld {counted(count, 'value')} that could not be masked.", "yellow")
     masked = sum(each.mask != "keep" for each in result.plan)
     done = f"Wrote {counted(result.output.rows, 'row')} to {result.target_uri}"
     yield plain(f"{done}, with {masked} of {counted(len(result.plan), 'column')} protected.", "bold")

@@ -1,6 +1,7 @@
 """A table, new or existing, as the target of a copy."""
 
 import pyarrow as pa
+import sqlalchemy as sa
 
 from airflow_governance.datasets.databases import column_types
 from airflow_governance.datasets.databases.dataset import DatabaseDataset, TableDataset
@@ -86,9 +87,12 @@ class TableTarget(Target):
 
     def _new_slot(self, field: pa.Field, is_unchanged: bool) -> Slot:
         dialect, type_ = self.database.dialect, None
-        # A mask that writes text can write any. Others stay within the column's type.
-        if isinstance(self._source, TableDataset) and (is_unchanged or field.type not in (pa.string(), JSON)):
-            declared = self._source.reflected.types[field.name]
+        declared = self._source.reflected.types[field.name] if isinstance(self._source, TableDataset) else None
+        # A mask that writes text can write any, and what was decrypted from text can be of any type.
+        is_or_was_text = (
+            field.type in (pa.string(), JSON) or pa.types.is_nested(field.type) or isinstance(declared, sa.String)
+        )
+        if isinstance(self._source, TableDataset) and declared is not None and (is_unchanged or not is_or_was_text):
             if self._is_from_its_kind:
                 type_ = column_types.carried_over(declared, self.place[0])
             # SQLite doesn't hold values to the length that a column declares.
