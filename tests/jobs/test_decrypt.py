@@ -128,9 +128,18 @@ def test_encrypt_format_needs_the_policy_and_the_audience_that_wrote_it(site, go
     for options in ([], ["--policy", "policy.yaml"]):
         assert "Give the policy and the audience" in governance("decrypt", "b.csv", "c.csv", *options, status=2)
     site.write("elsewhere.csv", Path("b.csv").read_text())
-    for source in ("b.csv", "elsewhere.csv"):
-        governance("decrypt", source, "c.csv", "--policy", "policy.yaml", "--audience", "research")
+    how = ("--policy", "policy.yaml", "--audience", "research")
+    for source, named in (("b.csv", ()), ("elsewhere.csv", ("--column", "ssn"))):
+        governance("decrypt", source, "c.csv", *how, *named)
         assert read_columns(Path("c.csv"))["ssn"] == original
+    for plain in ("a.csv", "c.csv"):
+        governance("decrypt", plain, "d.csv", *how, status=2)
+
+
+def test_a_field_under_encrypt_format_is_not_passed_off_as_restored(site, governance):
+    site.rules(FORMAT, "{when: {data_class: email}, mask: encrypt}")
+    site.mask(site.write("a.jsonl", '{"extra": {"email": "kim@example.org", "ssn": "312-58-7701"}}'), "b.jsonl")
+    assert "can't be restored" in governance("decrypt", "b.jsonl", "c.jsonl", "--policy", "policy.yaml", status=2)
 
 
 def test_a_partition_from_before_a_change_of_key_is_not_decrypted_wrongly(site, governance):

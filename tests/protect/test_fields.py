@@ -106,3 +106,41 @@ def test_encrypted_fields_come_back(site, governance):
     assert site.mask("a.parquet", "b.parquet")["extra"][0]["latitude"].startswith("ge1_")
     governance("decrypt", "b.parquet", "c.parquet")
     assert pq.read_table("c.parquet")["extra"].to_pylist() == [EXTRA, None]
+
+
+@pytest.mark.parametrize(
+    ("field", "secret"),
+    [
+        ({"password": {"history": [{"value": "Tr0ub4dor"}]}}, "Tr0ub4dor"),
+        ({"salary": {"base": {"amount": 50006}}}, "50006"),
+        ({"diagnosis": {"coding": [{"code": "B20", "display": "zqmarker"}]}}, "zqmarker"),
+        ({"secrets": {"prod": "hunter2"}}, "hunter2"),
+        ({"attrs": [{"Name": "birthdate", "Value": "1956-04-17"}, {"Name": "color", "Value": "red"}]}, "04-17"),
+        ({"attr": {"name": "dob", "values": ["1956-04-17"]}}, "04-17"),
+        ({"change": {"field": "salary", "old": 50006, "new": 50006}}, "50006"),
+    ],
+)
+@pytest.mark.parametrize("beside", [{}, {"email": "kim@example.org"}], ids=["alone", "beside an email"])
+def test_a_value_is_named_by_the_keys_above_and_beside_it(site, field, secret, beside):
+    assert secret not in json.dumps(copy_of(site, *[field | beside] * 5))
+
+
+@pytest.mark.parametrize("keys", [("hiv", "gout", "acne"), ("salary", "city", "name")])
+def test_a_key_that_is_ticked_in_a_few_rows_is_data(site, keys):
+    copy = json.dumps(copy_of(site, *({"email": "kim@example.org", "has": {key: True}} for key in keys * 3)))
+    assert not any(key in copy for key in keys)
+
+
+def test_a_key_with_a_number_in_it_stays(site):
+    assert [each["p95_ms"] for each in copy_of(site, *[{"email": "kim@example.org", "p95_ms": 7}] * 3)] == [7] * 3
+
+
+def test_names_among_the_tags_of_a_list_are_masked(site):
+    names = ["Olga Garcia", "Maria Okafor", "John Smith", "Anna Schmidt", "Peter Jones", "Laura Rossi"]
+    copy = copy_of(site, *({"email": "kim@example.org", "tags": ["vip", "new", name]} for name in names))
+    assert not any(name in json.dumps(copy) for name in names)
+
+
+def test_a_date_that_json_has_as_a_number_stays_one(site):
+    site.mask(site.write("a.jsonl", '{"id": 1, "dob": 19830417}'), "b.jsonl")
+    assert json.loads(Path("b.jsonl").read_text()) == {"id": 1, "dob": 19830101}

@@ -165,3 +165,15 @@ def test_the_external_table_describes_the_copy(site, format_, types, storage):
     assert statement.find(sqlglot.exp.LocationProperty).name == f"file://{site.folder}/it's out/"
     assert site.result.create_table.startswith("CREATE EXTERNAL TABLE IF NOT EXISTS `it_s_out`")
     assert storage in site.result.create_table
+
+
+def test_a_partition_key_whose_mask_merges_values_is_refused(site, people):
+    with pytest.raises(UsageError, match="can't be partitioned by 'zip'"):
+        site.mask(people, File("out", partition_by=["zip"]))
+
+
+def test_partitions_that_were_named_in_the_clear_are_not_left_beside_masked_ones(site, people):
+    site.mask(people, BY_PLAN)
+    site.rules("{when: {column: plan}, mask: hash}")
+    with pytest.raises(UsageError, match="named after 'plan' under keep"):
+        site.mask(people, BY_PLAN)

@@ -19,13 +19,15 @@ from airflow_governance.classify.data_class import (
     NAME,
     PAY,
     DataClass,
+    Kind,
 )
 from airflow_governance.classify.evidence import SignIndex, Surroundings
 from airflow_governance.classify.field_names import FieldNames
 from airflow_governance.classify.misplaced_names import by_attribute_names
 from airflow_governance.classify.naming import Name, NameReader
 from airflow_governance.classify.nesting.nested import leaves_of, loosely_structured_share, nested_share
-from airflow_governance.classify.nesting.paths import written
+from airflow_governance.classify.nesting.paths import ANY_KEY, ITEMS, written
+from airflow_governance.classify.text.fields import classes_under
 from airflow_governance.classify.vocabulary import OF_THE_MAP, PEOPLE
 from airflow_governance.model.findings import Finding
 
@@ -95,6 +97,11 @@ class Classifier:
         if nested >= 0.5 or (nested >= _SOMETIMES_NESTED and not sensitive):
             fields = columns_of(leaves_of(column))
             leaves = list(map(self._placed, fields, self._classify(fields, table, depth + 1)))
+            leaves += (
+                self._beneath_a_sensitive_key(field)
+                for field, own in zip(fields, [*leaves], strict=True)
+                if not _protects(own)
+            )
             return _summarise(leaves) or _summarise([findings]) or findings
         if is_of_one_kind or loosely_structured_share(column) < _OFTEN_STRUCTURED:
             return findings
@@ -111,10 +118,24 @@ class Classifier:
 
     def _placed(self, field: Column, findings: Findings) -> Findings:
         """The findings of a field with its paths, unless they have deeper ones."""
-        if not any(finding.classification for finding in findings):
+        if not _protects(findings):
             return findings
         paths = tuple(dict.fromkeys(written(path, self.fields) for path in field.sample.paths))
         return tuple(replace(finding, fields=finding.fields or paths) for finding in findings)
+
+    def _beneath_a_sensitive_key(self, field: Column) -> Findings:
+        """All that lies under `salary` is pay, however deep, but for what only describes it."""
+        found = []
+        for path in field.sample.paths:
+            *outer, last = [step for step in path if step not in (ITEMS, ANY_KEY)] or [""]
+            inherited: Sequence[DataClass] = ()
+            for key in outer:
+                inherited = classes_under(key, inherited)
+            fitting = [each for each in classes_under(last, inherited) if inherited and each.name in self.classes]
+            if fitting and field.kind is not Kind.FLAG:
+                each = self.classes[fitting[0].name]
+                found.append(Finding(each.name, each.classification, 0.6, None, "", (written(path, self.fields),)))
+        return tuple(found)
 
     def _is_more_than_chance(self, finding: Finding, field: Column, rows: int) -> bool:
         """URLs and settings have many fields, so some resemble personal data."""
@@ -160,6 +181,10 @@ def _is_a_map(cases: list[Case], table: Name, found: list[Findings]) -> bool:
     words |= {word.removesuffix("s") for word in words}
     classes = {each.data_class for findings in found for each in findings if each.classification}
     return classes <= _ON_A_MAP and not OF_THE_MAP.isdisjoint(words) and words.isdisjoint(PEOPLE | _OF_A_TRAIL)
+
+
+def _protects(findings: Findings) -> bool:
+    return any(finding.classification for finding in findings)
 
 
 def _around(items: list[T], place: int, reach: int = _NEIGHBOURS) -> list[T]:

@@ -119,3 +119,7 @@ OF_THE_MAP = word_set("""
     river lake mountain peak cities communes municipalities einwohner habitants habitantes abitanti inwoners
 """)
 """A table with these words in its name or its columns' names describes places, and not who is there."""
+
+NAMING_KEYS = ("key", "field", "attribute", "property", "name", "label", "type", "system")
+NAMED_KEYS = word_set("value values val text old new oldvalue newvalue old_value new_value before after")
+"""In an object such as `{"key": "dob", "value": …}`, the first kind says what the second holds."""

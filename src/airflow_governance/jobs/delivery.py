@@ -1,9 +1,10 @@
 """Between a plan and its target: what is refused before any write, and what the catalog is told."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
+from typing import Any
 
 import pyarrow as pa
 
@@ -20,7 +21,7 @@ from airflow_governance.jobs.scanning import Scan
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.masks import Keep, Nullify
 from airflow_governance.masks.keys import Subkeys
-from airflow_governance.model.errors import GovernanceError
+from airflow_governance.model.errors import GovernanceError, UsageError
 from airflow_governance.model.lineage import Edge, Flow, Write, WriteMode, now, through
 from airflow_governance.model.names import ColumnRef
 from airflow_governance.model.results import MaskResult
@@ -50,6 +51,8 @@ class Delivery:
         if isinstance(target, TableTarget) and target.rules:
             misfits = Fitting(self.plan, scan.description, scan.survey, target.rules, self.subkeys).misfits()
             refuse_misfits(misfits, self.source.name, target.name, self.plan.audience)
+        if isinstance(target, FolderTarget):
+            self._refuse_unsafe_partitions(target)
         if target.adds_to_rows:
             refuse_other_keys(self.plan, self._keys, self._earlier_keys(), target.name)
 
@@ -123,9 +126,27 @@ class Delivery:
         return key_marks(self.plan, self.subkeys)
 
     def _earlier_keys(self) -> dict[str, str]:
+        return dict(self._earlier_run().get("keys", {}))
+
+    def _earlier_run(self) -> Mapping[str, Any]:
         with self.workspace.catalog.reading() as session:
             copy_id = session.datasets.find(self.target.name)
-            return dict(session.history.latest(_ACTION, copy_id).get("keys", {})) if copy_id else {}
+            return session.history.latest(_ACTION, copy_id) if copy_id else {}
+
+    def _refuse_unsafe_partitions(self, target: FolderTarget) -> None:
+        """A run replaces the folders that it writes to, so a value has to lead to the same one, and to its own."""
+        earlier = {step["column"]: step["mask"] for step in self._earlier_run().get("plan", ())}
+        for step in (step for step in self.plan.written if step.column in target.partition_by):
+            if not {"joins", "uniqueness"} <= set(step.mask.keeps):
+                raise UsageError(
+                    f"The copy can't be partitioned by {step.column!r}: under {step.mask}, one load would replace "
+                    "another's rows. Give it `hash` or `keep`, or partition by another column."
+                )
+            if earlier.get(step.column, str(step.mask)) != str(step.mask) and target.folder.files():
+                raise UsageError(
+                    f"The folders in {target.folder} are named after {step.column!r} under {earlier[step.column]}, "
+                    f"and it now gets {step.mask}. Empty that folder, or write to a new one."
+                )
 
 
 def _exactly(expected: int, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:

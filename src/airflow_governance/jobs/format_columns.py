@@ -12,15 +12,26 @@ from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.masks import EncryptFormat, Keep, Mask
 from airflow_governance.model.errors import UsageError
 from airflow_governance.policy.precedence import Precedence
+from airflow_governance.protect.fields import InPlace
 
 _ENTRIES = 10_000
 """How far back the audit trail is searched."""
 
 
 def format_masks(
-    workspace: Workspace, dataset: Dataset, examined: Examination, columns: Collection[str], audience: str | None
+    workspace: Workspace,
+    dataset: Dataset,
+    examined: Examination,
+    columns: Collection[str],
+    opened: Collection[str],
+    audience: str | None,
+    are_named: bool,
 ) -> dict[str, Mask]:
-    """The mask that undoes each. FF1 can't notice a wrong policy or audience, so the catalog's records are asked."""
+    """The mask that undoes each. FF1 can't notice a wrong policy or audience, so the catalog's records are asked.
+
+    :param opened: Those of the columns that hold ciphertexts.
+    :param are_named: Whether a person chose the columns, which counts where there is no record.
+    """
     with workspace.catalog.reading() as session:
         alike = [examined.scan.dataset_id, *session.datasets.overlapping(examined.scan.dataset_id)]
         records = _records(dataset, [entry for each in alike for entry in session.history.trail(each, _ENTRIES)])
@@ -36,11 +47,22 @@ def format_masks(
         }
         known = {mask for mask, _ in recorded} or {tag.masked_by or "" for tag in tags}
         was_masked_so = any(mask.startswith(EncryptFormat.name) for mask in known)
+        if any(mask.startswith(InPlace.name) and EncryptFormat.name in mask for mask in known):
+            raise UsageError(
+                f"A field of {name!r} was written by encrypt_format, and can't be restored. Name the other columns."
+            )
+        if name in opened:
+            continue
         if recorded:
             masks = {mask for mask in masks if recorded == {(str(mask), audience)}}
-        if len(masks) == 1 and (was_masked_so or not records):
+        if len(masks) == 1 and (was_masked_so or (are_named and not records)):
             inverses[name] = masks.pop().inverse()
-        elif was_masked_so or (masks and not records):
+        elif masks and not (was_masked_so or records):
+            raise UsageError(
+                f"The catalog has no record that encrypt_format wrote {name!r}, and plain values would be garbled. "
+                "If it did, name the columns to restore."
+            )
+        elif was_masked_so:
             raise UsageError(
                 f"{name!r} was written by {' and '.join(sorted(known - {''})) or EncryptFormat.name}, whose values "
                 "don't say how. Give the policy and the audience that it was masked with, or name the other columns."

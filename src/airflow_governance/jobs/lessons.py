@@ -66,11 +66,15 @@ class _Lessons:
         if groups and self._is_made_empty(sample):
             return
         for group in groups.values():
-            for verdict in group[:_LATEST]:
-                decided_in = self._session.datasets.get(verdict.dataset_id).name
-                if self._suits(verdict, form) and not self._comes_only_from(decided_in, sample.name):
-                    yield verdict, ColumnRef(decided_in, verdict.tag.column)
-                    break
+            decided_upstream = (self._upstream[each.dataset_id] for each in group if each.dataset_id in self._upstream)
+            if any(self._comes_only_from(dataset, sample.name) for dataset in decided_upstream):
+                continue
+            if verdict := next((each for each in group[:_LATEST] if self._suits(each, form)), None):
+                yield verdict, ColumnRef(self._session.datasets.get(verdict.dataset_id).name, verdict.tag.column)
+
+    @cached_property
+    def _upstream(self) -> Mapping[int, DatasetName]:
+        return {each: self._session.datasets.get(each).name for each in self._session.graph.upstream(self._dataset_id)}
 
     @cached_property
     def _dataset(self) -> StoredDataset:

@@ -48,7 +48,7 @@ def plan_restoration(
     trial = Restorer(subkeys, chosen, is_untyped)
     surveyed = survey(opened_rows(workspace, dataset, trial, "Opening"), sample_size=1)
     opened = {each.name: _with_text_for_nulls(each) for each in surveyed.columns if each.name in trial.restored}
-    inverses = format_masks(workspace, dataset, examined, [name for name in chosen if name not in opened], audience)
+    inverses = format_masks(workspace, dataset, examined, chosen, opened, audience, are_named=bool(wanted))
     restored = tuple(name for name in chosen if name in opened or name in inverses)
     _refuse_idle(examined, restored, chosen if wanted else ())
     plan = plain_plan([opened.get(each.name, each) for each in examined.scan.survey.columns], inverses, copy.types_text)

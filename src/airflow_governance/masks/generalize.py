@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from pydantic import Field, FiniteFloat, model_validator
 
 from airflow_governance.classify import Nature
-from airflow_governance.datasets.text import as_text, is_number, joined
+from airflow_governance.datasets.text import JSON, as_text, is_number, joined
 from airflow_governance.masks.arrays import each_distinct
 from airflow_governance.masks.dates import date_parts, is_date
 from airflow_governance.masks.keys import Subkeys
@@ -115,7 +115,7 @@ class Generalize(Mask):
             month = _QUARTERS.take(pc.index_in(month, _MONTHS))
         month = "01" if self.to in ("decade", "year") else month
         start = joined(year, month, day if self.to == "day" else "01", separator="-")
-        if not is_number(values.type):
+        if not is_number(values.type) and values.type != JSON:
             return start
         is_bare_year = pc.and_(pc.equal(pc.binary_length(texts), 4), start.is_valid())
         return pc.if_else(is_bare_year, year, pc.replace_substring(start, "-", "")).cast(values.type)

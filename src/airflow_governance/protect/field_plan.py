@@ -5,7 +5,6 @@ sensitive. Whatever can't be placed in a field has the column masked as a whole.
 """
 
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import pyarrow as pa
@@ -14,6 +13,7 @@ from airflow_governance.classify import BUILT_IN_CLASSES
 from airflow_governance.classify.classes.free_form import NESTED_DATA
 from airflow_governance.classify.classifier import classifier_for
 from airflow_governance.classify.nesting.paths import ANY_KEY, ITEMS, Path, Usual, written
+from airflow_governance.classify.vocabulary import NAMED_KEYS, NAMING_KEYS
 from airflow_governance.datasets.survey import SurveyedColumn
 from airflow_governance.datasets.text import JSON
 from airflow_governance.masks import Drop, Keep, Mask, Shuffle
@@ -25,8 +25,7 @@ from airflow_governance.protect.fields import Documents, InPlace, spelt
 _MOST_PATHS = 64
 """A finding lists no more for one field, so with this many some may be missing."""
 _FEWEST_USUAL = 3
-_PLAIN_KEY = re.compile(r"[$@]?(?:[^\W\d]|[ .-]){1,60}\d{0,2}")
-_NAMING_KEYS = ("key", "name", "field", "type", "system")
+_PLAIN_KEY = re.compile(r"[$@]?[^\W\d](?:[^\W\d]|[ .-]|\d{1,3}(?!\d)){0,60}")
 
 
 def decide_in_place(precedence: Precedence, column: SurveyedColumn, tags: Sequence[Tag]) -> Decision | None:
@@ -74,8 +73,10 @@ def _overlap(one: str, other: str) -> bool:
 
 def _is_named_by_a_sibling(leaf: Path, leaves: Mapping[Path, object]) -> bool:
     """In `{"key": "dob", "value": …}` the sample says nothing of the values under other keys."""
-    outers = (leaf[:place] for place, step in enumerate(leaf) if step == "value")
-    return any((*outer, key) in leaves for outer in outers for key in _NAMING_KEYS)
+    outers = (leaf[:place] for place, step in enumerate(leaf) if step.lower() in NAMED_KEYS)
+    return any(
+        other[:-1] == outer and other[-1].lower() in NAMING_KEYS for outer in outers for other in leaves if other
+    )
 
 
 def _fields_of(column: SurveyedColumn) -> tuple[dict[Path, pa.DataType | None], frozenset[Path]]:
@@ -91,15 +92,23 @@ def _fields_of(column: SurveyedColumn) -> tuple[dict[Path, pa.DataType | None], 
         change_leaves(column.sample, note)
     if column.type not in (JSON, pa.string()) or (documents := Documents.read(column.sample)).left_out:
         return leaves, frozenset()
-    members = _names_of_fields(documents.members, len(column.sample))
+    members = _names_of_fields(documents, len(column.sample))
     for path in documents.leaves:
         if all(step == ITEMS or path[: place + 1] in members for place, step in enumerate(path)):
             leaves[path] = pa.string()
     return leaves, members
 
 
-def _names_of_fields(members: Counter[Path], documents: int) -> frozenset[Path]:
+def _names_of_fields(documents: Documents, count: int) -> frozenset[Path]:
     """By the same test as for showing a key in a profile."""
-    names, usual = classifier_for(tuple(BUILT_IN_CLASSES)).fields, max(_FEWEST_USUAL, documents / 2)
-    keys = {path: Usual(path[-1]) if count >= usual else path[-1] for path, count in members.items()}
-    return frozenset(path for path, key in keys.items() if _PLAIN_KEY.fullmatch(key) and written((key,), names) == key)
+    names, usual = classifier_for(tuple(BUILT_IN_CLASSES)).fields, max(_FEWEST_USUAL, count / 2)
+    keys = {path: Usual(path[-1]) if seen >= usual else path[-1] for path, seen in documents.members.items()}
+    # In `{"hiv": true}` it is the key that tells.
+    ticked = {path for path, places in documents.leaves.items() if all(each[key] is True for each, key in places)}
+    return frozenset(
+        path
+        for path, key in keys.items()
+        if _PLAIN_KEY.fullmatch(key)
+        and written((key,), names) == key
+        and (isinstance(key, Usual) or path not in ticked)
+    )

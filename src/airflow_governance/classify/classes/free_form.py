@@ -11,7 +11,7 @@ PERSONAL_TEXT = DataClass(
     names="clinicalnote medicalnote patientnote doctornote",
     signs=(
         Sign(judging.MAY_HOLD_IDENTIFIER, judging.holds_identifier, share=0.05, inside=True),
-        Sign(judging.THREE_WORDS, judging.names_someone, share=0.3, when=judging.names_many, inside=True),
+        Sign(judging.TWO_WORDS, judging.names_someone, share=0.25, when=judging.names_many, inside=True),
         Sign(judging.THREE_WORDS, judging.speaks_of_someone, share=0.1, inside=True),
         Sign(judging.THREE_WORDS, judging.speaks_of_someone, share=0.02, among_people=True, inside=True),
     ),

@@ -104,7 +104,7 @@ DIAGNOSIS = DataClass(
     (MEDICAL,),
     names="""
         diagnosis diagnoses diagnose diagnostico diagnosi icd icd9 icd10 icd9cm icd10cm cie10 cim10 cid10
-        medicalcondition medicalhistory hivstatus hivresult pregnancystatus disabilitystatus mentalhealth
+        medicalcondition medicalhistory hivstatus hivpositive hivresult pregnancystatus disabilitystatus mentalhealth
     """,
     hints="dx diag",
     personal="dx hiv pregnant illness disease symptom allergy disability",
@@ -114,6 +114,7 @@ DIAGNOSIS = DataClass(
         # Claims leave the dot out.
         Sign(r"[A-Z]\d\d[\dA-Z]{0,4}", share=0.95, when=profiles.several, near=MEDICAL, within=3),
     ),
+    kinds=~Kind.DATE,
     examples=("E11.9", "J45.909", "S72.001A"),
     near_misses=("A00", "B01"),
 )

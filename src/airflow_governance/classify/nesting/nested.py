@@ -12,9 +12,9 @@ from airflow_governance.classify.arrays import as_python, plain_type, text_array
 from airflow_governance.classify.column import Column, ColumnSample, spread
 from airflow_governance.classify.nesting.paths import ANY_KEY, ITEMS, Declared, Path, Usual
 from airflow_governance.classify.nesting.structured import Row, maybe_structured, read_document, read_loosely
+from airflow_governance.classify.vocabulary import NAMED_KEYS, NAMING_KEYS
 
-_FIELD_NAME = re.compile(r"[^\W\d][^\d@]{0,60}\d{0,2}|[$@_]\w+")
-_NAMING_KEYS = ("key", "name", "field", "type", "system")
+_FIELD_NAME = re.compile(r"[^\W\d](?:[^\d@]|(?<!\d)\d{1,3}+(?=_)){0,60}\d{0,2}|[$@_]\w+")
 _WIDEST_ROW = 32
 _LONGEST_PATH = 16
 _MOST_PATHS = 64
@@ -117,12 +117,12 @@ def _entries(value: dict[str, Any] | tuple[Any, ...]) -> list[tuple[str, Any]]:
     """The fields of an object or of one entry of a map. In `{"key": "ssn", "value": 1}`, the key names the value."""
     if isinstance(value, tuple):
         return [(str(value[0]), value[-1])]
-    label = next((value[key] for key in _NAMING_KEYS if isinstance(value.get(key), str)), None)
-    if not label or "value" not in value:
-        return list(value.items())
+    by_role = {key.lower(): item for key, item in value.items()}
+    label = next((by_role[key] for key in NAMING_KEYS if isinstance(by_role.get(key), str)), None)
+    named = [key for key in value if key.lower() in NAMED_KEYS] if label else []
     # Reading an object under both names would double the work at each level.
-    fields = [(key, item) for key, item in value.items() if key != "value" or isinstance(item, str)]
-    return [*fields, (label, value["value"])]
+    fields = [(key, item) for key, item in value.items() if key not in named or isinstance(item, str)]
+    return [*fields, *((str(label), value[key]) for key in named)]
 
 
 def _declared_leaves(

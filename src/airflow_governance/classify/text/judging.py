@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from airflow_governance.classify.column import Column
 from airflow_governance.classify.language.words import word
+from airflow_governance.classify.lexicon import is_full_name
 from airflow_governance.classify.patterns import LETTERS
 from airflow_governance.classify.text import cues
 from airflow_governance.classify.text.accounts import holds_a_name
@@ -19,6 +20,7 @@ from airflow_governance.classify.text.secrets import secrets_in
 from airflow_governance.classify.text.tokens import Tokens
 
 MAY_HOLD_IDENTIFIER = r"(?s:.*(?:@|\d[ .:()-]*\d[ .:()-]*\d|://|eyJ|KEY|\d [A-Z]|[a-z]_|(?i:password|pwd)[=:]).*)"
+TWO_WORDS = rf"(?s:.*[{LETTERS}][^{LETTERS}].*[{LETTERS}]{{2}}.*)"
 THREE_WORDS = rf"(?s:.*(?:[{LETTERS}]{{2}}[^{LETTERS}].*){{2}}[{LETTERS}]{{2}}.*)"
 _PIECE = re.compile(r"(?s).{1,2000}(?:\s|\Z)|.{2000}")
 _MOST_PIECES = 25
@@ -42,7 +44,9 @@ def holds_identifier(text: str) -> bool:
 def names_many(column: Column) -> bool:
     """A name that keeps coming back is that of a brand or a school."""
     names = {name for text in column.probe for name in _names_in(text) or [text] * _is_one_word_of_names(text)}
-    return len(names) >= min(6, len(column) / 2)
+    # Whether a column of nothing but names is of people or of brands is for its own name to say.
+    are_only_names = sum(map(is_full_name, column.probe)) >= 0.8 * len(column.probe)
+    return len(names) >= min(6, len(column) / 2) and not are_only_names
 
 
 def _is_one_word_of_names(text: str) -> bool:
