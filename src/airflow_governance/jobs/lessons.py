@@ -69,8 +69,8 @@ class _Lessons:
             decided_upstream = (self._upstream[each.dataset_id] for each in group if each.dataset_id in self._upstream)
             if any(self._comes_only_from(dataset, sample.name) for dataset in decided_upstream):
                 continue
-            if verdict := next((each for each in group[:_LATEST] if self._suits(each, form)), None):
-                yield verdict, ColumnRef(self._session.datasets.get(verdict.dataset_id).name, verdict.tag.column)
+            if like := next((each for each in group[:_LATEST] if self._suits(each, form)), None):
+                yield like, ColumnRef(self._session.datasets.get(like.dataset_id).name, like.tag.column)
 
     @cached_property
     def _upstream(self) -> Mapping[int, DatasetName]:
