@@ -6,12 +6,13 @@ from typing import Any
 
 from airflow.cli.cli_config import ActionCommand, Arg, GroupCommand
 
-from airflow_governance.cli.grammar import COMMANDS, Command
+from airflow_governance.cli.grammar import all_commands
+from airflow_governance.cli.grammar.parts import Command
 from airflow_governance.cli.main import run
 
 
 def get_cli_commands() -> list[GroupCommand]:
-    commands = [_converted(command, ()) for command in COMMANDS]
+    commands = [_converted(command, ()) for command in all_commands()]
     return [GroupCommand("governance", "Find sensitive data, and let only protected copies out", commands)]
 
 

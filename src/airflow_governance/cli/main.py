@@ -7,10 +7,12 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout, suppress
+from importlib import import_module
 from typing import IO, NoReturn
 
 from airflow_governance import __version__
-from airflow_governance.cli.grammar import COMMANDS, Command
+from airflow_governance.cli.grammar import all_commands, area_of
+from airflow_governance.cli.grammar.parts import Command
 from airflow_governance.model.errors import FailedCheckError, GovernanceError, quotes_no_data
 
 FAILED_A_CHECK, COULD_NOT_RUN, INTERRUPTED = 1, 2, 130
@@ -28,7 +30,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     parser = Parser(prog="governance", description="Find sensitive data, and let only protected copies out.")
     parser.add_argument("--version", action="version", version=__version__)
-    _add_commands(parser, COMMANDS, ())
+    _add_commands(parser, all_commands(), ())
     arguments = parser.parse_args(words)
     if argv is not None:
         return run(arguments.path, arguments)
@@ -45,11 +47,11 @@ def run(path: Sequence[str], arguments: argparse.Namespace) -> int:
     status = 0
     # A reader such as `head` may stop early.
     with suppress(BrokenPipeError), _own_standard_output() as stream:
-        from airflow_governance.cli import commands, setup_commands
         from airflow_governance.cli.output import Output
 
         output = Output(stream, as_json=arguments.json)
-        command = (vars(commands) | vars(setup_commands))["_".join(path)]
+        area = import_module(f"airflow_governance.cli.commands.{area_of(path)}")
+        command = getattr(area, "_".join(path).replace("-", "_"))
         try:
             quotes_no_data(command)(arguments, output)
         except FailedCheckError as error:

@@ -1,6 +1,7 @@
 """Between a plan and its target: what is refused before any write, and what the catalog is told."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
@@ -10,46 +11,68 @@ import pyarrow as pa
 
 from airflow_governance.datasets.databases.target import TableTarget
 from airflow_governance.datasets.dataset import Dataset
-from airflow_governance.datasets.files.dataset import is_document
 from airflow_governance.datasets.files.folder import FolderTarget
 from airflow_governance.datasets.files.formats import TEXT
 from airflow_governance.datasets.files.target import FileTarget
-from airflow_governance.datasets.target import Rows, Tally, Target
+from airflow_governance.datasets.target import Rows, Target
+from airflow_governance.datasets.text import as_text
 from airflow_governance.jobs.opening import storable
+from airflow_governance.jobs.protection import Protection, protect
 from airflow_governance.jobs.reporting import report_of
-from airflow_governance.jobs.scanning import Scan
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.masks import Keep, Nullify
-from airflow_governance.masks.keys import Subkeys
-from airflow_governance.model.errors import GovernanceError, UsageError
+from airflow_governance.model.errors import UsageError
 from airflow_governance.model.lineage import Edge, Flow, Write, WriteMode, now, through
 from airflow_governance.model.names import ColumnRef
-from airflow_governance.model.results import MaskResult
+from airflow_governance.model.results import MaskResult, PlannedColumn
 from airflow_governance.protect.fit import Fitting, refuse_misfits
 from airflow_governance.protect.key_marks import key_marks, refuse_other_keys
 from airflow_governance.protect.plan import MaskPlan
 from airflow_governance.reports.external_table import create_external_table
 
 _ACTION = "masked"
+_PREVIEW_ROWS = 5
 
 
 @dataclass(frozen=True)
 class Delivery:
     """One source's copy. Call `check`, then `announce`, then publish its `rows`, and last `record`."""
 
-    workspace: Workspace
-    source: Dataset
-    scan: Scan
-    plan: MaskPlan
+    protection: Protection
     target: Target
-    subkeys: Subkeys
     started_at: datetime
 
+    @property
+    def workspace(self) -> Workspace:
+        return self.protection.workspace
+
+    @property
+    def source(self) -> Dataset:
+        return self.protection.dataset
+
+    @property
+    def plan(self) -> MaskPlan:
+        return self.protection.plan
+
+    @cached_property
+    def planned(self) -> MaskResult:
+        plan = self.plan
+        columns = tuple(PlannedColumn(step.column, str(step.mask), step.reason) for step in plan.steps)
+        about = (plan.audience, plan.policy_version, plan.absent_columns)
+        return MaskResult(self.protection.examined.result, self.target.uri, columns, *about)
+
+    def preview(self) -> MaskResult:
+        with closing(self.protection.rows()) as batches:
+            first = next((batch[:_PREVIEW_ROWS] for batch in batches if batch.num_rows), pa.record_batch([]))
+        texts = zip(*(as_text(values).to_pylist() for values in first.columns), strict=True)
+        rows = tuple(dict(zip(first.schema.names, row, strict=True)) for row in texts)
+        return replace(self.planned, preview=rows, create_table=self._create_table)
+
     def check(self) -> None:
-        target, scan = self.target, self.scan
+        target, scan = self.target, self.protection.examined.scan
         target.check(self.plan.schema)
         if isinstance(target, TableTarget) and target.rules:
-            misfits = Fitting(self.plan, scan.description, scan.survey, target.rules, self.subkeys).misfits()
+            misfits = Fitting(self.plan, scan.description, scan.survey, target.rules, self.protection.subkeys).misfits()
             refuse_misfits(misfits, self.source.name, target.name, self.plan.audience)
         if isinstance(target, FolderTarget):
             self._refuse_unsafe_partitions(target)
@@ -61,14 +84,19 @@ class Delivery:
         with self.workspace.writing() as session:
             session.lineage.record(replace(self._flow, succeeded=False))
 
-    def rows(self, masked: Iterable[pa.RecordBatch]) -> Rows:
+    @contextmanager
+    def rows(self) -> Iterator[Rows]:
+        """The source is not read until the first batch is asked for."""
         unchanged = {step.column for step in self.plan.written if isinstance(step.mask, Keep | Nullify)}
-        # A document is cut into rows anew where values were replaced. Its reader notices a file that has changed.
-        checked = masked if is_document(self.source) else _exactly(self.scan.survey.rows, masked)
-        return Rows(self.plan.schema, checked, unchanged)
+        with closing(self.protection.rows()) as batches:
+            yield Rows(self.plan.schema, batches, unchanged)
 
-    def record(self, result: MaskResult, rows: int, is_new: bool) -> MaskResult:
+    def record(self, is_new: bool = True) -> MaskResult:
         """:param is_new: False for an append whose rows were there already."""
+        counts = self.protection.masker.counts
+        result = replace(
+            self.planned, strays=counts.strays, unreadable=counts.unreadable, create_table=self._create_table
+        )
         target, flow = self.target, replace(self._flow, ended_at=now())
         description = target.describe(self.plan.schema)
         keys = self._keys if target.replaces_all else self._earlier_keys() | self._keys
@@ -84,7 +112,7 @@ class Delivery:
             output = replace(
                 report_of(session, self.workspace.policy.vocabulary, copy_id),
                 location=target.location,
-                rows=rows,
+                rows=counts.rows,
                 # To others, the columns of a query come from its tables.
                 edges=edges if source in result.source.inputs else through(source.edges, edges),
                 is_replaced=target.batch is None and not (isinstance(target, FileTarget) and target.partition_by),
@@ -96,7 +124,7 @@ class Delivery:
         return result
 
     @property
-    def create_table(self) -> str | None:
+    def _create_table(self) -> str | None:
         target = self.target
         if not isinstance(target, FileTarget) or target.format is TEXT:
             return None
@@ -123,7 +151,7 @@ class Delivery:
 
     @cached_property
     def _keys(self) -> dict[str, str]:
-        return key_marks(self.plan, self.subkeys)
+        return key_marks(self.plan, self.protection.subkeys)
 
     def _earlier_keys(self) -> dict[str, str]:
         return dict(self._earlier_run().get("keys", {}))
@@ -149,11 +177,6 @@ class Delivery:
                 )
 
 
-def _exactly(expected: int, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    """Raises in place of ending, so that nothing is published, unless there were as many rows as were classified."""
-    yield from (tally := Tally(batches))
-    if tally.rows != expected:
-        raise GovernanceError(
-            f"The source had {expected:,} rows when it was classified and {tally.rows:,} when it was masked, "
-            "so nothing was published. It changed while it was being read."
-        )
+def prepare(workspace: Workspace, dataset: Dataset, target: Target, audience: str | None) -> Delivery:
+    started_at = now()
+    return Delivery(protect(workspace, dataset, audience, target), target, started_at)

@@ -1,12 +1,12 @@
-"""The commands that work on data. A function is named after its command."""
+"""The commands that work on data."""
 
 import os
 from argparse import Namespace
 from dataclasses import replace
 from itertools import chain
 
+from airflow_governance.cli.commands.inputs import source_of, with_file_options, workspace_of
 from airflow_governance.cli.output import Output
-from airflow_governance.hooks.installation import Installation
 from airflow_governance.hooks.settings import scratch_folder
 from airflow_governance.jobs import decrypt as decrypting
 from airflow_governance.jobs import discover as discovering
@@ -16,7 +16,6 @@ from airflow_governance.jobs import profile as profiling
 from airflow_governance.jobs import tag as tagging
 from airflow_governance.jobs.publishing import ReportFile
 from airflow_governance.jobs.recording.events import ingest
-from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.lineage.event_files import read_json_items
 from airflow_governance.model.errors import FailedCheckError, UsageError
 from airflow_governance.model.gates import Drift, Gates
@@ -27,12 +26,12 @@ from airflow_governance.reports.profile_text import drift_lines, profile_tables
 
 
 def discover(arguments: Namespace, output: Output) -> None:
-    workspace, text = _workspace(arguments, output), arguments.source
+    workspace, text = workspace_of(arguments, output), arguments.source
     selection = discovering.Selection(arguments.include, arguments.exclude)
     if "/" in text or "*" in text or os.path.exists(text):
         if arguments.schema:
             raise UsageError("A folder has no schemas. Use --include to choose among its files.")
-        result = discovering.discover_folder(workspace, _with_file_options(File(text), arguments), selection)
+        result = discovering.discover_folder(workspace, with_file_options(File(text), arguments), selection)
     else:
         conn_id, _, schema = text.partition(":")
         schemas = [name for name in (schema, *arguments.schema) if name]
@@ -44,7 +43,7 @@ def discover(arguments: Namespace, output: Output) -> None:
 def profile(arguments: Namespace, output: Output) -> None:
     from airflow_governance.quality.workbench import Workbench
 
-    workspace, sources = _workspace(arguments, output), [_source(text, arguments) for text in arguments.source]
+    workspace, sources = workspace_of(arguments, output), [source_of(text, arguments) for text in arguments.source]
     report = arguments.report and ReportFile(workspace, File(arguments.report), sources)
     gates = Gates(arguments.min_score, arguments.fail_on_schema_drift, arguments.fail_on_new_sensitive)
     ignore: dict[str, list[str]] = {}
@@ -65,7 +64,7 @@ def profile(arguments: Namespace, output: Output) -> None:
 
 
 def accept(arguments: Namespace, output: Output) -> None:
-    drift = profiling.accept(_workspace(arguments, output), _source(arguments.source, arguments), arguments.reason)
+    drift = profiling.accept(workspace_of(arguments, output), source_of(arguments.source, arguments), arguments.reason)
     output.show([*drift_lines(drift), terminal.plain("Accepted." if drift != Drift() else "Nothing has changed.")])
     output.answer(drift.to_json())
 
@@ -74,8 +73,8 @@ def tag(arguments: Namespace, output: Output) -> None:
     if not all("=" in pair for pair in arguments.attribute):
         raise UsageError("Write an attribute as KEY=VALUE.")
     tags = tagging.tag(
-        _workspace(arguments, output),
-        _source(arguments.source, arguments),
+        workspace_of(arguments, output),
+        source_of(arguments.source, arguments),
         arguments.column,
         arguments.classification,
         reason=arguments.reason,
@@ -86,15 +85,15 @@ def tag(arguments: Namespace, output: Output) -> None:
 
 
 def untag(arguments: Namespace, output: Output) -> None:
-    workspace, source = _workspace(arguments, output), _source(arguments.source, arguments)
+    workspace, source = workspace_of(arguments, output), source_of(arguments.source, arguments)
     tags = tagging.untag(workspace, source, arguments.column, arguments.classification, reason=arguments.reason)
     _show_tags(arguments.column, tags, output)
 
 
 def mask(arguments: Namespace, output: Output) -> None:
     result = masking.mask(
-        _workspace(arguments, output),
-        _source(arguments.source, arguments),
+        workspace_of(arguments, output),
+        source_of(arguments.source, arguments),
         _target(arguments),
         audience=arguments.audience,
         append=arguments.append,
@@ -107,21 +106,21 @@ def mask(arguments: Namespace, output: Output) -> None:
 
 
 def decrypt(arguments: Namespace, output: Output) -> None:
-    ends = _source(arguments.source, arguments), parse_source(arguments.target)
+    ends = source_of(arguments.source, arguments), parse_source(arguments.target)
     options = {"columns": arguments.column, "audience": arguments.audience, "reason": arguments.reason}
-    result = decrypting.decrypt(_workspace(arguments, output), *ends, **options)
+    result = decrypting.decrypt(workspace_of(arguments, output), *ends, **options)
     output.show([terminal.plain(result, "bold")])
     output.answer(result.to_json())
 
 
 def explain(arguments: Namespace, output: Output) -> None:
-    result = tracing.explain(_workspace(arguments, output), _source(arguments.source, arguments), arguments.column)
+    result = tracing.explain(workspace_of(arguments, output), source_of(arguments.source, arguments), arguments.column)
     output.show(terminal.explanation(result))
     output.answer(result.to_json())
 
 
 def lineage(arguments: Namespace, output: Output) -> None:
-    workspace = _workspace(arguments, output)
+    workspace = workspace_of(arguments, output)
     if (arguments.source == "ingest") != bool(arguments.file):
         raise UsageError("Write `governance lineage SOURCE` or `governance lineage ingest FILE...`.")
     if arguments.file:
@@ -137,31 +136,24 @@ def lineage(arguments: Namespace, output: Output) -> None:
         )
         output.answer(ingested.to_json())
         return
-    result = tracing.lineage(workspace, _source(arguments.source, arguments))
+    result = tracing.lineage(workspace, source_of(arguments.source, arguments))
     output.show(terminal.lineage(result))
     output.answer(result.to_json())
 
 
 def block(arguments: Namespace, output: Output) -> None:
-    labels = tracing.block(_workspace(arguments, output), *_edge(arguments), arguments.classification, arguments.reason)
+    labels = tracing.block(
+        workspace_of(arguments, output), *_edge(arguments), arguments.classification, arguments.reason
+    )
     names = [str(label) or "all tags" for label in labels]
     output.show([terminal.plain(f"Blocked from {arguments.column} to {arguments.target_column}: {', '.join(names)}.")])
     output.answer({"blocked": names})
 
 
 def unblock(arguments: Namespace, output: Output) -> None:
-    tracing.unblock(_workspace(arguments, output), *_edge(arguments), arguments.reason)
+    tracing.unblock(workspace_of(arguments, output), *_edge(arguments), arguments.reason)
     output.show([terminal.plain(f"Tags pass from {arguments.column} to {arguments.target_column} again.")])
     output.answer({"blocked": []})
-
-
-def _workspace(arguments: Namespace, output: Output) -> Workspace:
-    return Installation().workspace(arguments.policy, progress=output.progress)
-
-
-def _source(text: str, arguments: Namespace) -> Source:
-    source = parse_source(text)
-    return _with_file_options(source, arguments) if isinstance(source, File) else source
 
 
 def _target(arguments: Namespace) -> Source:
@@ -174,16 +166,9 @@ def _target(arguments: Namespace) -> Source:
 
 
 def _edge(arguments: Namespace) -> tuple[tuple[Source, str], tuple[Source, str]]:
-    return (_source(arguments.source, arguments), arguments.column), (
+    return (source_of(arguments.source, arguments), arguments.column), (
         parse_source(arguments.target),
         arguments.target_column,
-    )
-
-
-def _with_file_options(file: File, arguments: Namespace) -> File:
-    delimiter = "\t" if arguments.delimiter == r"\t" else arguments.delimiter
-    return replace(
-        file, format=arguments.format, header=arguments.header, delimiter=delimiter, encoding=arguments.encoding
     )
 
 

@@ -1,0 +1,1 @@
+"""What each command does. A function is named after its command: `key rotate` is `key_rotate`."""
