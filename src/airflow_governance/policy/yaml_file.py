@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-import chardet
 import yaml
 
 from airflow_governance.model.errors import UsageError
@@ -25,21 +25,19 @@ class YamlFile:
     _lines: dict[Address, int] = field(default_factory=dict)
 
     @classmethod
-    def read(cls, path: Path) -> "YamlFile":
+    def read(cls, path: Path) -> Self:
+        return cls.parse(read_text(path), path)
+
+    @classmethod
+    def parse(cls, text: str, path: Path) -> Self:
+        """:param path: What messages call the text."""
         file = cls(path)
         try:
-            with path.open("rb") as stream:
-                raw = stream.read(MAX_POLICY_BYTES + 1)
-            if len(raw) > MAX_POLICY_BYTES:
-                raise UsageError(f"{path} is larger than the limit of {MAX_POLICY_BYTES >> 20} MiB.")
-            text = raw.decode(chardet.detect(raw, max_bytes=MAX_POLICY_BYTES)["encoding"] or "utf-8")
             root = yaml.compose(text, yaml.SafeLoader)
-        except OSError as error:
-            raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
             raise UsageError(f"{path}, line {line}: this is not valid YAML: {error.problem}.") from None
-        except (yaml.YAMLError, UnicodeError):
+        except yaml.YAMLError:
             raise UsageError(f"{path} is not a text file.") from None
         except RecursionError:
             raise UsageError(f"{path} is nested more than {MAX_YAML_DEPTH} deep.") from None
@@ -63,6 +61,9 @@ class YamlFile:
         if isinstance(node, yaml.MappingNode):
             return self._mapping(node, address)
         assert isinstance(node, yaml.ScalarNode)
+        return self._scalar(node)
+
+    def _scalar(self, node: yaml.ScalarNode) -> Any:
         if node.style is None and node.value.lower() in _WORDS:
             return _WORDS[node.value.lower()]
         return int(node.value) if node.style is None and _INTEGER.fullmatch(node.value) else node.value
@@ -78,3 +79,23 @@ class YamlFile:
                 raise self.error(here, f"the key {key.value!r} is repeated.")
             mapping[key.value] = self._value(value, here)
         return mapping
+
+
+def read_text(path: Path) -> str:
+    """The text of a file in whichever encoding it was saved."""
+    try:
+        with path.open("rb") as stream:
+            raw = stream.read(MAX_POLICY_BYTES + 1)
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
+    if len(raw) > MAX_POLICY_BYTES:
+        raise UsageError(f"{path} is larger than the limit of {MAX_POLICY_BYTES >> 20} MiB.")
+    if b"\0" not in raw:
+        with suppress(UnicodeError):
+            return raw.decode("utf-8-sig")
+    import chardet
+
+    try:
+        return raw.decode(chardet.detect(raw, max_bytes=MAX_POLICY_BYTES)["encoding"] or "utf-8")
+    except UnicodeError:
+        raise UsageError(f"{path} is not a text file.") from None

@@ -1,0 +1,109 @@
+"""A contract as it was written, in YAML or JSON."""
+
+import re
+from dataclasses import dataclass, field
+from decimal import Decimal
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from airflow_governance.model.errors import UsageError
+from airflow_governance.policy.yaml_file import Address, YamlFile, read_text
+from airflow_governance.quality.contracts.older_versions import upgrade
+
+_FRACTION = re.compile(r"-?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?")
+_MERGE = "<<"
+
+
+@dataclass(frozen=True, order=True)
+class Problem:
+    line: int
+    message: str
+    address: Address = field(compare=False)
+
+    @property
+    def rule(self) -> Address | None:
+        """The address of the quality rule that it lies in. It spoils that rule alone."""
+        steps = self.address
+        ends = (at + 2 for at, step in enumerate(steps[:-1]) if step == "quality" and isinstance(steps[at + 1], int))
+        return next((steps[:end] for end in ends), None)
+
+    def __str__(self) -> str:
+        return f"line {self.line}: {self.message}"
+
+
+class _ContractFile(YamlFile):
+    def _scalar(self, node: yaml.ScalarNode) -> Any:
+        value = super()._scalar(node)
+        if not isinstance(value, str):
+            return value
+        if node.style is None and _FRACTION.fullmatch(value):
+            return Decimal(value)
+        # JSON escapes a character beyond 16 bits as two halves.
+        return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+    def _mapping(self, node: yaml.MappingNode, address: Address) -> dict[str, Any]:
+        own = super()._mapping(node, address)
+        merged = own.get(_MERGE)
+        bases = merged if isinstance(merged, list) else [merged]
+        if not all(isinstance(base, dict) for base in bases):
+            return own
+        del own[_MERGE]
+        return {key: value for base in (*reversed(bases), own) for key, value in base.items()}
+
+
+class Contract:
+    """Raises UsageError only for text that is no YAML or JSON mapping. All else that is wrong is in `problems`.
+
+    :param path: What messages call it. The relative paths of its servers start at that file's folder.
+    """
+
+    def __init__(self, text: str, path: Path) -> None:
+        self.text, self.path = text, path
+        # JSON may be indented with tabs, and has none inside its strings.
+        is_json = text.lstrip().startswith("{")
+        self._file = _ContractFile.parse(text.replace("\t", " ") if is_json else text, path)
+        if not isinstance(self._file.content, dict):
+            raise self._file.error((), "a contract is a mapping, with keys such as apiVersion, kind and schema.")
+        self.content: dict[str, Any] = self._file.content
+        """Plain values. A number with a fraction is a Decimal, and a date is text."""
+        upgrade(self.content)
+
+    @classmethod
+    def read(cls, path: Path) -> "Contract":
+        return cls(read_text(path), path)
+
+    @property
+    def id(self) -> str:
+        return str(self.content.get("id", self.path.name))
+
+    @property
+    def version(self) -> str:
+        return str(self.content.get("version", ""))
+
+    @property
+    def name(self) -> str:
+        return str(self.content.get("name") or self.id)
+
+    @property
+    def objects(self) -> list[dict[str, Any]]:
+        return list(self.content.get("schema") or [])
+
+    def line(self, address: Address) -> int:
+        return self._file.line(address)
+
+    @cached_property
+    def problems(self) -> list[Problem]:
+        """All that the standard forbids, by line."""
+        from airflow_governance.quality.contracts.standard import violations
+
+        return sorted({Problem(self.line(at), message, at) for at, message in violations(self.content)})
+
+    def checked(self, *, but_for_rules: bool = False) -> "Contract":
+        """Itself, or a UsageError with every problem."""
+        problems = [each for each in self.problems if not (but_for_rules and each.rule)]
+        if problems:
+            raise UsageError("\n".join(f"{self.path}, {each}" for each in problems))
+        return self
