@@ -8,12 +8,15 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from airflow_governance.catalog.check_runs import CheckRuns
+from airflow_governance.catalog.contracts import Contracts
 from airflow_governance.catalog.datasets import Datasets
 from airflow_governance.catalog.graph import Graph
 from airflow_governance.catalog.history import History
 from airflow_governance.catalog.lineage import Lineage
 from airflow_governance.catalog.profiles import Profiles
 from airflow_governance.catalog.propagation import Propagation
+from airflow_governance.catalog.rules import Rules
 from airflow_governance.catalog.runs import Runs
 from airflow_governance.catalog.servers import Servers
 from airflow_governance.catalog.tables import REVISION, VERSION_TABLE, value_statistics
@@ -53,6 +56,9 @@ class Session:
         self.lineage = Lineage(connection, self.datasets, self.servers, propagation)
         self.graph = Graph(connection, self.datasets, propagation, self.history)
         self.profiles = Profiles(connection, propagation, self.history)
+        self.contracts = Contracts(connection, self.history)
+        self.rules = Rules(connection, self.history)
+        self.check_runs = CheckRuns(connection, self.history)
 
 
 class Catalog:

@@ -191,6 +191,48 @@ states = _table(
     "states", _dataset(), _required("accepted", _JSON), _required("latest", _JSON), sa.UniqueConstraint("dataset_id")
 )
 
+# Each text that a registered contract has had.
+contracts = _table(
+    "contracts",
+    _required("contract_id"),
+    _required("revision", sa.Integer),
+    _optional("name"),
+    _required("version"),
+    _required("text"),
+    _required("digest"),
+    _required("at", Moment),
+    _required("actor"),
+    sa.UniqueConstraint("contract_id", "revision"),
+)
+
+# The outcomes of contracts and data rules, with no rows.
+check_runs = _table(
+    "check_runs",
+    sa.Column("contract_id", sa.Text, index=True),
+    _optional("contract_digest"),
+    _required("at", Moment),
+    _required("actor"),
+    _required("outcome", _JSON),
+    _required("data_marks", _JSON),  # For each dataset: its source, and what differs once its rows do.
+)
+
+rules = _table(
+    "rules",
+    _required("key"),  # The name, without its letter case.
+    _required("name"),
+    _required("expression"),
+    _required("description"),
+    sa.UniqueConstraint("key"),
+)
+
+attached_rules = _table(
+    "attached_rules",
+    _dataset(index=True),
+    _required("key", index=True),  # Of a published definition, or of one that is built in.
+    _required("name"),
+    _required("bindings", _JSON),
+)
+
 # A target belongs to one source in each run of a task, or mapped tasks would overwrite each other.
 claims = _table("claims", _required("target"), _required("run"), _required("holder"), sa.UniqueConstraint("target"))
 

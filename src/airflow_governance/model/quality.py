@@ -37,17 +37,41 @@ class Outcome(StrEnum):
     ERROR = "error"
 
 
+_MILD_SEVERITIES = ("warning", "info")
+
+
 @dataclass(frozen=True)
 class CheckResult:
     name: str
     column: str | None
     description: str
+    """What was expected. For a finding, what is wrong with the cells."""
     status: Outcome
     value: float | None
     """What was measured: for a finding, the number of cells. None where the check could not run."""
     problem: str | None = None
     """Why it could not run."""
     ignored: bool = False
+    severity: str | None = None
+    sql: str | None = None
+    """Without its literals."""
+
+    @property
+    def is_mild(self) -> bool:
+        """Whether its run can pass even if it fails."""
+        return (self.severity or "").casefold() in _MILD_SEVERITIES
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "name": str(self.name),
+            "column": self.column,
+            "status": self.status.value,
+            "expected": self.description,
+            "value": self.value,
+            "severity": self.severity,
+            "problem": self.problem,
+            "sql": self.sql,
+        }
 
 
 @dataclass(frozen=True)

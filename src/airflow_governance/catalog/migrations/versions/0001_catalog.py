@@ -37,12 +37,36 @@ def upgrade() -> None:
         sa.UniqueConstraint("namespace", "database", "description", "job", name="governance_blind_spots_uq"),
     )
     op.create_table(
+        "governance_check_runs",
+        _id(),
+        sa.Column("contract_id", sa.Text()),
+        sa.Column("contract_digest", sa.Text()),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.Column("actor", sa.Text(), nullable=False),
+        sa.Column("outcome", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("data_marks", sa.JSON(none_as_null=True), nullable=False),
+    )
+    op.create_index("governance_check_runs_contract_id_ix", "governance_check_runs", ["contract_id"])
+    op.create_table(
         "governance_claims",
         _id(),
         sa.Column("target", sa.Text(), nullable=False),
         sa.Column("run", sa.Text(), nullable=False),
         sa.Column("holder", sa.Text(), nullable=False),
         sa.UniqueConstraint("target", name="governance_claims_uq"),
+    )
+    op.create_table(
+        "governance_contracts",
+        _id(),
+        sa.Column("contract_id", sa.Text(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text()),
+        sa.Column("version", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.Column("actor", sa.Text(), nullable=False),
+        sa.UniqueConstraint("contract_id", "revision", name="governance_contracts_uq"),
     )
     op.create_table(
         "governance_datasets",
@@ -69,6 +93,15 @@ def upgrade() -> None:
     )
     op.create_index("governance_pending_run_id_ix", "governance_pending", ["run_id"])
     op.create_table(
+        "governance_rules",
+        _id(),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("expression", sa.Text(), nullable=False),
+        sa.Column("description", sa.Text(), nullable=False),
+        sa.UniqueConstraint("key", name="governance_rules_uq"),
+    )
+    op.create_table(
         "governance_runs",
         _id(),
         sa.Column("run_id", sa.Text(), nullable=False),
@@ -84,6 +117,17 @@ def upgrade() -> None:
         sa.Column("conn_ids", sa.JSON(none_as_null=True), nullable=False),
         sa.UniqueConstraint("namespace", name="governance_servers_uq"),
     )
+    op.create_table(
+        "governance_attached_rules",
+        _id(),
+        sa.Column("dataset_id", sa.BigInteger(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("bindings", sa.JSON(none_as_null=True), nullable=False),
+        sa.ForeignKeyConstraint(["dataset_id"], ["governance_datasets.id"]),
+    )
+    op.create_index("governance_attached_rules_dataset_id_ix", "governance_attached_rules", ["dataset_id"])
+    op.create_index("governance_attached_rules_key_ix", "governance_attached_rules", ["key"])
     op.create_table(
         "governance_audit",
         _id(),

@@ -1,0 +1,5 @@
+"""What follows the checks of a contract or of data rules: failed rows, reports and history."""
+
+from airflow_governance.jobs.checking.run import Checking, Judged, Tested
+
+__all__ = ["Checking", "Judged", "Tested"]

@@ -1,0 +1,1 @@
+"""Data contracts: testing, the registry, and drafts."""

@@ -1,0 +1,143 @@
+"""A run of a contract or of data rules. The only values of the data here are the masked rows in `samples`."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from airflow_governance.model.errors import FailedCheckError, GovernanceError
+from airflow_governance.model.gates import listed
+from airflow_governance.model.quality import CheckResult, Outcome
+from airflow_governance.model.results import DatasetReport
+from airflow_governance.model.sources import Source
+
+Row = Mapping[str, str | None]
+SHOWN_ROWS = 5
+
+
+@dataclass(frozen=True)
+class Reporting:
+    """What a run gives besides its verdict.
+
+    :param junit: A file for the outcomes as JUnit XML.
+    :param exceptions: A file or a table for all failed rows, masked.
+    :param failed_rows: How many failed rows of each check are shown, masked.
+    :param audience: Whom the rows are masked for.
+    """
+
+    junit: Source | None = None
+    exceptions: Source | None = None
+    failed_rows: int = SHOWN_ROWS
+    audience: str | None = None
+
+
+@dataclass(frozen=True)
+class ContractRef:
+    id: str
+    digest: str
+    """Differs once the contract says something else."""
+
+
+@dataclass(frozen=True)
+class ListedRule:
+    """A rule that is not a check: it is only text, or the user has excluded it."""
+
+    name: str
+    dataset: str | None
+    column: str | None
+    reason: str
+
+
+@dataclass(frozen=True)
+class CheckedDataset:
+    name: str
+    checks: tuple[CheckResult, ...]
+    report: DatasetReport | None = None
+    """None if it could not be opened."""
+    tables: tuple[DatasetReport, ...] = ()
+    """Those that it reads, if it is a query."""
+    samples: Mapping[int, Sequence[Row]] = field(default_factory=dict, repr=False)
+    """Some failed rows, masked, by the position of their check. They are shown, and never stored."""
+    withheld: str | None = None
+    """Why no failed rows can be shown."""
+    exceptions: DatasetReport | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        report, exceptions = self.report, self.exceptions
+        return {
+            "name": self.name,
+            "dataset": report and str(report.name),
+            "rows": report and report.rows,
+            "withheld": self.withheld,
+            "exceptions": exceptions and {"dataset": str(exceptions.name), "rows": exceptions.rows},
+        }
+
+
+@dataclass(frozen=True)
+class CheckRun:
+    title: str
+    datasets: tuple[CheckedDataset, ...]
+    listed: tuple[ListedRule, ...] = ()
+    unwritten: tuple[str, ...] = ()
+    """A sentence for each output that was asked for and could not be written."""
+
+    @property
+    def checks(self) -> list[CheckResult]:
+        return [check for dataset in self.datasets for check in dataset.checks]
+
+    @property
+    def status(self) -> Outcome:
+        if not self.checks or any(check.status is Outcome.ERROR for check in self.checks):
+            return Outcome.ERROR
+        has_failed = any(check.status is Outcome.FAILED and not check.is_mild for check in self.checks)
+        return Outcome.FAILED if has_failed else Outcome.PASSED
+
+    @property
+    def counts(self) -> dict[str, int]:
+        counts = Counter(check.status for check in self.checks)
+        return {status.value: counts[status] for status in Outcome}
+
+    @property
+    def verdict(self) -> str:
+        """A few sentences that name the checks which did not pass."""
+        return " ".join([f"{self.title}: {self.status}.", *self._reasons(), *self.unwritten])
+
+    def raise_unless_passed(self) -> None:
+        if self.status is Outcome.FAILED:
+            raise FailedCheckError(self.verdict)
+        if self.status is Outcome.ERROR or self.unwritten:
+            raise GovernanceError(self.verdict)
+
+    def _reasons(self) -> Iterator[str]:
+        checks = self.checks
+        yield f"{self.counts[Outcome.PASSED]:,} of {len(checks):,} checks passed." if checks else "No check ran."
+        failed = [check for check in checks if check.status is Outcome.FAILED]
+        for heading, named in (
+            ("Could not run", [check for check in checks if check.status is Outcome.ERROR]),
+            ("Failed", [check for check in failed if not check.is_mild]),
+            ("Warnings", [check for check in failed if check.is_mild]),
+        ):
+            if named:
+                yield f"{heading}: {listed(tuple(check.name for check in named))}."
+
+    def to_json(self, with_rows: bool = False) -> dict[str, Any]:
+        """:param with_rows: Adds the masked rows, for a person to see. Without them it can be stored."""
+        checks = [
+            {"dataset": dataset.name, **check.to_json()}
+            | ({"failed_rows": list(dataset.samples.get(position, ()))} if with_rows else {})
+            for dataset in self.datasets
+            for position, check in enumerate(dataset.checks)
+        ]
+        return {
+            "title": self.title,
+            "status": self.status.value,
+            "checks": checks,
+            "listed": [vars(rule) for rule in self.listed],
+            "datasets": [dataset.to_json() for dataset in self.datasets],
+            "unwritten": list(self.unwritten),
+        }
+
+    def to_xcom(self) -> dict[str, Any]:
+        whole = self.to_json()
+        checks = [{key: check[key] for key in ("dataset", "name", "status", "value")} for check in whole["checks"]]
+        return {"status": whole["status"], **self.counts, "checks": checks, "datasets": whole["datasets"]}

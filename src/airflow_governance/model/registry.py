@@ -1,0 +1,60 @@
+"""Contracts and data rules as the catalog keeps them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+
+@dataclass(frozen=True)
+class RegisteredContract:
+    id: str
+    revision: int
+    """Counts its texts, from 1."""
+    name: str | None
+    version: str
+    """What the contract itself says."""
+    text: str = field(repr=False)
+    digest: str
+    at: datetime
+    actor: str
+
+    def to_json(self) -> dict[str, Any]:
+        identity = {"id": self.id, "revision": self.revision, "name": self.name, "version": self.version}
+        return identity | {"at": self.at.isoformat(), "actor": self.actor}
+
+
+@dataclass(frozen=True)
+class PublishedRule:
+    name: str
+    expression: str = field(repr=False)
+    description: str = ""
+
+
+@dataclass(frozen=True)
+class Attachment:
+    """A definition that runs with each profile of a dataset."""
+
+    name: str
+    bindings: Mapping[str, str]
+    """The column of each variable."""
+
+
+@dataclass(frozen=True)
+class DataMark:
+    """Tells whether a dataset's rows are still the ones that were tested."""
+
+    name: str
+    source: Mapping[str, Any] | None = None
+    digest: str | None = None
+    """None where it can't be told."""
+
+
+@dataclass(frozen=True)
+class StoredResult:
+    at: datetime
+    actor: str
+    outcome: Mapping[str, Any]
+    """The run as JSON, with no rows."""
+    contract_digest: str | None
+    data_marks: tuple[DataMark, ...]

@@ -1,0 +1,57 @@
+"""A run of checks, for a terminal and for a task's log."""
+
+from rich.text import Text
+
+from airflow_governance.model.checks import CheckedDataset, CheckRun
+from airflow_governance.model.quality import CheckResult, Outcome
+from airflow_governance.reports.terminal import Report, counted, plain, table
+
+_MOST_COLUMNS_ACROSS = 8
+
+
+def check_tables(run: CheckRun) -> Report:
+    for dataset in run.datasets:
+        report = dataset.report
+        yield plain(dataset.name + (f": {counted(report.rows, 'row')} of {report.name}" if report else ""), "bold")
+        rows = [(status(each), each.name, each.column, each.description, measured(each)) for each in dataset.checks]
+        passed = [each.status is Outcome.PASSED for each in dataset.checks]
+        yield table(["Status", "Check", "Column", "Expected", "Measured"], rows, passed)
+        yield from _details(dataset)
+        yield Text()
+    if run.listed:
+        yield table(["Not checked", "Dataset", "Column", "Why"], [list(vars(each).values()) for each in run.listed])
+        yield Text()
+    yield plain(run.verdict, "bold")
+
+
+def status(check: CheckResult) -> str:
+    return f"failed ({check.severity})" if check.status is Outcome.FAILED and check.is_mild else check.status
+
+
+def measured(check: CheckResult) -> str:
+    value = check.value
+    return "" if value is None else f"{value:,}" if isinstance(value, int) else f"{value:,.12g}"
+
+
+def failed_rows(dataset: CheckedDataset, position: int) -> Report:
+    if rows := dataset.samples.get(position):
+        columns = list(rows[0])
+        if len(columns) <= _MOST_COLUMNS_ACROSS:
+            yield table(columns, [list(row.values()) for row in rows])
+        else:
+            headers = ["Column", *(f"Row {number}" for number in range(1, len(rows) + 1))]
+            yield table(headers, [(name, *(row[name] for row in rows)) for name in columns])
+
+
+def _details(dataset: CheckedDataset) -> Report:
+    for position, check in enumerate(dataset.checks):
+        if check.status is not Outcome.PASSED and (check.problem or check.sql or position in dataset.samples):
+            yield Text()
+            yield plain(f"{check.name}: {check.problem or status(check)}", "yellow" if check.is_mild else "red")
+            if check.sql:
+                yield plain(check.sql, "dim")
+            yield from failed_rows(dataset, position)
+    if dataset.withheld:
+        yield plain(f"The failed rows are withheld. {dataset.withheld}", "yellow")
+    if dataset.exceptions:
+        yield plain(f"Wrote {counted(dataset.exceptions.rows, 'exception')} to {dataset.exceptions.name}.")
