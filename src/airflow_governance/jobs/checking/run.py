@@ -31,7 +31,12 @@ class Judged(NamedTuple):
 
 class Checking:
     def __init__(
-        self, workspace: Workspace, title: str, reporting: Reporting, contract: ContractRef | None = None
+        self,
+        workspace: Workspace,
+        title: str,
+        reporting: Reporting,
+        contract: ContractRef | None = None,
+        is_of_several: bool = False,
     ) -> None:
         self._workspace, self._title, self._reporting, self._contract = workspace, title, reporting, contract
         self._datasets: list[CheckedDataset] = []
