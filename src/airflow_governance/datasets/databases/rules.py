@@ -6,6 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
+from airflow_governance.datasets.databases.checks import checks_of
+from airflow_governance.datasets.databases.domains import Declaration, declarations_of
 from airflow_governance.datasets.databases.reflection import ReflectedTable, Reflection, unknown_types_allowed
 from airflow_governance.datasets.databases.slots import Slot
 from airflow_governance.model.names import fold
@@ -48,18 +50,20 @@ def rules_of(reflection: Reflection, table: ReflectedTable) -> TableRules:
             keys += (list(each["column_names"]) for each in inspector.get_unique_constraints(*place))
     primary_key = [column.name for column in table.description.columns if column.primary_key]
     keys.append(primary_key)
-    is_sqlite = reflection.database.dialect == "sqlite"
+    is_sqlite, declarations = reflection.database.dialect == "sqlite", declarations_of(reflection, table)
+    checks = checks_of(reflection, table, declarations)
     slots = tuple(
         Slot(
             described.name,
-            found["type"],
+            (declared := declarations.get(described.name, Declaration())).beneath_domains(found["type"]),
             reflection.database.dialect,
             described.type,
-            described.nullable and not described.primary_key,
+            described.nullable and not (described.primary_key or declared.refuses_null),
             has_default=found["default"] is not None
             or bool(found.get("autoincrement") or found.get("identity"))
             or (is_sqlite and primary_key == [described.name] and described.type == "INTEGER"),
             is_generated="computed" in found,
+            checks=checks.get(described.name),
         )
         for described, found in zip(table.description.columns, columns, strict=True)
     )

@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 import sqlalchemy as sa
 from sqlalchemy.dialects import mysql, postgresql
 
+from airflow_governance.datasets.databases.checks import Checks
 from airflow_governance.datasets.databases.column_types import SqlType
 from airflow_governance.datasets.text import JSON, as_text, is_binary
 
@@ -32,6 +33,7 @@ class Slot:
     nullable: bool = True
     has_default: bool = False
     is_generated: bool = False
+    checks: Checks | None = None
 
     @property
     def is_required(self) -> bool:
@@ -46,15 +48,26 @@ class Slot:
         is_bounded = self.is_text and not isinstance(self.type, sa.Enum | mysql.SET)
         return getattr(self.type, "length", None) if is_bounded else None
 
+    @property
+    def choices(self) -> tuple[str, ...]:
+        """The only texts that it accepts, by its enum or by a CHECK with a list. Empty if it accepts others."""
+        listed = self.checks.choices if self.checks else ()
+        return listed or (tuple(self.type.enums) if isinstance(self.type, sa.Enum) else ())
+
     def holds(self, values: pa.Array) -> bool:
-        """Whether each value is one of this type. A type that isn't known here is left for the database to judge."""
+        """Whether each value is of this type and passes its checks. An unknown type is left for the database."""
         if isinstance(self.type, sa.JSON) and (values.type == JSON or pa.types.is_nested(values.type)):
             return True
         accepts = partial(self._accepts, is_binary(values.type))
         try:
-            return not self.would_round(values) and all(map(accepts, set(as_text(values.drop_null()).to_pylist())))
+            texts = set(as_text(values.drop_null()).to_pylist())
+            if self.would_round(values) or not all(map(accepts, texts)):
+                return False
         except (ValueError, ArithmeticError):
             return False
+        if pa.types.is_boolean(values.type) and not self.is_text:
+            texts = {str(int(text == "true")) for text in texts}
+        return not (self.checks and texts) or self.checks.accept(texts)
 
     def would_round(self, values: pa.Array) -> bool:
         """Whether the database would drop digits or a time of day, which it does without a word."""

@@ -1,0 +1,75 @@
+"""The statement that SQLite or MySQL keeps of a table, in pieces. Parsing and printing it would respell its types."""
+
+from collections.abc import Collection, Iterable
+
+import sqlalchemy as sa
+import sqlglot
+from sqlglot import TokenType
+
+from airflow_governance.datasets.databases.reflection import Reflection
+
+_NESTING = {TokenType.L_PAREN: 1, TokenType.R_PAREN: -1}
+
+
+def create_statement(reflection: Reflection, schema: str, table: str) -> str:
+    connection = reflection.connection
+    if reflection.database.dialect == "sqlite":
+        return str(connection.scalar(sa.text("SELECT sql FROM sqlite_master WHERE name = :table"), {"table": table}))
+    return str(run(connection, f"SHOW CREATE TABLE {quoted(connection, schema, table)}").one()[1])
+
+
+def run(connection: sa.Connection, sql: str) -> sa.CursorResult[*tuple[object, ...]]:
+    """Run SQL as it stands, with no `%` or `:` in it taken for a placeholder."""
+    return connection.exec_driver_sql(sql, execution_options={"no_parameters": True})
+
+
+def quoted(connection: sa.Connection, *parts: str) -> str:
+    """A name for `run`. SQLAlchemy's own quoting doubles each `%`."""
+    mark = connection.dialect.identifier_preparer.initial_quote
+    return ".".join(mark + part.replace(mark, mark * 2) + mark for part in parts)
+
+
+def words(sql: str, dialect: str) -> list[str]:
+    """The words as they were written, each with the space before it, and without comments. A bracket is one word."""
+    found: list[str] = []
+    depth, end = 0, -1
+    for token in sqlglot.tokenize(sql, dialect):
+        if token.end > end:
+            text = " " * (token.start > end + 1) + sql[max(token.start, end + 1) : token.end + 1]
+            found.append(found.pop() + text if depth else text)
+        depth, end = depth + _NESTING.get(token.token_type, 0), token.end
+    return found
+
+
+def keyword(word: str) -> str:
+    return " ".join(word.upper().split())
+
+
+def is_bracket(word: str) -> bool:
+    return word.lstrip().startswith("(")
+
+
+def items(bracket: str, dialect: str) -> list[list[str]]:
+    """The words of each item of a list in brackets."""
+    listed = split([",", *words(bracket.strip()[1:-1], dialect)], {","})
+    return [item[1:] for item in listed if item]
+
+
+def split(phrase: Iterable[str], starts: Collection[str]) -> list[list[str]]:
+    """The words before the first of these keywords, and then each keyword with the words that follow it."""
+    pieces: list[list[str]] = [[]]
+    for word in phrase:
+        if keyword(word) in starts:
+            pieces.append([])
+        pieces[-1].append(word)
+    return pieces
+
+
+def names_in(sql: str, dialect: str) -> list[str]:
+    """All that could be a name, without its quotes."""
+    return [token.text for token in sqlglot.tokenize(sql, dialect) if token.token_type is not TokenType.STRING]
+
+
+def literals_in(sql: str, dialect: str) -> list[str]:
+    tokens = sqlglot.tokenize(sql, dialect)
+    return [each.text for each in tokens if each.token_type.name.endswith(("STRING", "NUMBER"))]
