@@ -24,9 +24,13 @@ class Engine(ABC):
 
     def run(self, select: Fragment, **tables: Fragment) -> Rows:
         """The result of a SELECT from `source` and the other tables. Raises a GovernanceError that quotes no data."""
+        return self._execute(*self.statement(select, **tables))
+
+    def statement(self, select: Fragment, **tables: Fragment) -> tuple[str, Any]:
+        """The whole SQL that `run` executes, and its parameters."""
         used: dict[str, str] = {}
         named = [self.dialect.table.format(name, self._render(table, used)) for name, table in tables.items()]
-        return self._execute(named, self._render(select, used), used)
+        return self._statement(named, self._render(select, used), used)
 
     def _render(self, fragment: Fragment, used: dict[str, str]) -> str:
         if isinstance(fragment, Constant):
@@ -41,8 +45,11 @@ class Engine(ABC):
         return self.dialect.render(tree)
 
     @abstractmethod
-    def _execute(self, tables: Sequence[str], select: str, used: Mapping[str, str]) -> Rows:
+    def _statement(self, tables: Sequence[str], select: str, used: Mapping[str, str]) -> tuple[str, Any]:
         """`used` has the alias of each column that the SQL names."""
+
+    @abstractmethod
+    def _execute(self, sql: str, parameters: Any) -> Rows: ...
 
 
 @cache

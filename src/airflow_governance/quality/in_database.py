@@ -38,7 +38,7 @@ class DatabaseEngine(Engine):
         super().__init__(columns, rows)
         self.dialect, self._dataset, self._connection = dialect, dataset, dataset.reflection.connection
 
-    def _execute(self, tables: Sequence[str], select: str, used: Mapping[str, str]) -> Rows:
+    def _statement(self, tables: Sequence[str], select: str, used: Mapping[str, str]) -> tuple[str, Any]:
         dataset, parameters = self._dataset, None
         if isinstance(dataset, QueryDataset):
             parameters = dataset.parameters
@@ -50,12 +50,13 @@ class DatabaseEngine(Engine):
             source = f"source AS {hint} ({self._select(dataset, used)})"
         if parameters and self._connection.dialect.paramstyle in ("format", "pyformat"):
             *tables, select = (each.replace("%", "%%") for each in (*tables, select))
+        return self.dialect.statement([source, *tables], select), parameters
+
+    def _execute(self, sql: str, parameters: Any) -> Rows:
         # In PostgreSQL an error ends the transaction, and with it the snapshot.
         savepoint = self._connection.begin_nested if self.dialect is POSTGRES else nullcontext
-        with dataset.reflection.database.errors(f"measure {dataset.name.name}"), savepoint():
-            return self._connection.exec_driver_sql(
-                self.dialect.statement([source, *tables], select), parameters, {"no_parameters": not parameters}
-            ).all()
+        with self._dataset.reflection.database.errors(f"measure {self._dataset.name.name}"), savepoint():
+            return self._connection.exec_driver_sql(sql, parameters, {"no_parameters": not parameters}).all()
 
     def _select(self, dataset: TableDataset, used: Mapping[str, str]) -> str:
         columns = [column(name).as_(alias) for name, alias in used.items()] or [exp.convert(1).as_("one")]

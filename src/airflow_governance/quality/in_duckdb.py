@@ -19,29 +19,32 @@ class DuckDbEngine(Engine):
 
     def __init__(self, connection: duckdb.DuckDBPyConnection, readings: Sequence[Reading]) -> None:
         super().__init__((each.name for each in readings), rows=0)
-        self._connection, self._readings = connection, readings
+        self.connection, self._readings = connection, readings
 
     def load(self, batches: Iterable[pa.RecordBatch]) -> None:
         with _errors():
-            self._connection.register("no_rows", self._converted(pa.record_batch([])))
-            self._connection.execute("CREATE TEMPORARY TABLE source AS FROM no_rows; BEGIN")
+            self.connection.register("no_rows", self._converted(pa.record_batch([])))
+            self.connection.execute("CREATE TEMPORARY TABLE source AS FROM no_rows; BEGIN")
             # One thread stores while this one goes on reading.
             self.rows = sum(map_in_order(self._insert, (each for each in batches if each.num_rows), most_threads=1))
-            self._connection.commit()
+            self.connection.commit()
         # Arrow would keep the memory of the batches, which DuckDB has a use for.
         pa.default_memory_pool().release_unused()
 
     def _insert(self, batch: pa.RecordBatch) -> int:
-        self._connection.from_arrow(self._converted(batch)).insert_into("source")
+        self.connection.from_arrow(self._converted(batch)).insert_into("source")
         return int(batch.num_rows)
 
     def _converted(self, batch: pa.RecordBatch) -> pa.Table:
         given, absent = dict(zip(batch.schema.names, batch.columns, strict=True)), pa.nulls(batch.num_rows)
         return pa.table({self.aliases[each.name]: each.stored(given.get(each.name, absent)) for each in self._readings})
 
-    def _execute(self, tables: Sequence[str], select: str, used: Mapping[str, str]) -> Rows:
+    def _statement(self, tables: Sequence[str], select: str, used: Mapping[str, str]) -> tuple[str, None]:
+        return self.dialect.statement(tables, select), None
+
+    def _execute(self, sql: str, parameters: None) -> Rows:
         with _errors():
-            return self._connection.execute(self.dialect.statement(tables, select)).fetchall()
+            return self.connection.execute(sql).fetchall()
 
 
 def sampled(batches: Iterable[pa.RecordBatch], rows: int, size: int) -> Iterator[pa.RecordBatch]:

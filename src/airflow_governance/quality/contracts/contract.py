@@ -1,5 +1,7 @@
 """A contract as it was written, in YAML or JSON."""
 
+import hashlib
+import json
 import re
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -90,6 +92,11 @@ class Contract:
     @property
     def objects(self) -> list[dict[str, Any]]:
         return list(self.content.get("schema") or [])
+
+    @property
+    def digest(self) -> str:
+        """The same for two texts that differ only in layout and comments."""
+        return hashlib.sha256(json.dumps(self.content, sort_keys=True, default=str).encode()).hexdigest()
 
     def line(self, address: Address) -> int:
         return self._file.line(address)
