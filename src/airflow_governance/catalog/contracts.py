@@ -16,11 +16,11 @@ class Contracts:
     def __init__(self, connection: sa.Connection, history: History) -> None:
         self._connection, self._history = connection, history
 
-    def add(self, contract: ContractRef, name: str | None, version: str, text: str) -> RegisteredContract:
+    def add(self, contract: ContractRef, name: str, version: str, path: str, text: str) -> RegisteredContract:
         """Store the text as the contract's next revision."""
         revision = earlier.revision + 1 if (earlier := self.latest(contract.id)) else 1
         added = RegisteredContract(
-            contract.id, revision, name, version, text, contract.digest, now(), self._history.actor
+            contract.id, revision, name, version, path, text, contract.digest, now(), self._history.actor
         )
         self._connection.execute(_contracts.insert().values(dict(zip(_FIELDS, vars(added).values(), strict=True))))
         action = "updated contract" if earlier else "registered contract"

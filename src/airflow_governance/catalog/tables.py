@@ -196,8 +196,9 @@ contracts = _table(
     "contracts",
     _required("contract_id"),
     _required("revision", sa.Integer),
-    _optional("name"),
+    _required("name"),
     _required("version"),
+    _required("path"),  # Where its relative paths start.
     _required("text"),
     _required("digest"),
     _required("at", Moment),
@@ -227,10 +228,12 @@ rules = _table(
 
 attached_rules = _table(
     "attached_rules",
-    _dataset(index=True),
-    _required("key", index=True),  # Of a published definition, or of one that is built in.
+    _dataset(),
+    _required("key"),
     _required("name"),
+    _required("rule"),  # A published definition, or one that is built in.
     _required("bindings", _JSON),
+    sa.UniqueConstraint("dataset_id", "key"),
 )
 
 # A target belongs to one source in each run of a task, or mapped tasks would overwrite each other.

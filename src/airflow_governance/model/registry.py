@@ -11,9 +11,11 @@ class RegisteredContract:
     id: str
     revision: int
     """Counts its texts, from 1."""
-    name: str | None
+    name: str
     version: str
     """What the contract itself says."""
+    path: str
+    """The file that it was read from."""
     text: str = field(repr=False)
     digest: str
     at: datetime
@@ -21,7 +23,7 @@ class RegisteredContract:
 
     def to_json(self) -> dict[str, Any]:
         identity = {"id": self.id, "revision": self.revision, "name": self.name, "version": self.version}
-        return identity | {"at": self.at.isoformat(), "actor": self.actor}
+        return identity | {"path": self.path, "at": self.at.isoformat(), "actor": self.actor}
 
 
 @dataclass(frozen=True)
@@ -36,8 +38,9 @@ class Attachment:
     """A definition that runs with each profile of a dataset."""
 
     name: str
-    bindings: Mapping[str, str]
-    """The column of each variable."""
+    rule: str
+    """The name of a published definition, or of one that is built in."""
+    bindings: Mapping[str, Any] = field(repr=False)
 
 
 @dataclass(frozen=True)

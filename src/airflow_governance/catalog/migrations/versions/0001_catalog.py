@@ -60,8 +60,9 @@ def upgrade() -> None:
         _id(),
         sa.Column("contract_id", sa.Text(), nullable=False),
         sa.Column("revision", sa.Integer(), nullable=False),
-        sa.Column("name", sa.Text()),
+        sa.Column("name", sa.Text(), nullable=False),
         sa.Column("version", sa.Text(), nullable=False),
+        sa.Column("path", sa.Text(), nullable=False),
         sa.Column("text", sa.Text(), nullable=False),
         sa.Column("digest", sa.Text(), nullable=False),
         sa.Column("at", sa.DateTime(), nullable=False),
@@ -123,11 +124,11 @@ def upgrade() -> None:
         sa.Column("dataset_id", sa.BigInteger(), nullable=False),
         sa.Column("key", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("rule", sa.Text(), nullable=False),
         sa.Column("bindings", sa.JSON(none_as_null=True), nullable=False),
         sa.ForeignKeyConstraint(["dataset_id"], ["governance_datasets.id"]),
+        sa.UniqueConstraint("dataset_id", "key", name="governance_attached_rules_uq"),
     )
-    op.create_index("governance_attached_rules_dataset_id_ix", "governance_attached_rules", ["dataset_id"])
-    op.create_index("governance_attached_rules_key_ix", "governance_attached_rules", ["key"])
     op.create_table(
         "governance_audit",
         _id(),
