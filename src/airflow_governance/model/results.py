@@ -152,6 +152,8 @@ class MaskResult:
     audience: str | None
     policy_version: str
     absent_columns: tuple[str, ...]
+    row_filters: tuple[str, ...] = ()
+    """Where each is written."""
     output: DatasetReport | None = None
     """None until the copy is published."""
     strays: Mapping[str, int] = field(default_factory=dict)
@@ -162,11 +164,21 @@ class MaskResult:
     create_table: str | None = None
     """For files, the statement that makes them a table in Athena or Hive."""
 
+    @property
+    def filtered(self) -> int | None:
+        """How many rows the row filters kept back. None until that is known."""
+        if not self.row_filters:
+            return 0
+        if self.output is None or self.was_appended_before:
+            return None
+        return (self.source.dataset.rows or 0) - (self.output.rows or 0)
+
     def to_xcom(self) -> dict[str, Any]:
         return {
             "source": str(self.source.dataset.name),
             "target": self.target_uri,
             "rows": (self.output or self.source.dataset).rows,
+            "filtered": self.filtered,
             "masked": {each.column: each.mask for each in self.plan if each.mask != "keep"},
             "strays": dict(self.strays),
             "unreadable": dict(self.unreadable),
@@ -180,6 +192,7 @@ class MaskResult:
             "policy_version": self.policy_version,
             "plan": [vars(each) for each in self.plan],
             "absent_columns": list(self.absent_columns),
+            "row_filters": list(self.row_filters),
             "preview": list(self.preview),
             "appended_before": self.was_appended_before,
             "create_table": self.create_table,
