@@ -18,6 +18,7 @@ from openlineage.client.facet_v2 import (
 )
 
 from airflow_governance.lineage.events import OUR_MASK
+from airflow_governance.model.checks import CheckRun
 from airflow_governance.model.lineage import Edge
 from airflow_governance.model.names import DatasetName, is_wildcard, wildcard_covers
 from airflow_governance.model.partitions import without_partition_values
@@ -26,17 +27,32 @@ from airflow_governance.model.results import ColumnReport, DatasetReport
 from airflow_governance.model.tags import masked_by
 
 TAG_SOURCE = "GOVERNANCE"
+_STATUSES = {Outcome.PASSED: "pass", Outcome.FAILED: "fail", Outcome.ERROR: "error"}
 
 
-def input_dataset(report: DatasetReport) -> InputDataset:
+def input_dataset(report: DatasetReport, checks: Sequence[CheckResult] = ()) -> InputDataset:
+    """:param checks: Those of a contract or of data rules."""
     metrics: dict[str, Any] = {}
     if report.rows is not None:
         metrics["dataQualityMetrics"] = _metrics(report)
         metrics["inputStatistics"] = input_statistics_input_dataset.InputStatisticsInputDatasetFacet(report.rows)
-    if checks := [check for each in report.columns if each.quality for check in each.quality.checks]:
+    findings = [check for each in report.columns if each.quality for check in each.quality.checks]
+    if assertions := [*map(_of_finding, findings), *map(_of_check, checks)]:
         facet = data_quality_assertions_dataset.DataQualityAssertionsDatasetFacet
-        metrics["dataQualityAssertions"] = facet([_assertion(check) for check in checks])
+        metrics["dataQualityAssertions"] = facet(assertions)
     return InputDataset(*_name(report.location), facets=_facets(report), inputFacets=metrics)
+
+
+def checked_datasets(run: CheckRun) -> tuple[list[InputDataset], list[OutputDataset]]:
+    """What a run of checks read, with their outcomes, and the exceptions that it wrote."""
+    reports = {report.location: report for each in run.datasets for report in each.tables}
+    checks = defaultdict[DatasetName, list[CheckResult]](list)
+    for each in run.datasets:
+        if each.report:
+            reports[each.report.location] = each.report
+            checks[each.report.location] += each.checks
+    inputs = [input_dataset(report, checks[location]) for location, report in reports.items()]
+    return inputs, [output_dataset(each.exceptions, [*reports.values()]) for each in run.datasets if each.exceptions]
 
 
 def _metrics(report: DatasetReport) -> Any:
@@ -49,7 +65,23 @@ def _metrics(report: DatasetReport) -> Any:
     return quality.DataQualityMetricsInputDatasetFacet(columns, rowCount=report.rows)
 
 
-def _assertion(check: CheckResult) -> Any:
+def _of_check(check: CheckResult) -> Any:
+    return data_quality_assertions_dataset.Assertion(
+        check.name,
+        success=check.status is Outcome.PASSED,
+        column=check.column,
+        severity="warn" if check.is_mild else "error",
+        name=check.name,
+        description=check.problem,
+        expected=check.description,
+        actual=None if check.value is None else str(check.value),
+        content=check.sql,
+        contentType=check.sql and "sql",
+        status=_STATUSES[check.status],
+    )
+
+
+def _of_finding(check: CheckResult) -> Any:
     # No single finding fails a task: the score does.
     return data_quality_assertions_dataset.Assertion(
         str(check.name),

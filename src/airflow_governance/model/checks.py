@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from airflow_governance.model.errors import FailedCheckError, GovernanceError
+from airflow_governance.model.errors import FailedCheckError, GovernanceError, UsageError
 from airflow_governance.model.gates import listed
 from airflow_governance.model.quality import CheckResult, Outcome
 from airflow_governance.model.results import DatasetReport
-from airflow_governance.model.sources import Source
+from airflow_governance.model.sources import File, Query, Source
 
 Row = Mapping[str, str | None]
-SHOWN_ROWS = 5
+SHOWN_ROWS, _MOST_SHOWN_ROWS = 5, 100
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,16 @@ class Reporting:
     exceptions: Source | None = None
     failed_rows: int = SHOWN_ROWS
     audience: str | None = None
+
+    def check(self, is_of_several: bool) -> None:
+        """:param is_of_several: Whether the run has more than one dataset."""
+        target, rows = self.exceptions, self.failed_rows
+        if not isinstance(rows, int) or not 0 <= rows <= _MOST_SHOWN_ROWS:
+            raise UsageError(f"From 0 to {_MOST_SHOWN_ROWS} failed rows can be shown, and not {rows!r}.")
+        if isinstance(target, Query):
+            raise UsageError("Exceptions go into a file or a table, and not into a query.")
+        if target and is_of_several and "{table}" not in str(target.path if isinstance(target, File) else target.name):
+            raise UsageError("Each dataset has exceptions of its own, so their name needs {table} in it.")
 
 
 @dataclass(frozen=True)
@@ -59,7 +69,7 @@ class CheckedDataset:
     samples: Mapping[int, Sequence[Row]] = field(default_factory=dict, repr=False)
     """Some failed rows, masked, by the position of their check. They are shown, and never stored."""
     withheld: str | None = None
-    """Why no failed rows can be shown."""
+    """Why some or all failed rows are not shown."""
     exceptions: DatasetReport | None = None
 
     def to_json(self) -> dict[str, Any]:

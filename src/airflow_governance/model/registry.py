@@ -61,3 +61,31 @@ class StoredResult:
     """The run as JSON, with no rows."""
     contract_digest: str | None
     data_marks: tuple[DataMark, ...]
+
+
+@dataclass(frozen=True)
+class ContractResult:
+    at: datetime
+    actor: str
+    outcome: Mapping[str, Any]
+    stale_because: tuple[str, ...]
+
+    @property
+    def status(self) -> str:
+        return str(self.outcome["status"])
+
+    @property
+    def is_stale(self) -> bool:
+        return bool(self.stale_because)
+
+    def to_json(self) -> dict[str, Any]:
+        staleness = {"stale": self.is_stale, "stale_because": list(self.stale_because)}
+        return {"at": self.at.isoformat(), "actor": self.actor, **staleness, **self.outcome}
+
+
+@dataclass(frozen=True)
+class ContractChange:
+    place: str
+    change: str
+    breaking: bool
+    """Whether a reader loses a promise, or data of the old schema may no longer fit the new one."""

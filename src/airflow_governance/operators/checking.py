@@ -11,6 +11,7 @@ from airflow_governance.model.sources import SourceLike, as_source
 from airflow_governance.operators.base import GovernanceOperator
 
 if TYPE_CHECKING:
+    from airflow.providers.openlineage.extractors import OperatorLineage
     from airflow.sdk import Context
 
     from airflow_governance.jobs.workspace import Workspace
@@ -62,3 +63,11 @@ class CheckingOperator(GovernanceOperator):
         self.show(check_tables(run))
         run.raise_unless_passed()
         return self.summary(run)
+
+    def get_openlineage_facets_on_complete(self, task_instance: Any) -> OperatorLineage[Any, Any]:
+        """Airflow asks for these when the task has failed too."""
+        from airflow.providers.openlineage.extractors import OperatorLineage
+
+        from airflow_governance.lineage.facets import checked_datasets
+
+        return OperatorLineage(*checked_datasets(self._run)) if self._run else OperatorLineage()

@@ -52,6 +52,6 @@ def _details(dataset: CheckedDataset) -> Report:
                 yield plain(check.sql, "dim")
             yield from failed_rows(dataset, position)
     if dataset.withheld:
-        yield plain(f"The failed rows are withheld. {dataset.withheld}", "yellow")
+        yield plain(f"Failed rows are withheld. {dataset.withheld}", "yellow")
     if dataset.exceptions:
         yield plain(f"Wrote {counted(dataset.exceptions.rows, 'exception')} to {dataset.exceptions.name}.")

@@ -1,0 +1,84 @@
+"""The rows that meet the conditions of checks, found where the checks ran. They are not masked yet."""
+
+from collections.abc import Callable, Generator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+from sqlglot import exp
+
+from airflow_governance.datasets.databases.dataset import DatabaseDataset, QueryDataset
+from airflow_governance.datasets.dataset import Dataset
+from airflow_governance.model.sources import Query
+from airflow_governance.quality.dialects import DUCKDB
+from airflow_governance.quality.engine import Engine
+from airflow_governance.quality.patterns import Unportable
+from airflow_governance.quality.sql import Fragment, Sql, column, tree_of
+
+Found = Generator[tuple[int, pa.RecordBatch], None, None]
+"""Batches that are not empty, each with the number of the condition that its rows meet."""
+
+
+@dataclass(frozen=True)
+class RowFinder:
+    dataset: Dataset
+    columns: Sequence[str]
+    engine: Engine
+    fallback: Callable[[], Engine]
+
+    def find(self, conditions: Mapping[int, Fragment], limit: int | None) -> Found:
+        """:param limit: The most rows for each condition."""
+        positions = {}
+        for number, condition in conditions.items():
+            if self.engine.dialect is DUCKDB:
+                positions[number] = _positions(self.engine, condition, limit)
+                continue
+            try:
+                statement = self.engine.statement(_select([*map(column, self.columns)], condition, [], limit))
+            except Unportable:
+                positions[number] = _positions(self.fallback(), condition, limit)
+            else:
+                yield from self._selected(number, *statement)
+        if positions:
+            yield from self._taken(positions)
+
+    def _selected(self, number: int, sql: str, parameters: Any) -> Found:
+        dataset = self.dataset
+        assert isinstance(dataset, DatabaseDataset)
+        query = Query(sql, dataset.reflection.database.conn_id, parameters)
+        with closing(QueryDataset(query, dataset.reflection, dataset.name.name).batches()) as batches:
+            yield from ((number, batch.rename_columns(list(self.columns))) for batch in batches if batch.num_rows)
+
+    def _taken(self, positions: Mapping[int, NDArray[np.int64]]) -> Found:
+        """DuckDB holds only some of the columns, and in other types, so the rows are read again."""
+        start, end = 0, max(int(each.max(initial=-1)) for each in positions.values())
+        with closing(self.dataset.batches()) as batches:
+            for batch in batches:
+                for number, wanted in positions.items():
+                    first, last = np.searchsorted(wanted, [start, start + batch.num_rows])
+                    if first < last:
+                        yield number, batch.take(wanted[first:last] - start)
+                if (start := start + batch.num_rows) > end:
+                    return
+
+
+def _positions(duckdb: Any, condition: Fragment, limit: int | None) -> NDArray[np.int64]:
+    select = _select([exp.column("place")], condition, [exp.column("rowid").as_("place")], limit)
+    sql, _ = duckdb.statement(select.order_by("place", copy=False))
+    return np.asarray(duckdb.connection.execute(sql).fetchnumpy()["place"], np.int64)
+
+
+def _select(results: list[exp.Expr], condition: Fragment, added: list[exp.Expr], limit: int | None) -> exp.Select:
+    """:param added: Columns for `source` to have besides its own."""
+    where = exp.Where(this=tree_of(condition))
+    # A window can't stand in a WHERE.
+    for window in [each for each in where.find_all(exp.Window) if not each.parent_select]:
+        window.replace(exp.column(name := f"w{len(added)}"))
+        added = [*added, exp.alias_(window, name, copy=False)]
+    rows = "(SELECT source.*, :added FROM source) AS source" if added else "source"
+    select = Sql(f"SELECT :results FROM {rows} WHERE :met", results=results, added=added, met=where.this).tree()
+    assert isinstance(select, exp.Select)
+    return select if limit is None else select.limit(limit, copy=False)
