@@ -1,8 +1,5 @@
 """SQL in the database that holds a table or runs a query, in the snapshot in which it was scanned."""
 
-import datetime as dt
-import math
-import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from typing import Any
@@ -10,22 +7,12 @@ from typing import Any
 import sqlalchemy as sa
 from sqlglot import exp
 
-from airflow_governance.classify.patterns import matches
 from airflow_governance.datasets.databases.dataset import DatabaseDataset, QueryDataset, TableDataset
 from airflow_governance.model.errors import GovernanceError
-from airflow_governance.quality.dialects import MARIADB, POSTGRES, SQLITE, Dialect
+from airflow_governance.quality.dialects import MARIADB, POSTGRES, SQLITE, SQLITE_FUNCTIONS, Dialect
 from airflow_governance.quality.engine import Engine, Rows
-from airflow_governance.quality.patterns import format_of
 from airflow_governance.quality.sql import Sql, column
 
-_SQLITE_FUNCTIONS: Mapping[str, tuple[int, Callable[..., Any]]] = {
-    "matches": (2, lambda text, pattern: matches(pattern, text)),
-    "format_of": (1, format_of),
-    "parse_seconds": (1, lambda text: dt.datetime.fromisoformat(text).replace(tzinfo=dt.UTC).timestamp()),
-    "our_floor": (1, lambda number: float(math.floor(number))),
-    "our_lower": (1, str.lower),
-    "our_replace": (3, lambda text, pattern, replacement: re.sub(pattern, replacement, text)),
-}
 # A server can lack a collation, store another encoding, or read a backslash in another way.
 _PROBE = Sql(
     "SELECT characters(without_case(as_text(:text))), count(*) FROM (SELECT 1 AS one FROM source LIMIT 0) AS no_rows",
@@ -71,7 +58,7 @@ def in_database(dataset: DatabaseDataset, columns: Sequence[str], rows: int) -> 
         return None
     if dialect is SQLITE:
         driver: Any = connection.connection.driver_connection
-        for name, (arguments, function) in _SQLITE_FUNCTIONS.items():
+        for name, (arguments, function) in SQLITE_FUNCTIONS.items():
             driver.create_function(name, arguments, _passing_nulls(function), deterministic=True)
     engine = DatabaseEngine(dataset, dialect, columns, rows)
     try:
@@ -88,4 +75,4 @@ def _dialect_of(connection: sa.Connection) -> Dialect | None:
 
 
 def _passing_nulls(function: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda value, *others: None if value is None else function(value, *others)
+    return lambda *values: None if None in values else function(*values)
