@@ -18,6 +18,15 @@ _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,18}")
 
 
+class MalformedError(UsageError):
+    def __init__(self, path: Path, line: int, problem: str) -> None:
+        super().__init__(path, line, problem)
+        self.path, self.line, self.problem = path, line, problem
+
+    def __str__(self) -> str:
+        return f"{self.path}, line {self.line}: {self.problem}"
+
+
 @dataclass
 class YamlFile:
     path: Path
@@ -36,7 +45,7 @@ class YamlFile:
             root = yaml.compose(text, yaml.SafeLoader)
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
-            raise UsageError(f"{path}, line {line}: this is not valid YAML: {error.problem}.") from None
+            raise MalformedError(path, line, f"this is not valid YAML: {error.problem}.") from None
         except yaml.YAMLError:
             raise UsageError(f"{path} is not a text file.") from None
         except RecursionError:
@@ -45,7 +54,7 @@ class YamlFile:
         return file
 
     def error(self, address: Sequence[str | int], problem: str) -> UsageError:
-        return UsageError(f"{self.path}, line {self.line(address)}: {problem}")
+        return MalformedError(self.path, self.line(address), problem)
 
     def line(self, address: Sequence[str | int]) -> int:
         """The line of the value at this address, or of the nearest one that holds it."""

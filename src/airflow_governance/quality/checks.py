@@ -26,6 +26,7 @@ class Check:
         columns, a window or a subquery. Its literals can be values of the data, so no result repeats it.
     :param passes: Whether the measured value is acceptable, among so many rows.
     :param known: The value, where the statistics already hold it.
+    :param is_aggregate: Whether the measure is an aggregate of the rows instead, which then shares their scan.
     """
 
     name: str
@@ -34,6 +35,7 @@ class Check:
     measure: Fragment = field(repr=False)
     passes: Callable[[float, int], bool] = field(default=is_zero, repr=False)
     known: int | None = None
+    is_aggregate: bool = False
 
 
 def run_checks(checks: Sequence[Check], engine: Engine, fallback: Callable[[], Engine]) -> list[CheckResult]:
@@ -64,8 +66,9 @@ def _one_scan(checks: Sequence[Check]) -> Sql:
     results, windows = [], list[exp.Expr]()
     for number, check in enumerate(checks):
         measure = tree_of(check.measure)
-        if isinstance(measure, exp.Query):
-            results.append(exp.alias_(measure.subquery(copy=False), f"m{number}", copy=False))
+        if check.is_aggregate or isinstance(measure, exp.Query):
+            value = measure.subquery(copy=False) if isinstance(measure, exp.Query) else measure
+            results.append(exp.alias_(value, f"m{number}", copy=False))
             continue
         count = exp.Count(this=exp.case().when(measure, exp.convert(1), copy=False))
         # A window can't stand inside an aggregate, and MariaDB miscounts one that stands inside an OR.

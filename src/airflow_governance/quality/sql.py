@@ -33,6 +33,20 @@ def column(name: str) -> exp.Column:
     return exp.Column(this=exp.Identifier(this=name, quoted=True))
 
 
+def call(function: str, *arguments: Any) -> exp.Anonymous:
+    """A call that sqlglot leaves as it is."""
+    return exp.Anonymous(this=function, expressions=[tree_of(each) for each in arguments])
+
+
+def verbatim(sql: str) -> exp.Var:
+    """SQL that is already rendered."""
+    return exp.Var(this=sql)
+
+
+def all_of(conditions: Sequence[Fragment]) -> exp.Expr:
+    return exp.and_(*map(tree_of, conditions), copy=False)
+
+
 def any_of(conditions: Sequence[Fragment]) -> Sql:
     return reduce(lambda either, one: Sql(":either OR (:one)", either=either, one=one), conditions, Sql("1 = 0"))
 

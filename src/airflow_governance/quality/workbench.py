@@ -13,6 +13,7 @@ import duckdb
 import pyarrow as pa
 from duckdb.func import ARROW
 from duckdb.sqltypes import VARCHAR
+from sqlglot import exp
 
 from airflow_governance.model.errors import GovernanceError
 from airflow_governance.quality.patterns import formats_of
@@ -29,18 +30,19 @@ class Workbench(ExitStack):
     """It starts when it is first needed. That takes as long as a small table does, so one serves a whole run.
 
     :param scratch: Where rows that don't fit in memory go, in a private folder. With none, all stay in memory.
+    :param readable: The files that it may read for itself.
     """
 
-    def __init__(self, scratch: Path | None = None) -> None:
+    def __init__(self, scratch: Path | None = None, readable: Sequence[str] = ()) -> None:
         super().__init__()
-        self._scratch = scratch
+        self._scratch, self._readable = scratch, readable
 
     @contextmanager
-    def session(self, widths: Sequence[float] = ()) -> Iterator[duckdb.DuckDBPyConnection]:
+    def session(self, widths: Sequence[float] = (), megabytes: int = _MEGABYTES) -> Iterator[duckdb.DuckDBPyConnection]:
         """A connection for a table whose columns are so many bytes wide. What is done in it is gone afterwards."""
         with self._database.cursor() as connection:
             if self._scratch:
-                megabytes = _MEGABYTES + sum(1 + int(_ROWS_IN_HAND * width) // 10**6 for width in widths)
+                megabytes += sum(1 + int(_ROWS_IN_HAND * width) // 10**6 for width in widths)
                 connection.execute(f"SET memory_limit = '{megabytes}MB'")
             yield connection
 
@@ -56,7 +58,10 @@ class Workbench(ExitStack):
                 "temp_directory": self.enter_context(_private_folder(self._scratch)) if self._scratch else "",
             }
         )
-        self.enter_context(database).execute(_LOCKED_DOWN)
+        self.enter_context(database)
+        if self._readable:
+            database.execute(f"SET allowed_paths = {exp.convert(list(self._readable)).sql('duckdb')}")
+        database.execute(_LOCKED_DOWN)
         database.create_function("format_of", _formats, [VARCHAR], VARCHAR, type=ARROW)
         return database
 

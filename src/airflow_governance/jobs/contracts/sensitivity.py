@@ -1,0 +1,102 @@
+"""What a contract says is sensitive, and what the data and the catalog say. A dataset is classified only if need be."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from airflow_governance.jobs.examining import Examination, examine, judge_columns
+from airflow_governance.jobs.opening import storable, without_identifiers
+from airflow_governance.jobs.scanning import register, scan
+from airflow_governance.jobs.upstream import examine_upstream
+from airflow_governance.jobs.withholding import guarded_columns
+from airflow_governance.jobs.workspace import Workspace
+from airflow_governance.model.errors import GovernanceError, UsageError
+from airflow_governance.model.names import fold
+from airflow_governance.model.tags import Label, Status, Tag
+from airflow_governance.policy.vocabulary import SENSITIVE
+from airflow_governance.quality.contracts.elements import Element
+from airflow_governance.quality.contracts.subjects import Subject
+
+_NOT_SENSITIVE = ("", "public", "internal", "none", "unclassified")
+_DECLARED = "declared in the contract"
+_ROWS_OF_A_FIRST_LOOK = 100_000
+
+
+class Sensitivity:
+    def __init__(self, workspace: Workspace, subject: Subject) -> None:
+        self._workspace, self._subject, self._dataset = workspace, subject, subject.dataset
+        self.examined: Examination | None = None
+
+    def record(self, contract_id: str) -> None:
+        """Put the dataset in the catalog, with a tag for each classification in the contract."""
+        declared = list(self._declared(contract_id))
+        description = storable(self._dataset.describe())
+        with self._workspace.writing() as session:
+            dataset_id = register(self._workspace, session, self._dataset, description)
+            known = session.tags.by_column(dataset_id, [tag.column for tag in declared]) if declared else {}
+            # A person's own tag has a reason and attributes to keep.
+            standing = {
+                (column, tag.label.identity)
+                for column, tags in known.items()
+                for tag in tags
+                if tag.status is Status.CONFIRMED and not tag.path
+            }
+            session.tags.confirm(dataset_id, [t for t in declared if (t.column, t.label.identity) not in standing])
+
+    def _declared(self, contract_id: str) -> Iterator[Tag]:
+        for element in self._subject.element.descendants():
+            label = self._label(element.get("classification", ""))
+            if label and (field := self._subject.relation.find(*element.column.names)):
+                yield Tag(field.name, label, Status.CONFIRMED, f"{_DECLARED} {contract_id}")
+
+    def _label(self, word: str) -> Label | None:
+        if not word.strip() or fold(word) == "public":
+            return None
+        try:
+            return self._workspace.policy.vocabulary.label(word)
+        except UsageError:
+            # Every organisation has its own words for the levels above `internal`.
+            return None if fold(word) in _NOT_SENSITIVE else Label(SENSITIVE)
+
+    def of(self, element: Element) -> str | None:
+        """Why a property's data is sensitive, if it is."""
+        self.examined = self.examined or examine(self._workspace, self._dataset)
+        tags = self.examined.tags[self._subject.relation.field(*element.column.names).name]
+        is_sensitive = self._workspace.policy.vocabulary.is_sensitive
+        found = [tag for tag in tags if tag.status.protects and is_sensitive(tag.label) and _bears_on(tag, element)]
+        return f"It is {'; '.join(f'{tag.label}: {tag.why}' for tag in found)}." if found else None
+
+    def may_show(self, value: float, columns: Sequence[str] | None) -> bool:
+        """:param columns: Those that the value could be a value of. None if they are not known."""
+        if not columns:
+            return columns is not None
+        # The largest of a column's values tends to be the one that strayed there.
+        return without_identifiers(str(value)) == str(value) and self._open_columns >= set(columns)
+
+    @cached_property
+    def _open_columns(self) -> set[str]:
+        workspace, policy = self._workspace, self._workspace.policy
+        try:
+            if self.examined:
+                scanned = self.examined.scan
+            else:
+                scanned = scan(workspace, self._dataset, most_rows=_ROWS_OF_A_FIRST_LOOK)
+                examine_upstream(workspace, scanned.dataset_id)
+        except GovernanceError:
+            return set()
+        with workspace.catalog.reading() as session:
+            tags, _ = judge_columns(session, policy.vocabulary, scanned)
+        labels = {column: [tag.label for tag in held if tag.status.protects] for column, held in tags.items()}
+        return {
+            column
+            for column, own in labels.items()
+            if not any(policy.vocabulary.is_sensitive(label) or policy.guards(label) for label in own)
+        } - guarded_columns(workspace, self._dataset, scanned)
+
+
+def _bears_on(tag: Tag, element: Element) -> bool:
+    """A tag is on a whole column, though it may be there for another of its fields."""
+    if element.is_column:
+        return True
+    step = element.path.removeprefix(element.column.name).replace("[]", "").rpartition(".")[2]
+    is_elsewhere = bool(tag.fields) and not any(fold(step) in fold(path) or "*" in path for path in tag.fields)
+    return not (tag.reason.startswith(_DECLARED) or (is_elsewhere and element.name))

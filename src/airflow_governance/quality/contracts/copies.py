@@ -1,0 +1,124 @@
+"""Rows in DuckDB, as checks see them and as SQL that people write sees them."""
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+
+import pyarrow as pa
+from sqlglot import exp
+
+from airflow_governance.model.errors import UsageError
+from airflow_governance.quality.contracts.elements import Element
+from airflow_governance.quality.contracts.fields import Field, Held
+from airflow_governance.quality.contracts.loading import POSITION, Loaded, slot
+from airflow_governance.quality.contracts.logical_types import FLAG, read_as_declared
+from airflow_governance.quality.contracts.relations import Relation, SelectEngine
+from airflow_governance.quality.contracts.spellings import ISO_MOMENT, PLAIN_NUMBER, usual_spelling
+from airflow_governance.quality.contracts.storage import Stored
+from airflow_governance.quality.contracts.subjects import Bench
+from airflow_governance.quality.dialects import DUCKDB
+from airflow_governance.quality.sql import Fragment, Sql, call, column, tree_of
+
+_SAMPLE = "SELECT :text FROM source WHERE :value IS NOT NULL LIMIT 2000"
+_OF_STORED = {
+    Stored.INTEGER: "integer",
+    Stored.DECIMAL: "number",
+    Stored.FLOAT: "number",
+    Stored.FLAG: "boolean",
+    Stored.DATE: "date",
+    Stored.TIMESTAMP: "timestamp",
+}
+_SHOWN_BY_TEXT = {
+    "integer": r" *-?(0|[1-9]\d{0,17}) *",
+    "number": r" *-?(0|[1-9]\d{0,14})?(\.\d+)?([eE][-+]?\d\d?)? *",
+    "date": r"\d{4}-\d\d-\d\d",
+    "timestamp": r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d.*)?",
+    "boolean": "(?i)true|false",
+}
+
+
+class Copy:
+    def __init__(self, element: Element, loaded: Loaded, bench: Bench) -> None:
+        self._element, self._loaded, self._bench = element, loaded, bench
+        self._whole = Relation(self._engine(f"({loaded.select})"), loaded.fields)
+        self._declared = {found.name: each for each in element.properties if (found := self._whole.find(*each.names))}
+        self._fields = [self._as_saved(field) for field in loaded.fields]
+
+    def relation(self, where: str | None = None) -> Relation:
+        return Relation(self._engine(self._rows(where)) if where else self._whole.engine, self._fields)
+
+    def table(self, where: str | None = None) -> str:
+        names = ", ".join(name for name, _ in self._typed)
+        return f"(SELECT {names} FROM {self._rows(where)})"
+
+    def _engine(self, rows: str) -> SelectEngine:
+        fields = self._loaded.fields
+        columns = [f"{POSITION} AS rowid", *(f"{slot(number)} AS c{number}" for number in range(len(fields)))]
+        return SelectEngine(self._bench.duckdb(), f"SELECT {', '.join(columns)} FROM {rows}", (f.name for f in fields))
+
+    def _rows(self, where: str | None) -> str:
+        typed = ", ".join(f"{value} AS {name}" for name, value in self._typed)
+        alias = column(self._element.name).sql("duckdb")
+        return f"(SELECT *, {typed} FROM ({self._loaded.select})) AS {alias} WHERE ({where or 'TRUE'})"
+
+    def _as_saved(self, field: Field) -> Field:
+        """A spreadsheet writes numbers and dates in the way of its country."""
+        declared = self._declared.get(field.name)
+        kind = declared.get("logicalType") if declared and field.held is Held.AS_CELLS else None
+        if kind not in ("integer", "number", "date", "timestamp"):
+            return field
+        sample = pa.array([text for (text,) in self._whole.engine.run(field.sql(_SAMPLE))], pa.string())
+        if kind in ("integer", "number"):
+            return replace(field, numbers=usual_spelling(sample, PLAIN_NUMBER))
+        return replace(field, moments=usual_spelling(sample, ISO_MOMENT))
+
+    @cached_property
+    def _typed(self) -> list[tuple[str, str]]:
+        """Each column's name and its typed value. Text takes the declared type, or else the one that all of it has."""
+        kinds = self._kinds()
+        typed = []
+        for number, field in enumerate(self._fields):
+            if declared := self._declared.get(field.name):
+                with suppress(UsageError):
+                    field = read_as_declared(field, declared)
+            value = tree_of(call("", _typed_value(field, kinds.get(field.name))))
+            for each in list(value.find_all(exp.Column)):
+                each.replace(column(slot(number).strip('"')))
+            typed.append((column(field.name.strip()).sql("duckdb"), DUCKDB.render(value)))
+        return typed
+
+    def _kinds(self) -> dict[str, str | None]:
+        kinds, undeclared = {}, []
+        for field in self._fields:
+            declared = self._declared.get(field.name)
+            if field.stored is not Stored.UNTYPED:
+                kinds[field.name] = None if field.held is Held.NATIVELY else _OF_STORED.get(field.stored)
+            elif declared and declared.get("logicalType"):
+                kinds[field.name] = declared.get("logicalType")
+            elif self._bench.is_named_in_sql(field.name):
+                undeclared.append(field)
+        for field in undeclared:
+            forms = [
+                call("BOOL_AND", field.sql("matches(:text, :form)", form=each)) for each in _SHOWN_BY_TEXT.values()
+            ]
+            (fits,) = self._whole.engine.run(Sql("SELECT :forms FROM source", forms=forms))
+            shown = (kind for kind, holds in zip(_SHOWN_BY_TEXT, fits, strict=True) if holds)
+            kinds[field.name] = "null" if fits[0] is None else next(shown, None)
+        return kinds
+
+
+def _typed_value(field: Field, kind: str | None) -> Fragment:
+    """A value that is not of the type is null, and fails the check of that type."""
+    if kind == "null":
+        return exp.null()
+    if kind == "integer":
+        whole = "CASE WHEN matches(:text, '-?[0-9]+') THEN TRY_CAST(:text AS BIGINT) WHEN :x = FLOOR(:x) THEN :y END"
+        return field.sql(whole, x=field.number, y=Sql("TRY_CAST(:x AS BIGINT)", x=field.number))
+    if kind == "number":
+        return field.number
+    if kind in ("date", "timestamp"):
+        moment = call("MAKE_TIMESTAMP", Sql("CAST(:x * 1000000 AS BIGINT)", x=field.seconds()))
+        return Sql("CAST(:x AS DATE)", x=moment) if kind == "date" else moment
+    if kind == "boolean":
+        return field.sql("CASE WHEN matches(:text, :form) THEN TRY_CAST(:text AS BOOLEAN) END", form=FLAG)
+    return field.text if field.held is Held.AS_JSON and field.stored is Stored.UNTYPED else field.value

@@ -1,0 +1,104 @@
+"""A column as SQL that gives its values as text, numbers or moments, however an engine holds them."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any
+
+from airflow_governance.quality.contracts.spellings import ISO_MOMENT, PLAIN_NUMBER, Spelling
+from airflow_governance.quality.contracts.storage import MOMENTS, NUMBERS, TEXTS, StorageType, Stored
+from airflow_governance.quality.sql import Fragment, Sql, call, column
+
+
+class Unmet(Exception):  # noqa: N818
+    """A check fails with nothing to measure: its column is missing, or is of another type."""
+
+
+class Held(Enum):
+    NATIVELY = auto()
+    AS_TEXT = auto()
+    AS_CELLS = auto()
+    """As the text of a CSV file, where an empty one is null."""
+    AS_JSON = auto()
+    BY_VALUE = auto()
+    """SQLite lets each value have a type of its own."""
+
+
+@dataclass(frozen=True)
+class Field:
+    """The spellings are how text is read. They don't apply to a column that is stored as numbers or moments."""
+
+    name: str
+    type: StorageType
+    held: Held
+    numbers: Spelling = PLAIN_NUMBER
+    moments: Spelling = ISO_MOMENT
+
+    def sql(self, template: str, **parts: Any) -> Sql:
+        """It can use the column as `:value`, which is null where the column is, and as `:text`."""
+        return Sql(template, value=self.value, text=self.text, **parts)
+
+    @property
+    def stored(self) -> Stored:
+        return self.type.stored
+
+    @property
+    def is_text(self) -> bool:
+        """Whether its values have to show what they are."""
+        return self.stored in TEXTS or self.held is Held.BY_VALUE
+
+    def expect(self, *kinds: Stored) -> None:
+        if not self.is_text and self.stored not in kinds:
+            raise Unmet(f"The column is stored as {self.stored}.")
+
+    @property
+    def value(self) -> Fragment:
+        return column(self.name)
+
+    @property
+    def text(self) -> Fragment:
+        if self.held is Held.AS_JSON:
+            return call("JSON_EXTRACT_STRING", self.value, "$")
+        return Sql("as_text(:x)", x=self.value)
+
+    @property
+    def key(self) -> Fragment:
+        """Equal only for equal values, whatever the column's collation is."""
+        is_exact = self.held is Held.NATIVELY and self.stored in (*NUMBERS, *MOMENTS, Stored.FLAG, Stored.BINARY)
+        return self.value if is_exact else Sql("as_key(:x)", x=self.text)
+
+    @property
+    def number(self) -> Fragment:
+        """Null where the value is not one."""
+        self.expect(*NUMBERS)
+        if self.held is Held.BY_VALUE:
+            template = "CASE WHEN :kind IN ('integer', 'real') THEN :value ELSE :parsed END"
+            return self.sql(template, kind=call("TYPEOF", self.value), parsed=self.numbers.number(self.text))
+        if not self._is_native(*NUMBERS):
+            return self.numbers.number(self.text)
+        return self.sql("as_written(:value)") if self.stored is Stored.FLOAT and self.type.bits < 64 else self.value
+
+    def seconds(self, offset: int = 0) -> Fragment:
+        """Since 1970, or null where the value is no moment. `offset` is that of values which name no zone."""
+        self.expect(*MOMENTS)
+        if not self._is_native(*MOMENTS):
+            return self.moments.seconds(self.text, offset)
+        return self.sql("(seconds(:value) - :offset)", offset=0 if self.type.has_zone else offset)
+
+    @property
+    def is_no_string(self) -> Fragment | None:
+        """Where single values have types, the condition that one is not a string."""
+        if self.held is Held.BY_VALUE:
+            return Sql(":kind NOT IN ('text', 'null')", kind=call("TYPEOF", self.value))
+        return Sql(":kind <> 'VARCHAR'", kind=call("JSON_TYPE", self.value)) if self.held is Held.AS_JSON else None
+
+    @property
+    def json(self) -> Fragment:
+        """For DuckDB. Null where the value is not JSON."""
+        if self.held is Held.AS_JSON:
+            return self.value
+        if self._is_native(Stored.LIST, Stored.STRUCT):
+            return call("TO_JSON", self.value)
+        return self.sql("CASE WHEN :is_valid THEN :text END", is_valid=call("JSON_VALID", self.text))
+
+    def _is_native(self, *kinds: Stored) -> bool:
+        return self.held is Held.NATIVELY and self.stored in kinds

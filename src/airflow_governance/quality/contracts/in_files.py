@@ -1,0 +1,50 @@
+"""An object whose data is in files."""
+
+from contextlib import closing
+from functools import cached_property
+
+from airflow_governance.datasets.files.dataset import FileDataset
+from airflow_governance.model.errors import UsageError
+from airflow_governance.quality.contracts.copies import Copy
+from airflow_governance.quality.contracts.elements import Element
+from airflow_governance.quality.contracts.loading import Loader, in_place
+from airflow_governance.quality.contracts.relations import Relation, run_in_duckdb
+from airflow_governance.quality.contracts.subjects import Bench, Subject, condition_of, tables_in, with_tables
+from airflow_governance.quality.engine import Rows
+
+
+class FileSubject(Subject):
+    dialect, home = "duckdb", None
+    dataset: FileDataset
+
+    def __init__(self, element: Element, dataset: FileDataset, bench: Bench) -> None:
+        super().__init__(element, dataset, bench)
+        self._where: str | None = None
+
+    @cached_property
+    def _copy(self) -> Copy:
+        if not (loaded := in_place(self.dataset)):
+            with closing(self.bench.batches_of(self.dataset)) as batches:
+                loaded = Loader(self.bench.duckdb(), self.dataset, self.bench.wants).load(batches)
+        return Copy(self.element, loaded, self.bench)
+
+    def where(self, condition: str) -> "FileSubject":
+        query = self.vetted(f"SELECT 1 WHERE ({condition}\n)")
+        tables = tables_in(query)
+        if not all(map(self.is_meant_by, tables)):
+            raise UsageError("`where` can read no table but the one that it filters.")
+        part = FileSubject(self.element, self.dataset, self.bench)
+        part._copy = self._copy
+        part._where = with_tables(condition_of(query), self.dialect, {id(each): self._copy.table() for each in tables})
+        return part
+
+    def _relation(self) -> Relation:
+        return self._copy.relation(self._where)
+
+    def table(self, home: str | None) -> str:
+        if home:
+            raise UsageError(f"The SQL runs in a database, and {self.element.name!r} is in a file.")
+        return self._copy.table(self._where)
+
+    def run(self, sql: str) -> Rows:
+        return run_in_duckdb(self.bench.duckdb(), sql)

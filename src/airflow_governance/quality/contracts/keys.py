@@ -1,0 +1,124 @@
+"""Repeated values, primary keys and relationships."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from sqlglot import exp
+
+from airflow_governance.model.errors import UsageError, did_you_mean
+from airflow_governance.quality.contracts.elements import Element
+from airflow_governance.quality.contracts.fields import Field, Held
+from airflow_governance.quality.contracts.relations import Relation
+from airflow_governance.quality.contracts.rules import Measure, Rule, rule_of
+from airflow_governance.quality.contracts.scope import Scope
+from airflow_governance.quality.contracts.storage import NUMBERS
+from airflow_governance.quality.dialects import DUCKDB, POSTGRES
+from airflow_governance.quality.sql import Fragment, Sql, all_of, tree_of, verbatim
+
+_QUALIFIED = re.compile(r"/?schema/([^/]+)/properties/([^/]+)")
+
+
+def repeats(relation: Relation, fields: Sequence[Field], counts_nulls: bool = False) -> Measure:
+    """The rows beyond the first of each value. A row with a null has no value, and so repeats none."""
+    keys, filled = [each.key for each in fields], _filled(fields)
+    repeated = Sql(":filled AND COUNT(*) OVER (PARTITION BY :keys) > 1", filled=filled, keys=keys)
+    rows = Sql("COUNT(*)" if counts_nulls else "COUNT(CASE WHEN :filled THEN 1 END)", filled=filled)
+    # DuckDB groups faster than it counts distinct values, and reads only those columns again.
+    if len(keys) == 1 and relation.engine.dialect is not DUCKDB:
+        distinct = Sql("COUNT(DISTINCT :key)", key=keys[0])
+    else:
+        groups = "(SELECT COUNT(*) FROM (SELECT 1 AS one FROM source WHERE :filled GROUP BY :keys) AS each_value)"
+        distinct = Sql(groups, filled=filled, keys=keys)
+    failing = Sql("NOT (:filled) OR (:repeated)", filled=filled, repeated=repeated) if counts_nulls else repeated
+    return Measure(relation, Sql(":rows - :different", rows=rows, different=distinct), failing, is_aggregate=True)
+
+
+def _filled(fields: Sequence[Field]) -> Fragment:
+    return all_of([each.sql(":value IS NOT NULL") for each in fields])
+
+
+def primary_key_rule(holder: Element, parts: Sequence[Element]) -> Rule:
+    def plan(scope: Scope) -> Measure:
+        relation = scope.inside(holder)
+        return repeats(relation, [relation.field(*each.names) for each in parts], counts_nulls=True)
+
+    names = ", ".join(each.name for each in parts)
+    return rule_of(parts[0] if len(parts) == 1 else holder, "primaryKey", f"({names}) is unique and never null", plan)
+
+
+def relationship_rule(element: Element, content: dict[str, Any]) -> Rule:
+    targets = _listed(content["to"])
+
+    def plan(scope: Scope) -> Measure:
+        holder, theirs = _resolved(targets, scope.objects)
+        parent = scope.whole(holder)
+        is_apart = parent.home != scope.subject.home or not (element.is_column or element.parent is None)
+        if element.parent:
+            relation, field = scope.locate(element)
+            ours: list[tuple[str, ...]] = [(field.name,)]
+        else:
+            relation, ours = scope.subject.relation, _resolved(_listed(content["from"]), [element])[1]
+        if len(ours) != len(theirs):
+            raise UsageError("A relationship needs as many columns in `from` as in `to`.")
+        # A statement that is nested in another can't bring its own parameters.
+        is_apart |= bool(getattr(parent.dataset, "parameters", None))
+        other = parent.relation
+        if is_apart or relation.engine.dialect is not other.engine.dialect:
+            relation, other = relation.in_duckdb(), other.in_duckdb()
+        pairs = [(relation.field(*one), other.field(*two)) for one, two in zip(ours, theirs, strict=True)]
+        orphaned = _orphaned(relation, other, pairs)
+        return Measure(relation, Sql("SELECT COUNT(*) FROM source WHERE :x", x=orphaned), orphaned)
+
+    rule = rule_of(element, "relationship", f"every value is in {', '.join(targets)}", plan)
+    return Rule(content["id"], rule.labels, element, rule.expected, plan) if "id" in content else rule
+
+
+def _listed(references: str | list[str]) -> list[str]:
+    return [references] if isinstance(references, str) else references
+
+
+def _resolved(references: Sequence[str], objects: Sequence[Element]) -> tuple[Element, list[tuple[str, ...]]]:
+    """The one object that the references point into, and the names of their columns."""
+    holders, columns = set(), []
+    for reference in references:
+        if "#" in reference:
+            raise UsageError("A relationship to another contract can't be checked.")
+        qualified = _QUALIFIED.fullmatch(reference)
+        steps = qualified.groups() if qualified else reference.split(".")
+        holder = next((each for each in objects if each.is_called(steps[0])), None)
+        if len(steps) != 2 or holder is None:
+            hint = did_you_mean(steps[0], (each.name for each in objects)) if holder is None else ""
+            raise UsageError(f"{reference} is not a column of {' or '.join(each.name for each in objects)}.{hint}")
+        holders.add(holder)
+        columns.append(holder.names_of(steps[1]))
+    if len(holders) > 1:
+        raise UsageError("The columns of a relationship's end have to be in one object.")
+    return holders.pop(), columns
+
+
+def _orphaned(relation: Relation, parent: Relation, pairs: Sequence[tuple[Field, Field]]) -> Fragment:
+    ours, theirs = zip(*(_comparable(*pair) for pair in pairs), strict=True)
+    named = [exp.alias_(tree_of(each), f"k{number}") for number, each in enumerate(theirs)]
+    keys = Sql(
+        "SELECT :keys FROM source WHERE :all", keys=named, all=all_of([Sql(":x IS NOT NULL", x=x) for x in theirs])
+    )
+    parents = verbatim(f"({parent.engine.statement(keys)[0]}) AS parents")
+    # Each database makes a join of only one of these two forms, and runs the other once for every row.
+    if relation.engine.dialect in (DUCKDB, POSTGRES):
+        equal = all_of([Sql(f"parents.k{number} = :x", x=each) for number, each in enumerate(ours)])
+        lacks = Sql("NOT EXISTS (SELECT 1 FROM :parents WHERE :equal)", parents=parents, equal=equal)
+    else:
+        key = exp.Tuple(expressions=[tree_of(each) for each in ours])
+        lacks = Sql("NOT COALESCE(:key IN (SELECT * FROM :parents), FALSE)", key=key, parents=parents)
+    return Sql(":filled AND :lacks", filled=_filled([one for one, _ in pairs]), lacks=lacks)
+
+
+def _comparable(one: Field, other: Field) -> tuple[Fragment, Fragment]:
+    if one.held is other.held is Held.NATIVELY and one.stored is other.stored:
+        return one.key, other.key
+    # A float holds a whole number that pandas has met beside a null.
+    kinds = {one.stored, other.stored}
+    if kinds & {*NUMBERS[1:]} and all(each.is_text or each.stored in NUMBERS for each in (one, other)):
+        return one.number, other.number
+    return Sql("as_key(:x)", x=one.text), Sql("as_key(:x)", x=other.text)

@@ -1,0 +1,81 @@
+"""Whether a column is of a logical type. Text is judged by its values, and any other column by what it is stored as."""
+
+from dataclasses import replace
+
+from airflow_governance.quality.contracts.elements import Element
+from airflow_governance.quality.contracts.fields import Field, Held
+from airflow_governance.quality.contracts.nesting import is_shaped
+from airflow_governance.quality.contracts.relations import Relation
+from airflow_governance.quality.contracts.rules import Measure, Verdict, counting
+from airflow_governance.quality.contracts.spellings import spelling_of
+from airflow_governance.quality.contracts.storage import MOMENTS, NUMBERS, Stored
+from airflow_governance.quality.sql import Fragment, Sql
+
+FLAG = "[Tt]rue|TRUE|[Ff]alse|FALSE|0|1"
+SHAPES = {"object": "OBJECT", "map": "OBJECT", "array": "ARRAY", "vector": "ARRAY"}
+_TIME = r"(?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?(?:Z|[-+][\d:]{2,5})?)?"
+_STORED_AS = {
+    "string": (),
+    "integer": NUMBERS,
+    "number": NUMBERS,
+    # MySQL and SQLite keep booleans as 0 and 1.
+    "boolean": (Stored.FLAG, Stored.INTEGER),
+    # Version 3.0 of the standard has only `date`, for both.
+    "date": MOMENTS,
+    "timestamp": MOMENTS,
+    "time": (Stored.TIME,),
+    **{kind: (Stored.LIST if shape == "ARRAY" else Stored.STRUCT,) for kind, shape in SHAPES.items()},
+}
+_NUMBER_HINT = "A number has a decimal point and no other marks, unless a CSV file's whole column is spelt alike."
+_MOMENT_HINT = "Dates are read as ISO 8601. For another spelling, give logicalTypeOptions.format, such as dd/MM/yyyy."
+_HINTS = {"number": _NUMBER_HINT, "date": _MOMENT_HINT, "timestamp": _MOMENT_HINT}
+
+
+def read_as_declared(field: Field, element: Element) -> Field:
+    spelling = element.options.get("format") if element.get("logicalType") in ("date", "timestamp", "time") else None
+    # SQLite's dates are text too, in the one spelling that its drivers write.
+    is_spelt = spelling and field.is_text and field.stored not in (*MOMENTS, Stored.TIME)
+    return replace(field, moments=spelling_of(str(spelling))) if is_spelt else field
+
+
+def of_type(relation: Relation, field: Field, kind: str) -> Measure | Verdict:
+    field.expect(*_STORED_AS[kind])
+    if kind in SHAPES and field.is_text:
+        if field.stored is Stored.DOCUMENT and field.held is Held.NATIVELY:
+            opening = r"^\s*(?:null|\[)" if SHAPES[kind] == "ARRAY" else r"^\s*(?:null|\{)"
+            return counting(relation, field.sql("NOT has_match(:text, :opening)", opening=opening))
+        relation = relation.in_duckdb()
+        field = relation.fields[field.name]
+    condition = misfit(field, kind)
+    hint = _HINTS.get(kind) if field.is_text and not field.moments.form else None
+    return Verdict(value=0) if condition is None else counting(relation, condition, hint)
+
+
+def misfit(field: Field, kind: str) -> Fragment | None:
+    """The condition that a value is not of the type. None where what it is stored as settles that."""
+    if kind == "string":
+        return field.is_no_string
+    if kind in ("integer", "number"):
+        return _not_a_number(field, is_whole=kind == "integer")
+    if kind == "boolean" and (field.is_text or field.stored is Stored.INTEGER):
+        return field.sql("NOT matches(:text, :form)", form=FLAG)
+    if not field.is_text:
+        return None
+    if kind in SHAPES:
+        return _unless(field, is_shaped(field, SHAPES[kind]))
+    if kind == "time" and not field.moments.form:
+        return field.sql("NOT matches(:text, :form)", form=_TIME)
+    return _unless(field, Sql(":x IS NOT NULL", x=field.moments.number(field.text)))
+
+
+def _not_a_number(field: Field, is_whole: bool) -> Fragment | None:
+    exact = (Stored.INTEGER,) if is_whole else (Stored.INTEGER, Stored.DECIMAL)
+    if not field.is_text and field.stored in exact:
+        return None
+    # This is false for NaN and the infinities.
+    is_finite = "ABS(:x * 1e0) <= 1.7976931348623157e308"
+    return _unless(field, Sql(f"{is_finite} AND :x = round_down(:x)" if is_whole else is_finite, x=field.number))
+
+
+def _unless(field: Field, condition: Fragment) -> Sql:
+    return field.sql(":value IS NOT NULL AND NOT COALESCE(:fits, FALSE)", fits=condition)

@@ -1,0 +1,97 @@
+"""How text spells numbers and moments: as a contract's `format` says, or as a spreadsheet saved the whole column."""
+
+import calendar
+import re
+from dataclasses import dataclass
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from airflow_governance.model.errors import UsageError
+from airflow_governance.quality.notations import Family, Notation, notation_of, share
+from airflow_governance.quality.sql import Fragment, Sql
+
+ZONE = r":\d\d(?:\.\d+)?(?:Z| UTC|[-+][\d:]{2,5}) *$"
+_OFFSET = r"^.*:[0-9.]+([-+])([0-9][0-9]):?([0-9][0-9]|) *$"
+_SECONDS = """(:clock - CASE WHEN matches(:x, :offset_form) THEN
+        CAST(rewritten(:x, :offset_form, :hours) AS DOUBLE) * 3600
+        + CAST(rewritten(:x, :offset_form, :minutes) AS DOUBLE) * 60
+    WHEN has_match(:x, :zone) THEN 0 ELSE :usual END)"""
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """:param form: A pattern that every value has to match."""
+
+    notation: Notation
+    form: str | None = None
+
+    def number(self, text: Fragment) -> Sql:
+        """Null for text that is spelt in another way. A moment is the seconds that its clock shows."""
+        number = self.notation.number(text)
+        return Sql("CASE WHEN matches(:x, :y) THEN :z END", x=text, y=self.form, z=number) if self.form else number
+
+    def seconds(self, text: Fragment, usual_offset: int) -> Sql:
+        offsets = {"offset_form": _OFFSET, "hours": r"\1\2", "minutes": r"\1\3.0", "usual": usual_offset}
+        # A sign alone is no number, so hours without minutes get them first.
+        full = Sql("rewritten(:x, :y, :z)", x=text, y=r"^(.*:[0-9.]+[-+][0-9][0-9]) *$", z=r"\1:00")
+        return Sql(_SECONDS, x=full, clock=self.number(text), zone=ZONE, **offsets)
+
+
+PLAIN_NUMBER, ISO_MOMENT = Spelling(Notation(Family.NUMBER)), Spelling(Notation(Family.MOMENT))
+
+
+def usual_spelling(sample: pa.Array, plain: Spelling) -> Spelling:
+    """Another spelling is taken only where no value has the plain one. Beside that, it is a fault."""
+    sample = pc.utf8_trim(sample, " ")
+    is_number = plain is PLAIN_NUMBER
+    telling = sample.filter(pc.invert(pc.match_substring_regex(sample, r"^[-+]?\d{1,3}$"))) if is_number else sample
+    if share(telling, r"[-+]?\d*\.\d+" if is_number else r"\d{4}-\d\d-\d\d.*") and not share(telling, r".*,.*\..*"):
+        return plain
+    found = notation_of(sample.filter(pc.match_substring(sample, ",")) if is_number else sample)
+    return Spelling(found) if found and found.family is plain.notation.family else plain
+
+
+_MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()  # noqa: SIM905
+_TWO, _ONE_OR_TWO = "[0-9][0-9]", "[0-9][0-9]?"
+_LETTERS = {
+    **dict.fromkeys(("yyyy", "YYYY", "uuuu", "%Y"), ("year", "[0-9]{4}")),
+    **dict.fromkeys(("MMM", "%b"), ("month", "|".join(_MONTHS))),
+    **dict.fromkeys(("MMMM", "%B"), ("month", "|".join(calendar.month_name[1:]))),
+    **dict.fromkeys(("MM", "%m"), ("month", _TWO)),
+    **dict.fromkeys(("dd", "DD", "%d"), ("day", _TWO)),
+    **dict.fromkeys(("HH", "%H"), ("hour", _TWO)),
+    **dict.fromkeys(("mm", "%M"), ("minute", _TWO)),
+    **dict.fromkeys(("ss", "%S"), ("second", _TWO)),
+    **dict.fromkeys(("Z", "X", "XX", "XXX", "x", "xx", "xxx", "%z"), ("zone", "Z|[-+][0-9:]{2,5}")),
+    **{"S" * digits: ("fraction", f"[0-9]{{{digits}}}") for digits in range(1, 10)},
+    "%f": ("fraction", "[0-9]{1,6}"),
+    "M": ("month", _ONE_OR_TWO),
+    "d": ("day", _ONE_OR_TWO),
+    "H": ("hour", _ONE_OR_TWO),
+}
+_TOKEN = re.compile(r"'[^']*'|%.|([A-Za-z])\1*|.", re.DOTALL)
+_PADDING = (
+    (r"^([0-9]{4})-([0-9]-)", r"\1-0\2"),
+    (r"^([-0-9]{7})-([0-9] )", r"\1-0\2"),
+    (r"^([-0-9]{10}) ([0-9]:)", r"\1 0\2"),
+)
+_UNSTATED = {"year": "1970", "month": "01", "day": "01", "hour": "00", "minute": "00", "second": "00", "zone": ""}
+
+
+def spelling_of(date_format: str) -> Spelling:
+    """From a pattern of Java's DateTimeFormatter, as the standard has it, or of strftime."""
+    form, groups = "", dict[str, str]()
+    for token in (found[0] for found in _TOKEN.finditer(date_format)):
+        if token in _LETTERS and _LETTERS[token][0] not in groups:
+            part, pattern = _LETTERS[token]
+            groups[part] = f"\\{len(groups) + 1}"
+            form += f"({pattern})"
+        elif token != "T" and (token[0].isalpha() or token[0] == "%"):
+            raise UsageError(f"{token!r} in a date's format is not supported.")
+        else:
+            form += re.escape(token.strip("'"))
+    iso = "{year}-{month}-{day} {hour}:{minute}:{second}{zone}".format_map(_UNSTATED | groups)
+    names = enumerate(_MONTHS if "(Jan" in form else (), 1)
+    months = ((rf"^([0-9]+)-{name}[a-z]*-", rf"\1-{number:02}-") for number, name in names)
+    return Spelling(Notation(Family.MOMENT, ((f"^{form}$", iso), *months, *_PADDING)), form)

@@ -1,0 +1,90 @@
+"""Quality rules of the type `sql`."""
+
+import math
+import re
+from collections.abc import Mapping
+from decimal import Decimal
+from typing import Any
+
+from sqlglot import exp
+
+from airflow_governance.model.errors import GovernanceError, UsageError
+from airflow_governance.model.names import fold
+from airflow_governance.quality.contracts.comparisons import Comparison
+from airflow_governance.quality.contracts.elements import Element
+from airflow_governance.quality.contracts.provenance import columns_behind
+from airflow_governance.quality.contracts.rules import Plan, Verdict
+from airflow_governance.quality.contracts.scope import Scope
+from airflow_governance.quality.contracts.subjects import Subject, tables_in, with_tables
+from airflow_governance.quality.engine import Rows
+from airflow_governance.quality.sql import column
+
+_PLACEHOLDER = re.compile(r"""(?:\$?\{schema\}\.)?(["`']?)\$?\{(?:(object|table|model)|property|column|field)\}\1""")
+
+
+def sql_rule(element: Element, rule: Mapping[str, Any]) -> tuple[str, Plan]:
+    """What is expected, and the plan."""
+    comparison = Comparison(rule)
+
+    def plan(scope: Scope) -> Verdict:
+        subject = scope.subject
+        sql = _PLACEHOLDER.sub(lambda found: _name(found, scope, element), rule["query"])
+        query = subject.vetted(sql)
+        tables = tables_in(query)
+        subjects = {id(each): _subject_of(each, scope) for each in tables}
+        is_own = all(each is subject for each in subjects.values())
+        columns = columns_behind(query, list(subject.relation.fields))
+        named = {fold(each.name) for each in query.find_all(exp.Column)}
+        if isinstance(query, exp.Select) and not query.args.get("limit"):
+            query.limit(2, copy=False)
+        replacements = {table: each.table(subject.home) for table, each in subjects.items() if each}
+        try:
+            found = _one_value(subject.run(with_tables(query, subject.dialect, replacements)))
+        except GovernanceError:
+            # A column that the contract promises and the data lacks is the data's fault.
+            for promised in (each for each in subject.element.properties if named & {*map(fold, each.names)}):
+                subject.relation.field(*promised.names)
+            raise
+        reveals = () if isinstance(found, bool) or not columns else columns if is_own else None
+        value = float(found) if isinstance(found, float) or found != int(found) else int(found)
+        return Verdict(comparison(value), value, reveals=reveals, sql=sql)
+
+    return f"the query's value is {comparison}", plan
+
+
+def _name(found: re.Match[str], scope: Scope, element: Element) -> str:
+    subject = scope.subject
+    if found[2]:
+        name = subject.element.names[0].rpartition(".")[2]
+    elif element.parent is None:
+        raise UsageError("The query has a placeholder for a property, and the rule belongs to an object.")
+    else:
+        name = subject.relation.field(*element.column.names).name
+        name = name if subject.home else name.strip()
+    if found[1] == "'":
+        return exp.Literal.string(name).sql(subject.dialect)
+    if not (found[2] or element.is_column):
+        raise UsageError("A nested property has no placeholder. Write its path in the query.")
+    return column(name).sql(subject.dialect)
+
+
+def _subject_of(table: exp.Table, scope: Scope) -> Subject | None:
+    """The data of the contract's object that a table stands for. None for another table of the database."""
+    if scope.subject.is_meant_by(table):
+        return scope.subject
+    named = (each for each in scope.objects if each is not scope.subject.element and each.is_called(table.name))
+    found = next((subject for subject in map(scope.whole, named) if subject.is_meant_by(table)), None)
+    if found is None and scope.subject.home is None:
+        raise UsageError(f"The SQL can read only the contract's objects: {', '.join(o.name for o in scope.objects)}.")
+    return found
+
+
+def _one_value(rows: Rows) -> float | Decimal:
+    if len(rows) != 1 or len(rows[0]) != 1:
+        got = "no row" if not rows else "several rows" if len(rows) > 1 else "several columns"
+        raise GovernanceError(f"The query gave {got}. It has to give one number or boolean.")
+    ((value,),) = rows
+    if not isinstance(value, int | float | Decimal) or not math.isfinite(value):
+        got = "NULL" if value is None else "something else"
+        raise GovernanceError(f"The query gave {got}. It has to give one number or boolean.")
+    return value

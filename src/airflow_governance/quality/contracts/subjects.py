@@ -1,0 +1,96 @@
+"""One object of a contract with the data that it is tested on."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import duckdb
+from sqlglot import exp
+from sqlglot.optimizer.scope import traverse_scope
+
+from airflow_governance.datasets.dataset import Batches, Dataset
+from airflow_governance.model.errors import UsageError
+from airflow_governance.model.names import fold
+from airflow_governance.quality.contracts.elements import Element
+from airflow_governance.quality.contracts.read_only import rendered, vetted
+from airflow_governance.quality.contracts.relations import Relation
+from airflow_governance.quality.engine import Rows
+from airflow_governance.quality.sql import verbatim
+
+
+@dataclass(frozen=True)
+class Bench:
+    """What the subjects of one test share."""
+
+    duckdb: Callable[[], duckdb.DuckDBPyConnection]
+    batches_of: Callable[[Dataset], Batches]
+    wants: Callable[[str], bool]
+    """Whether any rule could read a column of this name."""
+    is_named_in_sql: Callable[[str], bool]
+
+
+class Subject(ABC):
+    dialect: str
+    home: str | None
+    """The connection on which its SQL runs. None for DuckDB."""
+
+    def __init__(self, element: Element, dataset: Dataset, bench: Bench) -> None:
+        self.element, self.dataset, self.bench = element, dataset, bench
+
+    @cached_property
+    def relation(self) -> Relation:
+        return self._relation()
+
+    @abstractmethod
+    def _relation(self) -> Relation: ...
+
+    @abstractmethod
+    def where(self, condition: str) -> "Subject":
+        """The rows that meet a SQL condition."""
+
+    @abstractmethod
+    def table(self, home: str | None) -> str:
+        """Its rows with their own names and types, for the FROM of SQL that runs on this connection."""
+
+    @abstractmethod
+    def run(self, sql: str) -> Rows: ...
+
+    def unsafe_among(self, called: Collection[str], dotted: Collection[str]) -> Collection[str]:
+        return ()
+
+    def vetted(self, sql: str) -> exp.Query:
+        return vetted(sql, self.dialect, self.unsafe_among)
+
+    def is_meant_by(self, table: exp.Table) -> bool:
+        names = (*self.element.names, self.element.names[0].rpartition(".")[2], self.dataset.table)
+        return fold(table.name) in map(fold, names)
+
+
+def tables_in(query: exp.Expr) -> list[exp.Table]:
+    """Those that it names, but for its own WITH clauses."""
+    tables = []
+    for scope in traverse_scope(query):
+        own = {*map(fold, scope.cte_sources)}
+        named = (each for each in scope.tables if isinstance(each.this, exp.Identifier))
+        tables += [each for each in named if each.db or fold(each.name) not in own]
+    return list({id(each): each for each in tables}.values())
+
+
+def with_tables(query: exp.Expr, dialect: str, replacements: Mapping[int, str]) -> str:
+    """The SQL with other rows in place of some of its tables, which are given by `id`. It uses the tree up."""
+    for table in list(query.find_all(exp.Table)):
+        if sql := replacements.get(id(table)):
+            alias = table.args.get("alias") or exp.TableAlias(this=table.this)
+            for key, value in {"this": verbatim(sql), "db": None, "catalog": None, "alias": alias}.items():
+                table.set(key, value)
+    return rendered(query, dialect)
+
+
+def condition_of(query: exp.Expr) -> exp.Expr:
+    """What was put in the brackets of `SELECT 1 WHERE (...)`."""
+    where = query.args.get("where")
+    if where is None or sum(map(bool, query.args.values())) != 2:
+        raise UsageError("`where` has to be one condition.")
+    condition: exp.Expr = where.this
+    return condition
