@@ -9,7 +9,7 @@ from airflow_governance.model.errors import FailedCheckError, GovernanceError, U
 from airflow_governance.model.gates import listed
 from airflow_governance.model.quality import CheckResult, Outcome
 from airflow_governance.model.results import DatasetReport
-from airflow_governance.model.sources import File, Query, Source
+from airflow_governance.model.sources import File, Query, Source, SourceLike, as_source
 
 Row = Mapping[str, str | None]
 SHOWN_ROWS, _MOST_SHOWN_ROWS = 5, 100
@@ -29,6 +29,13 @@ class Reporting:
     exceptions: Source | None = None
     failed_rows: int = SHOWN_ROWS
     audience: str | None = None
+
+    @classmethod
+    def of(
+        cls, junit: SourceLike | None, exceptions: SourceLike | None, failed_rows: int, audience: str | None
+    ) -> "Reporting":
+        report, rows = (None if each is None else as_source(each) for each in (junit, exceptions))
+        return cls(report, rows, failed_rows, audience)
 
     def check(self, is_of_several: bool) -> None:
         """:param is_of_several: Whether the run has more than one dataset."""

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from airflow_governance.model.checks import SHOWN_ROWS, CheckRun, Reporting
-from airflow_governance.model.sources import SourceLike, as_source
+from airflow_governance.model.sources import SourceLike
 from airflow_governance.operators.base import GovernanceOperator
 
 if TYPE_CHECKING:
@@ -57,8 +57,7 @@ class CheckingOperator(GovernanceOperator):
     def run_job(self, workspace: Workspace, context: Context) -> dict[str, Any]:
         from airflow_governance.reports.checks_text import check_tables
 
-        junit, exceptions = (None if each is None else as_source(each) for each in (self.junit, self.exceptions))
-        reporting = Reporting(junit, exceptions, self.failed_rows, self.audience)
+        reporting = Reporting.of(self.junit, self.exceptions, self.failed_rows, self.audience)
         run = self._run = self.run_checks(workspace, context, reporting)
         self.show(check_tables(run))
         run.raise_unless_passed()

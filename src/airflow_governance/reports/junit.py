@@ -40,9 +40,11 @@ def _case(dataset: CheckedDataset, position: int) -> TestCase:
     case = _test(check.name, dataset.name, check.column)
     facts = {"Expected": check.description, "Measured": measured(check), "Problem": check.problem}
     message = "; ".join(f"{heading}: {fact}" for heading, fact in facts.items() if fact)
-    withheld = check.status is Outcome.FAILED and dataset.withheld and f"Failed rows are withheld. {dataset.withheld}"
+    withheld = dataset.withheld if check.status is Outcome.FAILED else None
     rows = as_log_text(failed_rows(dataset, position)) if position in dataset.samples else None
-    details = _text("\n\n".join(filter(None, [message, check.sql, rows, withheld])))
+    details = _text(
+        "\n\n".join(filter(None, [message, check.sql, rows, withheld and f"Rows are withheld. {withheld}"]))
+    )
     if check.status is Outcome.PASSED:
         case.system_out = details
     elif check.status is Outcome.FAILED and check.is_mild:

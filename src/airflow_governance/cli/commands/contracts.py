@@ -8,7 +8,7 @@ from airflow_governance.cli.output import Output
 from airflow_governance.hooks.installation import Installation
 from airflow_governance.hooks.settings import scratch_folder
 from airflow_governance.jobs.contracts import registry
-from airflow_governance.model.errors import FailedCheckError, UsageError
+from airflow_governance.model.errors import FailedCheckError
 from airflow_governance.model.registry import RegisteredContract
 from airflow_governance.quality.contracts.contract import Contract
 from airflow_governance.quality.contracts.diff import changes_between
@@ -59,8 +59,6 @@ def contract_draft(arguments: Namespace, output: Output) -> None:
     from airflow_governance.jobs.contracts.drafting import draft
 
     path = arguments.output and Path(arguments.output)
-    if path and path.exists():
-        raise UsageError(f"{path} is there already, and a draft replaces nothing.")
     source = source_of(arguments.source, arguments)
     contract = draft(workspace_of(arguments, output), source, arguments.id, path, scratch_folder())
     output.show([plain(f"The draft is in {path}.") if path else registry_text.Verbatim(contract.text)])

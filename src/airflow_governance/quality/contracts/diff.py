@@ -14,8 +14,8 @@ _TYPES = ("logicalType", "physicalType")
 _CONSTRAINTS = ("enum", "relationships", "primaryKeyPosition", "map")
 _PROSE = ("id", "name", "description", "businessImpact", "tags", "authoritativeDefinitions", "customProperties")
 _NOT_MEASURED = (*_PROSE, "dimension", "method", "scheduler", "schedule", "driver")
-_COMPARED_APART = (*_FLAGS, *_TYPES, *_CONSTRAINTS, "name", "physicalName", "classification")
-_COMPARED_APART += ("logicalTypeOptions", "properties", "items", "quality")
+_PARTS = ("logicalTypeOptions", "properties", "items", "quality")
+_COMPARED_APART = (*_FLAGS, *_TYPES, *_CONSTRAINTS, *_PARTS, "name", "physicalName", "classification")
 
 
 def changes_between(old: Contract, new: Contract) -> list[ContractChange]:

@@ -1,0 +1,68 @@
+"""The schedules in a contract's file. DAG files are parsed constantly, so the rest is left for the task to judge."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import yaml
+from airflow.sdk import CronTriggerTimetable
+
+from airflow_governance.model.errors import UsageError
+from airflow_governance.model.limits import MAX_POLICY_BYTES
+
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_HOLDERS = ("schema", "properties", "items", "quality", "slaProperties")
+
+
+def crons_in(path: Path) -> dict[str, list[str]]:
+    """Each cron expression, with the rules that are left to the others. A rule with no schedule runs on all."""
+    names = defaultdict[str | None, set[str]](set)
+    for part in _parts(_content(path), seen=set()):
+        name = part.get("id", part.get("name"))
+        names[_cron(part, name)].update([name] if isinstance(name, str) else [])
+    unscheduled = names.pop(None, set())
+    scheduled = set[str]().union(*names.values())
+    return {str(cron): sorted(scheduled - own - unscheduled) for cron, own in names.items()}
+
+
+def _content(path: Path) -> dict[str, Any]:
+    """A parser's own message would quote the file."""
+    try:
+        if path.stat().st_size > MAX_POLICY_BYTES:
+            raise UsageError(f"it has more than {MAX_POLICY_BYTES:,} bytes.")
+        text = _decoded(path.read_bytes())
+        content = json.loads(text) if path.suffix.lower() == ".json" else yaml.load(text, _LOADER)
+    except OSError as error:
+        raise UsageError(f"it can't be read: {error.strerror}.") from None
+    except (yaml.YAMLError, ValueError, RecursionError):
+        raise UsageError("it is not valid YAML or JSON. `governance contract validate` gives the line.") from None
+    if not isinstance(content, dict):
+        raise UsageError("it is not a contract.")
+    return content
+
+
+def _decoded(content: bytes) -> str:
+    return content.decode(json.detect_encoding(content), errors="replace")
+
+
+def _parts(value: Any, seen: set[int]) -> Iterator[dict[str, Any]]:
+    """:param seen: With aliases, a part can be in many places, or within itself."""
+    if isinstance(value, dict | list) and id(value) not in seen:
+        seen.add(id(value))
+        if isinstance(value, dict):
+            yield value
+        for inner in map(value.get, _HOLDERS) if isinstance(value, dict) else value:
+            yield from _parts(inner, seen)
+
+
+def _cron(part: dict[str, Any], name: object) -> str | None:
+    if part.get("schedule") is None:
+        return None
+    cron = " ".join(str(part["schedule"]).split())
+    try:
+        CronTriggerTimetable(cron, timezone="UTC").validate()
+    except Exception:
+        raise UsageError(f"the schedule of {repr(name) if name else 'a rule'} is not a cron expression.") from None
+    return cron
