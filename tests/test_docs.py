@@ -31,3 +31,10 @@ def test_the_dag_in_the_readme_runs(site, airflow):
     airflow.add_dag(example("README.md", "python").replace("/data", str(site.folder)))
     airflow.test("patients")
     assert is_token(read_columns(site.folder / "masked/people.parquet")["ssn"][0])
+
+
+def test_the_pandas_example_runs(site):
+    site.write("people.csv", PEOPLE)
+    exec(example("docs/pandas.md", "python"), names := {})
+    assert names["masked"]["ssn"].tolist() == names["first"]["ssn"].tolist()
+    assert is_token(names["first"]["ssn"][0])

@@ -14,7 +14,7 @@ from airflow.sdk import DAG, Asset, ObjectStoragePath
 from openlineage.client.event_v2 import Dataset
 from openlineage.client.facet_v2 import sql_job
 
-from airflow_governance import Table
+from airflow_governance import Table, frames
 from tests.support.tasks import Calling, run, run_python, run_sql, task
 
 
@@ -253,3 +253,10 @@ def test_a_dump_that_is_loaded_into_another_database(site, db, postgres_server, 
 
     run_python(work)
     assert "a" in masked(conn_id="other")
+
+
+@pytest.mark.parametrize("source", [Table("people", "db"), "people.csv"])
+def test_what_a_task_reads_as_a_frame_passes_on_its_tags(site, result, masked, source):
+    site.hook.tag(site.write("people.csv", "alpha,plain\nx,y\n"), "alpha", "PII")
+    run_python(lambda: PostgresHook("db").insert_rows("result", frames.read(source)[["alpha", "plain"]].values))
+    assert "a" in masked()

@@ -148,9 +148,10 @@ def test_a_partition_from_before_a_change_of_key_is_not_decrypted_wrongly(site, 
     governance("key", "rotate")
     site.rules("{when: {data_class: ssn}, mask: {encrypt_format: {key_version: 2}}}")
     site.mask("a.csv", "out/2027-01-02.csv")
-    governance("decrypt", "out/2027-01-02.csv", "c.csv", "--policy", "policy.yaml")
-    for source in ("out/2027-01-01.csv", "out/*.csv"):
-        assert "'ssn' was written by" in governance("decrypt", source, "c.csv", "--policy", "policy.yaml", status=2)
+    for source in ("out/2027-01-01.csv", "out/2027-01-02.csv"):
+        governance("decrypt", source, "c.csv", "--policy", "policy.yaml")
+        assert "312-58-7741" in (site.folder / "c.csv").read_text()
+    assert "'ssn' was written by" in governance("decrypt", "out/*.csv", "c.csv", "--policy", "policy.yaml", status=2)
 
 
 @pytest.mark.parametrize("mask", ["encrypt", "encrypt_deterministic"])

@@ -148,3 +148,9 @@ def test_a_row_of_nulls_and_odd_times_survive_a_text_copy(site):
     pq.write_table(pa.table(times), "a.parquet")
     site.mask("a.parquet", "b.csv")
     assert site.mask("b.csv") == {"at": ['["1970-01-01 00:00:00.000000001"]', None], "took": ["1 ns", None]}
+
+
+def test_a_stray_fails_the_run_if_that_is_preferred(site, governance):
+    site.write("a.csv", "id,status\n" + "1,open\n" * 200_000 + "2,to kim@example.org\n")
+    assert "'status' holds a stray" in governance("mask", "a.csv", "b.csv", "--fail-on-strays", status=1)
+    assert not (site.folder / "b.csv").exists()

@@ -37,7 +37,7 @@ def people(site):
         ("policies: {a: {rules: [{when: {classification: pii}, mask: drop}]}}", "Did you mean 'PII'"),
         ("policies: {a: {rules: [{when: {term: Contact, audience: x}, mask: drop}]}}", "no audience 'x'"),
         ("policies: {a: {rules: [{when: {column: ssn}, mask: keep}]}}", "`keep` by column needs a `dataset`"),
-        ("policies: {a: {rules: [{when: {column: ssn}}]}}", "either `mask` or `deny: true`"),
+        ("policies: {a: {rules: [{when: {column: ssn}}]}}", "one of `mask`, `rows` and `deny: true`"),
         ("policies: {a: {rules: [{when: {column: ssn}, deny: yes}]}}", "'deny' should be a valid boolean"),
         ("policies: {a: {rules: [{when: {column: []}, mask: drop}]}}", "'column' is empty"),
         ("policies: {a: {rules: [{when: {dataset: x}, mask: drop}]}}", "needs a column"),

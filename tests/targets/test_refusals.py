@@ -22,7 +22,11 @@ def test_every_misfit_is_named_and_the_yaml_makes_the_plan_fit(site, db):
         "id,phone,email,ssn,first_name,extra: no\n"
         "1,+1 415 555 2671,kim@example.org,312587741,Maria,a\n2,+1 415 555 2672,lee@example.org,423119082,James,b\n",
     )
-    site.rules("{when: {column: phone}, mask: nullify}")
+    site.rules(
+        "{when: {column: phone}, mask: nullify}",
+        "{when: {column: [email, ssn]}, mask: hash}",
+        "{when: {column: first_name}, mask: redact}",
+    )
     message = refusal(site, source)
     assert message == refusal(site, source, dry_run=True)
     for line in (
@@ -59,6 +63,7 @@ def test_every_misfit_is_named_and_the_yaml_makes_the_plan_fit(site, db):
 )
 def test_a_misfit_is_named_by_its_cause(site, pg, column, rows, problem):
     pg.run(f"create table copy (id int, {column})")
+    site.rules("{when: {column: birth_date}, mask: generalize}", "{when: {column: first_name}, mask: redact}")
     assert problem in refusal(site, site.write("a.csv", rows))
 
 

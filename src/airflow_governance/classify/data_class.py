@@ -128,5 +128,11 @@ class DataClass:
     is_custom: bool = False
 
     @property
+    def is_trait(self) -> bool:
+        """Whether many people share each value, so that it points to no one by itself."""
+        points_to_someone = self.nature is Nature.IDENTIFIER or {CONTACT, DIRECT_IDENTIFIER, SECRET} & set(self.terms)
+        return not (points_to_someone or self.is_custom)
+
+    @property
     def only_explains(self) -> bool:
         return self.classification is None and not self.is_custom

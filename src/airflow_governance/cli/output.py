@@ -28,6 +28,7 @@ class Output:
     def __init__(self, stream: IO[str], as_json: bool) -> None:
         self._stream, self._as_json = stream, as_json
         self._console = _Console(file=stream, width=None if stream.isatty() else _WIDTH_IN_A_PIPE)
+        self._has_answered = False
         self._errors = Console(file=sys.stderr)
 
     def show(self, report: Report | Iterable[Any]) -> None:
@@ -36,7 +37,9 @@ class Output:
                 self._console.print(part, soft_wrap=not hasattr(part, "columns"))
 
     def answer(self, result: object) -> None:
-        if self._as_json:
+        """Only the first counts, so that an error after it doesn't make the output two documents."""
+        if self._as_json and not self._has_answered:
+            self._has_answered = True
             with suppress(BrokenPipeError):
                 print(json.dumps(result, indent=2), file=self._stream)
 

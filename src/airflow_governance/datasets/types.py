@@ -56,6 +56,17 @@ def common_type(one: pa.DataType, other: pa.DataType) -> pa.DataType:
     return pa.string() if loses_text or loses_digits else common
 
 
+def plain_type(type_: pa.DataType) -> pa.DataType:
+    """Arrow has several layouts for the same values. The rest of the code meets only the plain one."""
+    if pa.types.is_dictionary(type_):
+        return plain_type(type_.value_type)
+    if pa.types.is_large_string(type_) or pa.types.is_string_view(type_):
+        return pa.string()
+    if pa.types.is_large_binary(type_) or pa.types.is_binary_view(type_):
+        return pa.binary()
+    return JSON if isinstance(type_, pa.JsonType) else type_
+
+
 def convert(values: pa.Array, type_: pa.DataType) -> pa.Array:
     """The same values in a type that `lossless_types` or `common_type` chose for them."""
     if values.type == type_:

@@ -3,25 +3,22 @@
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import Any
 
 from airflow_governance.catalog import Session
 from airflow_governance.datasets.target import Rows, Target
 from airflow_governance.jobs.examining import Examination, examine
-from airflow_governance.jobs.opening import opened, storable, without_identifiers
+from airflow_governance.jobs.opening import opened, storable
 from airflow_governance.jobs.reporting import report_of
-from airflow_governance.jobs.restoration import opened_rows, plan_restoration
+from airflow_governance.jobs.restoration import plan_restoration
 from airflow_governance.jobs.targets import open_target
 from airflow_governance.jobs.workspace import Workspace
-from airflow_governance.masks.keys import Subkey
-from airflow_governance.model.errors import UsageError, quotes_no_data
+from airflow_governance.model.errors import quotes_no_data
 from airflow_governance.model.lineage import Edge, Flow, Write, WriteMode, now
 from airflow_governance.model.names import ColumnRef
 from airflow_governance.model.results import DatasetReport, ProfileResult
 from airflow_governance.model.sources import Source
 from airflow_governance.model.tags import Status, Tag
-from airflow_governance.protect.stream import Masker
 
 
 @dataclass(frozen=True)
@@ -51,43 +48,32 @@ def decrypt(
     reason: str | None = None,
 ) -> DecryptResult:
     """:param columns: Those to restore, if not all."""
-    if columns is not None and not columns:
-        raise UsageError("The list of columns to restore is empty. Leave it out to restore all.")
     workspace.policy.audience(audience)
-    started_at, keys, versions = now(), workspace.keys(), set[int]()
-
-    @cache
-    def subkeys(purpose: str, version: int | None, domain: str) -> Subkey:
-        subkey = keys.subkey(audience, purpose, version, domain)
-        versions.add(subkey.version)
-        return subkey
-
+    started_at = now()
     with opened(workspace, source) as dataset:
         copy, examined = open_target(workspace, target, dataset), examine(workspace, dataset)
-        restoration = plan_restoration(workspace, dataset, examined, copy, subkeys, columns or (), audience)
-        restored, schema, rows = restoration.columns, restoration.plan.schema, examined.scan.survey.rows
-        masker = Masker(restoration.plan, subkeys)
+        restoration = plan_restoration(workspace, dataset, examined, copy, columns, audience)
+        restored, schema = restoration.columns, restoration.schema
         edges = tuple(
             Edge(ColumnRef(dataset.name, name), copy.spelling(name), name in restored) for name in schema.names
         )
         mode = WriteMode.REPLACE if copy.replaces_all else WriteMode.ADD
         write = Write(copy.name, mode, edges, tuple(edge.column for edge in edges))
         flow = Flow(workspace.actor, workspace.run_id, started_at, (write,), aliases=copy.aliases)
-        detail: dict[str, Any] = {"target": copy.uri, "columns": restored, "key_versions": sorted(versions)}
         with workspace.writing() as session:
             # The trail and the tags are there before anyone can read the values, whatever becomes of this process.
             session.lineage.record(replace(flow, succeeded=False))
             _tag_as_raw(session, copy, examined, restored)
-            why = without_identifiers(reason)
-            session.history.audit("decrypted", examined.scan.dataset_id, rows=rows, reason=why, **detail)
-        with closing(opened_rows(workspace, dataset, restoration.restorer, "Decrypting")) as batches:
-            copy.publish(Rows(schema, masker.stream(batches), set(schema.names) - set(restored)))
+            restoration.audit(session, examined.scan, copy.uri, reason)
+        with closing(restoration.rows(workspace, dataset)) as batches:
+            copy.publish(Rows(schema, batches, set(schema.names) - set(restored)))
+
     with workspace.writing() as session:
         session.lineage.record(replace(flow, ended_at=now()))
         copy_id = session.datasets.describe(storable(copy.describe(schema)))
         output = report_of(session, workspace.policy.vocabulary, copy_id)
-    output = replace(output, location=copy.location, rows=masker.counts.rows, edges=edges, is_replaced=True)
-    return DecryptResult(examined.result, output, copy.uri, restored, tuple(sorted(versions)))
+    output = replace(output, location=copy.location, rows=restoration.masker.counts.rows, edges=edges, is_replaced=True)
+    return DecryptResult(examined.result, output, copy.uri, restored, restoration.key_versions)
 
 
 def _tag_as_raw(session: Session, copy: Target, examined: Examination, restored: Sequence[str]) -> None:

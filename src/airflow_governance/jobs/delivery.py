@@ -7,8 +7,6 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
-import pyarrow as pa
-
 from airflow_governance.datasets.databases.target import TableTarget
 from airflow_governance.datasets.dataset import Dataset
 from airflow_governance.datasets.files.folder import FolderTarget
@@ -16,6 +14,7 @@ from airflow_governance.datasets.files.formats import TEXT
 from airflow_governance.datasets.files.target import FileTarget
 from airflow_governance.datasets.target import Rows, Target
 from airflow_governance.datasets.text import as_text
+from airflow_governance.jobs.examining import Examination
 from airflow_governance.jobs.opening import storable
 from airflow_governance.jobs.protection import Protection, protect
 from airflow_governance.jobs.reporting import report_of
@@ -24,8 +23,8 @@ from airflow_governance.masks import Keep, Nullify
 from airflow_governance.model.errors import UsageError
 from airflow_governance.model.lineage import Edge, Flow, Write, WriteMode, now, through
 from airflow_governance.model.names import ColumnRef
-from airflow_governance.model.results import MaskResult, PlannedColumn
-from airflow_governance.protect.fit import Fitting, refuse_misfits
+from airflow_governance.model.results import MaskResult
+from airflow_governance.protect.fit import Fitting, Unfit, refuse_misfits
 from airflow_governance.protect.key_marks import key_marks, refuse_other_keys
 from airflow_governance.protect.plan import MaskPlan
 from airflow_governance.reports.external_table import create_external_table
@@ -57,23 +56,36 @@ class Delivery:
     @cached_property
     def planned(self) -> MaskResult:
         plan = self.plan
-        columns = tuple(PlannedColumn(step.column, str(step.mask), step.reason) for step in plan.steps)
-        about = (plan.audience, plan.policy_version, plan.absent_columns)
-        return MaskResult(self.protection.examined.result, self.target.uri, columns, *about)
+        about = (
+            plan.audience,
+            plan.policy_version,
+            plan.absent_columns,
+            tuple(each.origin for each in plan.row_filters),
+        )
+        return MaskResult(self.protection.examined.result, self.target.uri, plan.columns, *about)
 
     def preview(self) -> MaskResult:
-        with closing(self.protection.rows()) as batches:
-            first = next((batch[:_PREVIEW_ROWS] for batch in batches if batch.num_rows), pa.record_batch([]))
-        texts = zip(*(as_text(values).to_pylist() for values in first.columns), strict=True)
+        first = self.protection.first_rows(_PREVIEW_ROWS)
+        texts = zip(*(as_text(values.combine_chunks()).to_pylist() for values in first.columns), strict=True)
         rows = tuple(dict(zip(first.schema.names, row, strict=True)) for row in texts)
         return replace(self.planned, preview=rows, create_table=self._create_table)
 
+    @property
+    def fitting(self) -> Fitting | None:
+        """None unless the target is a table with rules."""
+        scan, rules = self.protection.examined.scan, self.target.rules if isinstance(self.target, TableTarget) else None
+        return Fitting(self.plan, scan.description, scan.survey, rules, self.protection.subkeys) if rules else None
+
+    @property
+    def unfit(self) -> Unfit:
+        return Unfit(self.source.name, self.target.name, self.fitting.misfits() if self.fitting else ())
+
     def check(self) -> None:
-        target, scan = self.target, self.protection.examined.scan
+        target = self.target
         target.check(self.plan.schema)
-        if isinstance(target, TableTarget) and target.rules:
-            misfits = Fitting(self.plan, scan.description, scan.survey, target.rules, self.protection.subkeys).misfits()
-            refuse_misfits(misfits, self.source.name, target.name, self.plan.audience)
+        with self.protection.row_filter():
+            pass
+        refuse_misfits([self.unfit], self.plan.audience)
         if isinstance(target, FolderTarget):
             self._refuse_unsafe_partitions(target)
         if target.adds_to_rows:
@@ -100,6 +112,7 @@ class Delivery:
         target, flow = self.target, replace(self._flow, ended_at=now())
         description = target.describe(self.plan.schema)
         keys = self._keys if target.replaces_all else self._earlier_keys() | self._keys
+        versions = sorted(self.protection.key_versions)
         with self.workspace.writing() as session:
             session.lineage.record(flow)
             if isinstance(target, FolderTarget):
@@ -120,7 +133,9 @@ class Delivery:
             result = replace(result, output=output, was_appended_before=not is_new)
             left_out = ("preview", "masked", "written", "create_table")
             record = {key: value for key, value in result.to_json().items() if key not in left_out}
-            session.history.audit(_ACTION, copy_id, **record, keys=keys, appended=target.batch is not None)
+            session.history.audit(
+                _ACTION, copy_id, **record, keys=keys, key_versions=versions, appended=target.batch is not None
+            )
         return result
 
     @property
@@ -177,6 +192,15 @@ class Delivery:
                 )
 
 
-def prepare(workspace: Workspace, dataset: Dataset, target: Target, audience: str | None) -> Delivery:
+def prepare(
+    workspace: Workspace,
+    dataset: Dataset,
+    target: Target,
+    audience: str | None,
+    *,
+    examined: Examination | None = None,
+    fail_on_strays: bool = False,
+) -> Delivery:
     started_at = now()
-    return Delivery(protect(workspace, dataset, audience, target), target, started_at)
+    protection = protect(workspace, dataset, audience, target, examined=examined, fail_on_strays=fail_on_strays)
+    return Delivery(protection, target, started_at)

@@ -54,6 +54,8 @@ def format_masks(
         if name in opened:
             continue
         if recorded:
+            # A key can have its mask from a rule for another table, or from the built-in policy.
+            masks = {mask for mask in policy.all_masks() if isinstance(mask, EncryptFormat)}
             masks = {mask for mask in masks if recorded == {(str(mask), audience)}}
         if len(masks) == 1 and (was_masked_so or (are_named and not records)):
             inverses[name] = masks.pop().inverse()

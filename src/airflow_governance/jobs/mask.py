@@ -32,22 +32,24 @@ def mask(
     audience: str | None = None,
     append: str | None = None,
     dry_run: bool = False,
+    fail_on_strays: bool = False,
     mapped: MappedTask | None = None,
     show_plan: Callable[[MaskResult], None] = lambda planned: None,
 ) -> MaskResult:
     """:param append: Adds the rows in place of replacing the target's. A second run of this name adds none."""
     workspace.policy.audience(audience)
     with opened(workspace, source) as dataset:
-        delivery = prepare(workspace, dataset, open_target(workspace, target, dataset, append), audience)
+        copy = open_target(workspace, target, dataset, append)
+        delivery = prepare(workspace, dataset, copy, audience, fail_on_strays=fail_on_strays)
         show_plan(delivery.planned)
         delivery.check()
         if dry_run:
             return delivery.preview()
         if mapped:
-            _claim(workspace, mapped, dataset, delivery.target)
+            _claim(workspace, mapped, dataset, copy)
         delivery.announce()
         with delivery.rows() as rows:
-            is_new = delivery.target.publish(rows)
+            is_new = copy.publish(rows)
     return delivery.record(is_new)
 
 

@@ -13,13 +13,14 @@ from airflow_governance.datasets.databases.dataset import DatabaseDataset, Query
 from airflow_governance.datasets.databases.reflection import Reflection
 from airflow_governance.datasets.dataset import Dataset
 from airflow_governance.datasets.files.dataset import FileDataset
+from airflow_governance.datasets.frame import FrameDataset, Origin
 from airflow_governance.jobs.recording.definitions import Definitions
 from airflow_governance.jobs.recording.servers import reflecting
 from airflow_governance.jobs.workspace import Access, Workspace
 from airflow_governance.lineage.sql import without_literals
 from airflow_governance.model.errors import MissingError, UnknownDatasetError, UsageError, quotes_no_data
-from airflow_governance.model.lineage import Edge, Flow, Write, WriteMode, now
-from airflow_governance.model.names import ALL_COLUMNS, ColumnRef, DatasetName
+from airflow_governance.model.lineage import Edge, Flow, Write, WriteMode, assumed_edges, now
+from airflow_governance.model.names import ALL_COLUMNS, ColumnRef, DatasetName, spellings_of
 from airflow_governance.model.schemas import Description
 from airflow_governance.model.sources import File, Query, Source, Table
 
@@ -29,7 +30,10 @@ def open_file(access: Access, file: File) -> FileDataset:
 
 
 @contextmanager
-def opened(workspace: Workspace, source: Source) -> Iterator[Dataset]:
+def opened(workspace: Workspace, source: Source | Dataset) -> Iterator[Dataset]:
+    if isinstance(source, Dataset):
+        yield source
+        return
     if isinstance(source, File):
         yield open_file(workspace, source)
         return
@@ -124,6 +128,8 @@ class Defined:
 
 
 def definitions_of(dataset: Dataset) -> Defined:
+    if isinstance(dataset, FrameDataset) and dataset.origin:
+        return _from_origin(dataset, dataset.origin)
     if not isinstance(dataset, DatabaseDataset):
         return Defined()
     definitions = Definitions(dataset.reflection)
@@ -139,3 +145,14 @@ def definitions_of(dataset: Dataset) -> Defined:
     edges = next((view.edges for view in views if view.dataset == dataset.name), ())
     triggers = (f"trigger {each.name} on {'.'.join(each.table)}" for each in definitions.triggers)
     return Defined(flows, edges, tuple(dict.fromkeys(triggers)))
+
+
+def _from_origin(frame: FrameDataset, origin: Origin) -> Defined:
+    """What pandas did can't be seen, so a column with a new name may be made from any."""
+    columns, edges = tuple(column.name for column in frame.describe().columns), list[Edge]()
+    for column in columns:
+        namesakes = [Edge(ColumnRef(origin.name, name), column) for name in spellings_of(column, origin.columns)]
+        sources = (ColumnRef(origin.name, name) for name in origin.columns)
+        edges += namesakes or assumed_edges(sources, [column], "the frame's source has no column of this name")
+    write = Write(frame.name, WriteMode.VIEW, tuple(edges), columns)
+    return Defined([Flow("pandas", "definition", now(), (write,), is_definition=True)], write.edges)

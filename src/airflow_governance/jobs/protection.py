@@ -1,21 +1,28 @@
 """A dataset as an audience may see it. Every row that is copied or shown comes through here."""
 
-from contextlib import closing
-from dataclasses import dataclass
-from functools import cache, cached_property
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, reduce
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from airflow_governance.datasets.databases.target import TableTarget
 from airflow_governance.datasets.dataset import Batches, Dataset
-from airflow_governance.datasets.files.dataset import FileDataset, is_document
+from airflow_governance.datasets.files.dataset import is_document
 from airflow_governance.datasets.files.text import TEXT_COLUMN
 from airflow_governance.datasets.target import Tally, Target
 from airflow_governance.jobs.documents import without_laid_out_values
 from airflow_governance.jobs.examining import Examination, examine
-from airflow_governance.jobs.scanning import names_of
+from airflow_governance.jobs.relatives import relatives_of
+from airflow_governance.jobs.scanning import names_of, parts_of
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.masks import Scrub
 from airflow_governance.masks.keys import Subkey, Subkeys
 from airflow_governance.model.errors import GovernanceError
 from airflow_governance.model.names import ColumnRef
+from airflow_governance.protect.fit import Fitting
 from airflow_governance.protect.plan import MaskPlan, Subject, make_plan
 from airflow_governance.protect.stream import Masker
 
@@ -27,6 +34,8 @@ class Protection:
     examined: Examination
     plan: MaskPlan
     subkeys: Subkeys
+    key_versions: set[int]
+    """Those that have been used."""
 
     @cached_property
     def masker(self) -> Masker:
@@ -34,17 +43,45 @@ class Protection:
         return Masker(self.plan, self.subkeys)
 
     def rows(self) -> Batches:
-        """All rows, masked. It raises in place of ending unless they were as many as were classified."""
+        """All rows that may go out, masked. It raises in place of ending unless all that were classified were read."""
         dataset, expected = self.dataset, self.examined.scan.survey.rows
         with closing(self._unmasked()) as batches:
             read = Tally(self.workspace.progress(batches, f"Masking {dataset.table}", expected))
-            yield from self.masker.stream(read)
+            yield from self.masker.stream(self.permitted(read))
         # A document is cut into rows anew where values were replaced. Its reader notices a file that has changed.
         if read.rows != expected and not is_document(dataset):
             raise GovernanceError(
                 f"The source had {expected:,} rows when it was classified and {read.rows:,} when it was masked, "
                 "so nothing was published. It changed while it was being read."
             )
+
+    def first_rows(self, count: int) -> pa.Table:
+        first = []
+        with closing(self._unmasked()) as batches, closing(self.permitted(batches)) as permitted:
+            for batch in permitted:
+                first.append(batch[:count])
+                if not (count := count - first[-1].num_rows):
+                    break
+        return pa.Table.from_batches(self.masker.stream(first), self.plan.schema)
+
+    def permitted(self, batches: Iterable[pa.RecordBatch]) -> Batches:
+        """Of unmasked rows, those that the policy's row filters let out."""
+        with self.row_filter() as meets:
+            yield from (batch.filter(meets(batch)) for batch in batches) if self.plan.row_filters else batches
+
+    @contextmanager
+    def row_filter(self) -> Iterator[Callable[[pa.RecordBatch], pa.Array]]:
+        """A function that says of each unmasked row whether it may go out. Raises if a filter can't be judged."""
+        if not self.plan.row_filters:
+            yield lambda batch: pa.repeat(True, batch.num_rows)
+            return
+        # DuckDB takes a while to load.
+        from airflow_governance.protect.row_filter import RowFilter
+        from airflow_governance.quality.workbench import Workbench
+
+        with Workbench() as workbench, workbench.session() as connection:
+            filters = [RowFilter(each, self.examined.scan.survey.columns, connection) for each in self.plan.row_filters]
+            yield lambda batch: reduce(pc.and_, (each.meets(batch) for each in filters))
 
     def _unmasked(self) -> Batches:
         text = next((step for step in self.plan.steps if step.column == TEXT_COLUMN), None)
@@ -56,30 +93,50 @@ class Protection:
 
 
 def protect(
-    workspace: Workspace, dataset: Dataset, audience: str | None = None, target: Target | None = None
+    workspace: Workspace,
+    dataset: Dataset,
+    audience: str | None = None,
+    target: Target | None = None,
+    *,
+    examined: Examination | None = None,
+    fail_on_strays: bool = False,
 ) -> Protection:
-    """Classify the dataset, and plan its masks. Raises if a rule denies it.
+    """Classify the dataset, unless it has just been `examined`, and plan its masks. Raises if a rule denies it.
 
     :param target: Where the rows go, if anywhere. The built-in policy picks masks that fit it.
     """
     workspace.policy.audience(audience)
-    keys = cache(workspace.keys)
-
-    def subkeys(purpose: str, version: int | None, domain: str) -> Subkey:
-        return keys().subkey(audience, purpose, version, domain)
-
-    examined = examine(workspace, dataset)
+    subkeys, versions = subkeys_for(workspace, audience)
+    examined = examined or examine(workspace, dataset)
     types_text = target.types_text if target else lambda column: True
-    plan = make_plan(_subject(dataset, examined), workspace.policy, audience, types_text)
-    return Protection(workspace, dataset, examined, plan, subkeys)
+    plan = make_plan(_subject(workspace, dataset, examined), workspace.policy, audience, types_text)
+    if isinstance(target, TableTarget) and target.rules:
+        plan = Fitting(plan, examined.scan.description, examined.scan.survey, target.rules, subkeys).fitted_plan()
+    # A key that is missing should be known before anything is written.
+    Masker(plan, subkeys)
+    return Protection(workspace, dataset, examined, replace(plan, fails_on_strays=fail_on_strays), subkeys, versions)
 
 
-def _subject(dataset: Dataset, examined: Examination) -> Subject:
+def subkeys_for(workspace: Workspace, audience: str | None) -> tuple[Subkeys, set[int]]:
+    """The keys, which are read only if one is asked for, and the versions that have been."""
+    keys, versions = cache(workspace.keys), set[int]()
+
+    @cache
+    def subkeys(purpose: str, version: int | None, domain: str) -> Subkey:
+        subkey = keys().subkey(audience, purpose, version, domain)
+        versions.add(subkey.version)
+        return subkey
+
+    return subkeys, versions
+
+
+def _subject(workspace: Workspace, dataset: Dataset, examined: Examination) -> Subject:
     defined, columns = examined.scan.defined, examined.scan.survey.columns
     origins = defined.origins(ColumnRef(dataset.name, column.name) for column in columns)
     made_from = {column: [source.column for source in sources] for column, sources in origins.items()}
-    parts = dataset.member_names() if isinstance(dataset, FileDataset) else defined.relatives
+    parts = parts_of(dataset, defined)
     parts += (source.dataset for sources in origins.values() for source in sources)
     keys = {column.name for column in examined.scan.description.columns if column.is_key}
+    relatives = relatives_of(workspace, dataset, examined.scan)
     document = TEXT_COLUMN if is_document(dataset) else None
-    return Subject(names_of(dataset), sorted(set(parts)), columns, examined.tags, keys, made_from, document)
+    return Subject(names_of(dataset), sorted(set(parts)), columns, examined.tags, keys, made_from, relatives, document)

@@ -12,6 +12,7 @@ from airflow_governance.classify.switched_off import classify_without
 from airflow_governance.datasets.dataset import Dataset
 from airflow_governance.datasets.files.dataset import FileDataset, is_document
 from airflow_governance.datasets.files.text import TEXT_COLUMN
+from airflow_governance.datasets.frame import FrameDataset
 from airflow_governance.datasets.survey import SAMPLE_SIZE, Survey, SurveyedColumn, survey
 from airflow_governance.jobs.detectors import detectors
 from airflow_governance.jobs.documents import DocumentReading
@@ -86,6 +87,9 @@ def scan(
         absent = _absent(workspace, fully_scanned, known)
         if document and is_complete:
             absent += (tag for tag in known[TEXT_COLUMN] if _sought(workspace, tag))
+        if isinstance(dataset, FrameDataset) and not dataset.is_remembered:
+            # Unrelated frames can have the same columns.
+            absent += (tag for tags in known.values() for tag in tags if not tag.path)
         session.tags.record_scan(dataset_id, new, absent)
         session.datasets.update(dataset_id, profiled_at=now())
     # A term with no classification is in the catalog now, and is not what explains a column's values.
@@ -137,6 +141,13 @@ def names_of(dataset: Dataset) -> list[DatasetName]:
     """What a policy may call it."""
     by_path = [dataset.name_by_path] if isinstance(dataset, FileDataset) else []
     return list(dict.fromkeys([dataset.name, dataset.location, *by_path]))
+
+
+def parts_of(dataset: Dataset, defined: Defined) -> list[DatasetName]:
+    """The datasets that its rows lie in, or were read from."""
+    if isinstance(dataset, FrameDataset):
+        return list(dataset.origin.known_as if dataset.origin else ())
+    return dataset.member_names() if isinstance(dataset, FileDataset) else defined.relatives
 
 
 def _absent(workspace: Workspace, samples: Sequence[ColumnSample], known: Mapping[str, Sequence[Tag]]) -> list[Tag]:

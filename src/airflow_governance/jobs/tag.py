@@ -1,6 +1,5 @@
 """A steward's decisions."""
 
-import datetime as dt
 from collections.abc import Mapping
 from contextlib import closing, suppress
 from dataclasses import replace
@@ -26,7 +25,6 @@ from airflow_governance.model.names import ALL_COLUMNS, fold, spellings_of
 from airflow_governance.model.sources import Source
 from airflow_governance.model.tags import Label, Status, Tag
 
-_ATTRIBUTE_CHECKS = {"date": dt.date.fromisoformat, "number": float, "text": str}
 _BATCHES_FOR_A_FORM = 3
 
 
@@ -43,7 +41,7 @@ def tag(
 ) -> list[Tag]:
     """Confirm a classification, a data class or a term on a column, or with `*` on all. Gives the column's tags."""
     label = workspace.policy.vocabulary.label(name)
-    _check_attributes(workspace, label, attributes or {})
+    workspace.policy.vocabulary.check_attributes(label, attributes or {})
     dataset, column = locate(workspace, source, column)
     decision = Tag(
         column,
@@ -139,17 +137,3 @@ def _column_names(workspace: Workspace, dataset_id: int) -> list[str]:
 
 def decision_reason(done: str, workspace: Workspace, given: str | None) -> str:
     return f"{done} by {workspace.actor}" + (f": {without_identifiers(given)}" if given else "")
-
-
-def _check_attributes(workspace: Workspace, label: Label, attributes: Mapping[str, str]) -> None:
-    types = workspace.policy.vocabulary.attribute_types(label)
-    for key, value in attributes.items():
-        if key not in types:
-            raise UsageError(
-                f"{label} has no attribute {key!r}.{did_you_mean(key, types)} Declare it in the policy file."
-            )
-        try:
-            _ATTRIBUTE_CHECKS[types[key]](value)
-        except ValueError:
-            form = "a date such as 2030-12-31" if types[key] == "date" else "a number"
-            raise UsageError(f"The attribute {key!r} has to be {form}.") from None

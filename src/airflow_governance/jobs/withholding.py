@@ -7,9 +7,8 @@ import pyarrow as pa
 
 from airflow_governance.classify import ColumnSample, DataClass, classify
 from airflow_governance.datasets.dataset import Dataset
-from airflow_governance.datasets.files.dataset import FileDataset
 from airflow_governance.jobs.detectors import detectors
-from airflow_governance.jobs.scanning import Scan, names_of
+from airflow_governance.jobs.scanning import Scan, names_of, parts_of
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.model.names import ColumnRef
 from airflow_governance.model.tags import Label
@@ -19,7 +18,7 @@ from airflow_governance.policy import Policy
 def guarded_columns(workspace: Workspace, dataset: Dataset, scanned: Scan) -> set[str]:
     """Those that a rule masks or denies by name, here or in the tables that they are made from."""
     origins = scanned.defined.origins(ColumnRef(dataset.name, column.name) for column in scanned.survey.columns)
-    parts = dataset.member_names() if isinstance(dataset, FileDataset) else scanned.defined.relatives
+    parts = parts_of(dataset, scanned.defined)
     beneath = {source.dataset for sources in origins.values() for source in sources}
     is_guarded = workspace.policy.guard([*names_of(dataset), *parts, *beneath])
     return {name for name, sources in origins.items() if is_guarded(name, *(each.column for each in sources))}

@@ -25,6 +25,11 @@ MASKS: dict[str, type[Mask]] = {
 """By name, the most protective first."""
 
 
+def protection_rank(mask: Mask) -> tuple[int, float]:
+    """The lower, the more protective."""
+    return list(MASKS).index(mask.name), mask.disclosure
+
+
 def parse_mask(value: Any) -> Mask:
     return parse_one_of(MASKS, value)
 
@@ -48,4 +53,5 @@ __all__ = [
     "ShiftDate",
     "Shuffle",
     "parse_mask",
+    "protection_rank",
 ]

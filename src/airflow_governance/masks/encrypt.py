@@ -10,7 +10,15 @@ from pydantic import Field, PrivateAttr
 from airflow_governance.classify import Nature
 from airflow_governance.datasets.text import as_text, joined
 from airflow_governance.masks.arrays import on_distinct, on_filled
-from airflow_governance.masks.ciphertext import CIPHERTEXT, DETERMINISTIC, RANDOMIZED, SCOPE_BYTES, Cipher, Opener
+from airflow_governance.masks.ciphertext import (
+    CIPHERTEXT,
+    DETERMINISTIC,
+    RANDOMIZED,
+    SCOPE_BYTES,
+    Cipher,
+    DoesNotOpenError,
+    Opener,
+)
 from airflow_governance.masks.keys import Subkeys
 from airflow_governance.masks.mask import Deterministic, Mask, Transform
 from airflow_governance.masks.plaintext import plaintexts
@@ -25,6 +33,16 @@ class _Encryption(Mask):
 
     def _settled(self, type_: pa.DataType, nature: Nature, data_class: str) -> Self:
         return self._knowing(type_)
+
+    def restores(self, values: pa.Array, masked: pa.Array, subkeys: Subkeys) -> bool:
+        is_new = pc.not_equal(as_text(values), masked)
+        expected = plaintexts(values.filter(is_new), self._type or values.type).view(pa.binary()).to_pylist()
+        try:
+            opened = list(map(Opener(subkeys), masked.filter(is_new).to_pylist()))
+        except DoesNotOpenError:
+            return False
+        # An integer comes back in the widest type.
+        return [each.partition(b"|")[2] for each in opened] == [each.partition(b"|")[2] for each in expected]
 
     def is_output(self, values: pa.Array) -> bool:
         return bool(pc.all(pc.match_substring_regex(as_text(values), f"^{CIPHERTEXT}$")).as_py())

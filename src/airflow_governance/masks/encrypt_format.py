@@ -8,6 +8,7 @@ from functools import partial
 from string import ascii_lowercase, ascii_uppercase, digits
 from typing import Literal, Self
 
+import pyarrow as pa
 from fastfpe import ff1
 from pydantic import Field, PrivateAttr, model_validator
 
@@ -51,8 +52,11 @@ class EncryptFormat(Deterministic):
 
     def inverse(self) -> Self:
         inverse = self.model_copy(update={"unfit": "fail"})
-        inverse._decrypts = True
+        inverse._decrypts = not self._decrypts
         return inverse
+
+    def restores(self, values: pa.Array, masked: pa.Array, subkeys: Subkeys) -> bool:
+        return bool(self.inverse().bind(subkeys)(masked).equals(values))
 
     @property
     def disclosure(self) -> float:

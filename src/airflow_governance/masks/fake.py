@@ -95,6 +95,10 @@ class Fake(Deterministic):
         return self.model_copy(update={"kind": kind})._knowing(type_)
 
     @property
+    def keeps_values_apart(self) -> bool:
+        return self.kind in ("email", "username")
+
+    @property
     def gives_text(self) -> bool:
         return not (self.kind == "birth_date" and self._type is not None and is_date(self._type))
 

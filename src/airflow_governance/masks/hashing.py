@@ -1,10 +1,13 @@
 """Keyed tokens: `gh1_`, six hex digits that name the key, `_`, and a 96-bit keyed BLAKE2s digest."""
 
 import hashlib
+import math
 from functools import partial
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from pydantic import Field
 
 from airflow_governance.datasets.text import as_text
 from airflow_governance.masks.arrays import as_hex, change_where, on_distinct
@@ -12,6 +15,7 @@ from airflow_governance.masks.canonical import canonical
 from airflow_governance.masks.keys import Subkeys
 from airflow_governance.masks.mask import Deterministic, Transform
 
+_BASE_32 = np.frombuffer(b"abcdefghijklmnopqrstuvwxyz234567", np.uint8)
 _DIGEST_BYTES = 12
 _DIGEST = f"[0-9a-f]{{{2 * _DIGEST_BYTES}}}"
 
@@ -22,11 +26,26 @@ class Hash(Deterministic):
     name = "hash"
     keeps = ("joins", "uniqueness")
 
+    length: int | None = Field(
+        default=None,
+        ge=12,
+        le=32,
+        description="Writes so many letters and digits, for a column too narrow for a token.",
+    )
+
+    @property
+    def disclosure(self) -> float:
+        """Of two lengths, the shorter fits both columns."""
+        return self.length or math.inf
+
     @property
     def gives_text(self) -> bool:
         return True
 
     def bind(self, subkeys: Subkeys) -> Transform:
+        if self.length:
+            short = hashlib.blake2s(key=self.subkey(subkeys, "-short"), digest_size=self.length)
+            return lambda values: on_distinct(canonical(values), partial(_short_tokens, short))
         key_id = self.subkey(subkeys, "-id")[:3].hex()
         keyed = hashlib.blake2s(key=self.subkey(subkeys), digest_size=_DIGEST_BYTES)
         return lambda values: on_distinct(canonical(values), partial(_tokens, f"gh1_{key_id}_", keyed))
@@ -39,6 +58,12 @@ def _tokens(prefix: str, keyed: "hashlib.blake2s", texts: pa.Array) -> pa.Array:
     # A token of this very key stays as it is.
     is_new = pc.invert(pc.match_substring_regex(texts, f"^{prefix}{_DIGEST}$"))
     return change_where(texts, is_new, lambda new: as_hex(prefix, digests(keyed, new)))
+
+
+def _short_tokens(keyed: "hashlib.blake2s", texts: pa.Array) -> pa.Array:
+    symbols = _BASE_32[np.frombuffer(b"".join(digests(keyed, texts)), np.uint8) % len(_BASE_32)]
+    tokens = pa.Array.from_buffers(pa.binary(keyed.digest_size), len(texts), [None, pa.py_buffer(symbols)])
+    return tokens.cast(pa.binary()).view(pa.string())
 
 
 def digests(keyed: "hashlib.blake2s", texts: pa.Array) -> list[bytes]:

@@ -38,7 +38,7 @@ class Mask(BaseModel):
     name: ClassVar[str]
     takes: ClassVar[tuple[str, ...]] = ("any type",)
     keeps: ClassVar[tuple[str, ...]] = ()
-    """What survives besides nulls. docs/masks.md defines each, and tests/masks/test_properties.py checks it."""
+    """What survives besides nulls. docs/masks.md defines each, and protect/verify.py checks it in every run."""
 
     _type: pa.DataType | None = PrivateAttr(None)
     """The column's best type, for a mask that needs it though it is given the column as untyped text."""
@@ -71,6 +71,11 @@ class Mask(BaseModel):
         return self
 
     @property
+    def keeps_values_apart(self) -> bool:
+        """Whether it can serve a UNIQUE column."""
+        return "uniqueness" in self.keeps
+
+    @property
     def rows_at_once(self) -> int:
         """How many rows it has to be given together."""
         return 1
@@ -87,6 +92,10 @@ class Mask(BaseModel):
     def disclosure(self) -> float:
         """Orders masks of one kind: the lower, the less of a value it shows."""
         return 0
+
+    def restores(self, values: pa.Array, masked: pa.Array, subkeys: Subkeys) -> bool:
+        """Whether the keys turn these results, none of them missing, back into the values."""
+        return False
 
     def is_output(self, values: pa.Array) -> bool:
         """Whether these values, none of them missing, are all ones that this kind of mask writes."""

@@ -6,7 +6,6 @@ import pyarrow as pa
 from pydantic import BeforeValidator, Field, PrivateAttr
 
 from airflow_governance.classify import BUILT_IN_CLASSES, Nature, Sought, scrub_prose
-from airflow_governance.classify.data_class import CONTACT, DIRECT_IDENTIFIER, SECRET
 from airflow_governance.datasets.text import JSON, as_text
 from airflow_governance.masks.encrypt import Encrypt, EncryptDeterministic
 from airflow_governance.masks.hashing import Hash
@@ -19,11 +18,7 @@ from airflow_governance.masks.substitutes import Replace
 _OF_SPANS: dict[str, type[Mask]] = {
     kind.name: kind for kind in (Nullify, Replace, Redact, Encrypt, Hash, EncryptDeterministic)
 }
-_FEW_VALUES = frozenset(
-    each.name
-    for each in BUILT_IN_CLASSES
-    if each.nature is not Nature.IDENTIFIER and {CONTACT, DIRECT_IDENTIFIER, SECRET}.isdisjoint(each.terms)
-)
+_FEW_VALUES = frozenset(each.name for each in BUILT_IN_CLASSES if each.is_trait)
 """A token of a gender or a postal code can be told by how often it occurs."""
 
 

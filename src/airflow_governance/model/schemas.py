@@ -14,6 +14,7 @@ class Kind(StrEnum):
     VIEW = "view"
     MATERIALIZED_VIEW = "materialized view"
     QUERY = "query"
+    FRAME = "data frame"
 
 
 @dataclass(frozen=True)

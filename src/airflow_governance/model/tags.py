@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from datetime import UTC, date, datetime
 from enum import StrEnum
 from typing import Any
 
 from airflow_governance.model.names import ColumnRef
 
+EXPIRES_ON = "expires_on"
+"""The attribute that any tag can have. It goes on protecting after that day, and rules can ask for more."""
 SAME_ROWS = "the same rows"
 """The job of a hop between datasets that share their rows, such as a folder and a file in it."""
 
@@ -83,6 +86,11 @@ class Tag:
     match_rate: float | None = field(default=None, compare=False)
     fields: tuple[str, ...] = field(default=(), compare=False)
     """Like `match_rate`, as in the finding that it came from. Only the tags that a scan gives back have them."""
+
+    @property
+    def has_expired(self) -> bool:
+        last_day = self.attributes.get(EXPIRES_ON)
+        return last_day is not None and date.fromisoformat(last_day) < datetime.now(UTC).date()
 
     @property
     def why(self) -> str:

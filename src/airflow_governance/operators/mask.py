@@ -24,6 +24,8 @@ class MaskOperator(GovernanceOperator):
         outlet, unless `outlets` is given.
     :param mode: `replace`, or `append` to add the rows once in each DAG run, however often the task is tried.
     :param audience: Whom the copy is for, as declared in the policy.
+    :param fail_on_strays: Fail, with no retry, where an identifier strayed into a column that is kept. By default
+        it is scrubbed and counted.
     :param keys_conn_id: The keys' connection. The default is `[governance] keys_conn_id`.
     """
 
@@ -36,6 +38,7 @@ class MaskOperator(GovernanceOperator):
         target: SourceLike,
         mode: Literal["replace", "append"] = "replace",
         audience: str | None = None,
+        fail_on_strays: bool = False,
         keys_conn_id: str | None = None,
         **kwargs: Any,
     ) -> None:
@@ -44,6 +47,7 @@ class MaskOperator(GovernanceOperator):
         self.target = target
         self.mode = mode
         self.audience = audience
+        self.fail_on_strays = fail_on_strays
         self.keys_conn_id = keys_conn_id
         if mode not in ("replace", "append"):
             raise UsageError(f"The mode is 'replace' or 'append', and not {mode!r}.")
@@ -67,6 +71,7 @@ class MaskOperator(GovernanceOperator):
             as_source(self.target),
             audience=self.audience,
             append=f"{run}/{index}" if self.mode == "append" else None,
+            fail_on_strays=self.fail_on_strays,
             mapped=mapped,
             show_plan=show_plan,
         )

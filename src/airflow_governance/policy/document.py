@@ -1,13 +1,26 @@
 """The shape of the policy file."""
 
+import datetime as dt
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    WithJsonSchema,
+    model_validator,
+)
 
 from airflow_governance.masks import MASKS, Keep, Mask, parse_mask
 from airflow_governance.model.errors import UsageError, did_you_mean
+from airflow_governance.model.lineage import now
 from airflow_governance.model.sources import File, Source, Table
+from airflow_governance.policy.conditions import checked_condition
 from airflow_governance.policy.yaml_file import YamlFile
 
 
@@ -15,7 +28,31 @@ def _as_list(value: Any) -> Any:
     return [str(item) if type(item) is int else item for item in (value if isinstance(value, list) else [value])]
 
 
-Names = Annotated[tuple[str, ...], BeforeValidator(_as_list), Field(min_length=1)]
+def _as_day(value: Any) -> dt.date:
+    if not (isinstance(value, str) and re.fullmatch(r"\d{4}-\d\d-\d\d", value)):
+        raise ValueError("a date is written as 2030-12-31")
+    return dt.date.fromisoformat(value)
+
+
+def _with_attributes(value: Any) -> Any:
+    """`PII`, `[PII, Licensed]` and `{Licensed: {vendor: acme}}` all become the last."""
+    entries = [
+        each if isinstance(each, dict) else {each: None} for each in _as_list(value) if not isinstance(each, list)
+    ]
+    return {name: {} if given is None else given for entry in entries for name, given in entry.items()}
+
+
+_WORD = {"type": ["string", "integer"]}
+_WORDS = {"anyOf": [_WORD, {"type": "array", "items": _WORD, "minItems": 1}]}
+_TAGS = {"type": "object", "additionalProperties": {"type": ["object", "null"]}}
+
+Names = Annotated[tuple[str, ...], BeforeValidator(_as_list), Field(min_length=1), WithJsonSchema(_WORDS)]
+Tags = Annotated[
+    dict[str, dict[str, str | int]],
+    BeforeValidator(_with_attributes),
+    Field(min_length=1),
+    WithJsonSchema({"anyOf": [_WORD, _TAGS, {"type": "array", "items": {"anyOf": [_WORD, _TAGS]}, "minItems": 1}]}),
+]
 
 
 class Section(BaseModel):
@@ -25,6 +62,16 @@ class Section(BaseModel):
     @classmethod
     def _may_be_left_empty(cls, value: Any) -> Any:
         return {} if value is None else value
+
+
+class Expiring(Section):
+    expires_on: Annotated[dt.date | None, BeforeValidator(_as_day)] = Field(
+        None, description="The last day on which it holds, in UTC."
+    )
+
+    @property
+    def has_expired(self) -> bool:
+        return self.expires_on is not None and self.expires_on < now().date()
 
 
 class Classification(Section):
@@ -87,13 +134,13 @@ class DataClassEntry(Section):
         return bool(self.pattern or self.names or self.values or self.reference or self.function)
 
 
-class Audience(Section):
+class Audience(Expiring):
     description: str = ""
     unlisted: Literal["keep", "drop", "fail"] = "keep"
 
 
 class DatasetEntry(Section):
-    tags: dict[str, Names] = {}
+    tags: dict[str, Tags] = {}
     ignore: dict[str, Names] = {}
     """By column, the kinds of quality finding that don't count."""
 
@@ -107,17 +154,22 @@ class When(Section):
     data_class: Names = ()
     term: Names = ()
     classification: Names = ()
+    attributes: dict[str, Names] = Field({}, description="The values that the tag's attributes have to have.")
+    expired: bool | None = Field(None, strict=True, description="Whether the tag's `expires_on` has passed.")
 
     @property
     def names_a_tag(self) -> bool:
-        return bool(self.data_class or self.term or self.classification)
+        return bool(self.data_class or self.term or self.classification or self.attributes) or self.expired is not None
 
 
-class Rule(Section):
+class Rule(Expiring):
     description: str = ""
     when: When
     mask: Annotated[Mask | None, BeforeValidator(parse_mask)] = None
-    deny: bool = Field(False, strict=True)
+    deny: bool = Field(False, strict=True, description="Refuses the copy.")
+    rows: Annotated[str, AfterValidator(checked_condition)] | None = Field(
+        None, repr=False, description="A SQL condition. Only the rows that meet it go out."
+    )
 
     @property
     def keeps(self) -> bool:
@@ -125,8 +177,12 @@ class Rule(Section):
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
-        if self.deny == (self.mask is not None):
-            raise ValueError("a rule has either `mask` or `deny: true`")
+        if sum((self.deny, self.mask is not None, self.rows is not None)) != 1:
+            raise ValueError("a rule has one of `mask`, `rows` and `deny: true`")
+        if self.rows and self.expires_on:
+            raise ValueError("a row filter can't expire, or the clock would let its rows out")
+        if self.keeps and not (self.when.column or self.when.data_class or self.when.term or self.when.classification):
+            raise ValueError("`keep` needs a column, data_class, term or classification in `when`")
         if self.mask and not (self.when.column or self.when.names_a_tag):
             raise ValueError("a rule with a mask needs a column, data_class, term or classification in `when`")
         if self.keeps and self.when.column and not self.when.dataset:
@@ -171,7 +227,11 @@ def _explained(file: YamlFile, problem: Any) -> UsageError:
     if is_one_of_several:
         return file.error(address, f"{key!r} has a value of the wrong type.")
     if problem["type"] == "extra_forbidden":
-        known = {name for model in (*Section.__subclasses__(), *MASKS.values()) for name in model.model_fields}
+        known = {
+            name
+            for model in (*Section.__subclasses__(), *Expiring.__subclasses__(), *MASKS.values())
+            for name in model.model_fields
+        }
         return file.error(address, f"the key {key!r} is not known here.{did_you_mean(key, known - {key})}")
     if problem["type"] == "value_error":
         return file.error(address, f"{problem['ctx']['error']}.")

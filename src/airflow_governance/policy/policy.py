@@ -8,11 +8,14 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 
+from airflow_governance.classify.data_class import DEMOGRAPHICS
+from airflow_governance.masks import Hash, Mask
 from airflow_governance.model.errors import UsageError, did_you_mean
 from airflow_governance.model.names import ALL_COLUMNS, DatasetName, fold, unrepeated
 from airflow_governance.model.partitions import dataset_path, is_file_namespace
 from airflow_governance.model.quality import Flaw, flaws_named
-from airflow_governance.model.tags import Label, Status, Tag
+from airflow_governance.model.tags import EXPIRES_ON, Label, Status, Tag
+from airflow_governance.policy.built_in import fallbacks
 from airflow_governance.policy.document import Audience, Document, Rule, parse_document
 from airflow_governance.policy.vocabulary import Vocabulary
 from airflow_governance.policy.yaml_file import Address, YamlFile
@@ -41,6 +44,8 @@ class Policy:
         audiences = self._document.audiences
         if name is not None and name not in audiences:
             raise UsageError(f"The policy declares no audience {name!r}.{did_you_mean(name, audiences)}")
+        if name is not None and audiences[name].has_expired:
+            raise UsageError(f"The audience {name!r} expired on {audiences[name].expires_on}, and gets no more data.")
         return Audience.model_construct() if name is None else audiences[name]
 
     def rules_for(
@@ -51,11 +56,35 @@ class Policy:
         def applies(rule: Rule) -> bool:
             if rule.when.audience and audience not in rule.when.audience:
                 return False
+            if rule.has_expired and (rule.keeps or rule.deny):
+                return False
             if not rule.when.dataset:
                 return True
             return matches_any(rule.when.dataset, names if rule.keeps else [*names, *parts], exactly=rule.keeps)
 
         return [placed for placed in self._rules if applies(placed.rule)]
+
+    def notes(self) -> Iterator[str]:
+        """What is valid, but may not be meant."""
+        for name, audience in self._document.audiences.items():
+            if audience.has_expired:
+                yield f"{self._origin(('audiences', name))}: the audience {name!r} expired on {audience.expires_on}."
+        for placed in self._rules:
+            rule, kinds = placed.rule, self.vocabulary.data_classes
+            if rule.has_expired:
+                yield f"{placed.origin}: the rule expired on {rule.expires_on}."
+            few = [name for name in rule.when.data_class if DEMOGRAPHICS in kinds[name].terms]
+            few += (term for term in rule.when.term if term == DEMOGRAPHICS)
+            if few and rule.mask and {"joins", "uniqueness"} <= set(rule.mask.keeps) and not rule.keeps:
+                yield f"{placed.origin}: {few[0]} has few values, and {rule.mask.name} shows how often each occurs."
+
+    def all_masks(self) -> list[Mask]:
+        """Those that rules name, and those that the built-in policy falls back on."""
+        return [*(each.rule.mask for each in self._rules if each.rule.mask), *fallbacks(Hash())]
+
+    def summary(self) -> dict[str, int]:
+        sections = ("classifications", "terms", "data_classes", "audiences", "datasets")
+        return {name: len(getattr(self._document, name)) for name in sections} | {"rules": len(self._rules)}
 
     def tags_for(self, names: Sequence[DatasetName]) -> list[Tag]:
         return [tag for pattern, tag in self._tags if matches_any([pattern], names)]
@@ -93,24 +122,29 @@ class Policy:
             "term": vocabulary.terms,
             "classification": vocabulary.classifications,
         }
+        attributes = {EXPIRES_ON, *(key for each in vocabulary.classifications.values() for key in each.attributes)}
         for name, rule_set in self._document.policies.items():
             for index, rule in enumerate(rule_set.rules):
                 address = ("policies", name, "rules", index)
                 for kind, names in known.items():
                     vocabulary.check((*address, "when", kind), kind.replace("_", " "), getattr(rule.when, kind), names)
+                vocabulary.check((*address, "when", "attributes"), "attribute", rule.when.attributes, attributes)
                 yield PlacedRule(rule, f"policy {name}, {self._origin(address)}")
 
     def _checked_tags(self) -> Iterator[tuple[str, Tag]]:
         for pattern, entry in self._document.datasets.items():
             for column, names in entry.tags.items():
                 address = ("datasets", pattern, "tags", column)
-                try:
-                    labels = [self.vocabulary.label(name) for name in names]
-                except UsageError as error:
-                    raise self._file.error(address, str(error)) from None
-                for label in labels:
-                    reason = f"tagged in {self._origin(address)}"
-                    yield pattern, Tag(ALL_COLUMNS if column == "*" else column, label, Status.CONFIRMED, reason)
+                reason = f"tagged in {self._origin(address)}"
+                for name, given in names.items():
+                    attributes = {key: str(value) for key, value in given.items()}
+                    try:
+                        label = self.vocabulary.label(name)
+                        self.vocabulary.check_attributes(label, attributes)
+                    except UsageError as error:
+                        raise self._file.error(address, str(error)) from None
+                    tagged = ALL_COLUMNS if column == "*" else column
+                    yield pattern, Tag(tagged, label, Status.CONFIRMED, reason, attributes=attributes)
 
     def _checked_ignores(self) -> Iterator[tuple[str, str, frozenset[Flaw]]]:
         for pattern, entry in self._document.datasets.items():

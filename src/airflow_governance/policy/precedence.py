@@ -9,12 +9,11 @@ import pyarrow as pa
 from airflow_governance.classify import Nature, Sought
 from airflow_governance.classify.classes.free_form import PERSONAL_TEXT
 from airflow_governance.classify.data_class import FREE_FORM
-from airflow_governance.datasets.text import is_number
-from airflow_governance.masks import MASKS, Generalize, Hash, Keep, Mask, Nullify, Redact, Scrub
-from airflow_governance.masks.dates import is_date
+from airflow_governance.masks import Keep, Mask, Redact, Scrub, protection_rank
 from airflow_governance.model.errors import UsageError
 from airflow_governance.model.names import fold, unrepeated
-from airflow_governance.model.tags import Status, Tag
+from airflow_governance.model.tags import EXPIRES_ON, Status, Tag
+from airflow_governance.policy.built_in import built_in_mask, fallbacks
 from airflow_governance.policy.document import Rule, When
 from airflow_governance.policy.policy import PlacedRule
 from airflow_governance.policy.vocabulary import Vocabulary
@@ -30,6 +29,12 @@ class Decision:
     """Whether a rule of the policy file names the column or one of its tags."""
     kept_classes: frozenset[str] | None = frozenset()
     """The data classes that a rule keeps in this column. None where a rule keeps whatever it holds."""
+    is_built_in: bool = False
+    """Whether no rule asks for a mask, and the built-in policy does."""
+    is_trait: bool = False
+    """Whether all that is sensitive in the column is shared by many people, as a gender is."""
+    fallbacks: Sequence[Mask] = ()
+    """What may stand in for the mask where a table can't take it."""
 
 
 @dataclass(frozen=True)
@@ -51,8 +56,15 @@ class Precedence:
         held = (type_, nature, surest.label.data_class if surest else "")
         decisions = [] if tags else self._by_rules(column, None, *held)
         for tag in tags:
-            decisions += self._by_rules(column, tag, *held) or self._by_default(tag, self._built_in(tag, type_))
-        return self._most_protective(column, tags, decisions)
+            default = built_in_mask(tag, self.vocabulary.nature(tag.label), type_)
+            decisions += self._by_rules(column, tag, *held) or self._by_default(tag, default)
+        decision = self._most_protective(column, tags, decisions)
+        masking = [each for each in decisions if not isinstance(each.mask, Keep)]
+        if not masking or not all(each.is_built_in for each in masking):
+            return decision
+        classes = [self.vocabulary.data_classes.get(tag.label.data_class) for tag in sensitive]
+        is_trait = all(each is not None and each.is_trait for each in classes)
+        return replace(decision, is_built_in=True, is_trait=is_trait, fallbacks=fallbacks(decision.mask))
 
     def masks_by_rule(self, column: str, tags: Sequence[Tag]) -> list[Mask | None]:
         """Those of each tag's best rules, as the policy file has them."""
@@ -94,17 +106,19 @@ class Precedence:
                 mask = placed.rule.mask.fitted(type_, nature, data_class)
             except ValueError as error:
                 raise UsageError(f"The rule in {placed.origin} can't mask {column!r}: {error}.") from None
-            decisions.append(Decision(mask, _cause(tag) + placed.origin, by_rule=True))
+            decisions.append(Decision(mask, _cause(tag) + placed.origin, by_rule=not placed.rule.has_expired))
         return decisions
 
     def _by_default(self, tag: Tag, mask: Mask) -> list[Decision]:
         is_sensitive = self.vocabulary.is_sensitive(tag.label)
-        return [Decision(mask, _cause(tag) + "built-in policy", by_rule=False)] if is_sensitive else []
+        return (
+            [Decision(mask, _cause(tag) + "built-in policy", by_rule=False, is_built_in=True)] if is_sensitive else []
+        )
 
     def _most_protective(self, column: str, tags: Sequence[Tag], decisions: Sequence[Decision]) -> Decision:
         if not decisions:
             return Decision(Keep(), "nothing sensitive found", by_rule=False)
-        winner = min(decisions, key=lambda each: (list(MASKS).index(each.mask.name), each.mask.disclosure))
+        winner = min(decisions, key=lambda each: protection_rank(each.mask))
         mask, kept = winner.mask, self._kept_classes(column, tags) if isinstance(winner.mask, Keep) else frozenset()
         if isinstance(mask, Scrub):
             kept = frozenset(tag.label.data_class for tag in self._possible(column) if self._is_kept(column, tag))
@@ -146,10 +160,22 @@ class Precedence:
         for tag, placed in product(tags or _UNTAGGED, self.rules):
             if placed.rule.deny and self._matches(placed.rule, column, tag):
                 because = f": {column!r} is {tag.label}" if tag and placed.rule.when.names_a_tag else ""
+                because += (
+                    f", which expired on {tag.attributes[EXPIRES_ON]}" if tag and placed.rule.when.expired else ""
+                )
                 raise UsageError(f"This copy is denied by {placed.origin}{because}.")
+
+    def row_filters(self, tags: Mapping[str, Sequence[Tag]]) -> list[PlacedRule]:
+        """:param tags: Those of each of the dataset's columns."""
+        held = [(column, tag) for column, own in tags.items() for tag in own or _UNTAGGED]
+        filters = (placed for placed in self.rules if placed.rule.rows)
+        return [placed for placed in filters if any(self._matches(placed.rule, *each) for each in held)]
 
     def _best_rules(self, column: str, tag: Tag | None) -> list[PlacedRule]:
         matching = [placed for placed in self.rules if placed.rule.mask and self._matches(placed.rule, column, tag)]
+        live = [placed for placed in matching if not placed.rule.has_expired]
+        # An expired rule gives way to any other, and to the built-in policy, but never to no mask at all.
+        matching = live if live or (tag and self.vocabulary.is_sensitive(tag.label)) else matching
         best = min((_rank(placed.rule.when) for placed in matching), default=None)
         return [placed for placed in matching if _rank(placed.rule.when) == best]
 
@@ -165,21 +191,22 @@ class Precedence:
             (when.term, self.vocabulary.terms_of(tag.label)),
             (when.classification, self.vocabulary.classifications_of(tag.label)),
         )
-        return all(not wanted or held.intersection(wanted) for wanted, held in conditions)
+        return all(not wanted or held.intersection(wanted) for wanted, held in conditions) and _has_attributes(
+            tag, when
+        )
 
-    def _built_in(self, tag: Tag, type_: pa.DataType) -> Mask:
-        nature = self.vocabulary.nature(tag.label)
-        is_text = pa.types.is_string(type_)
-        if nature is Nature.IDENTIFIER and (is_text or is_number(type_)):
-            return Hash()
-        # Generalizing shows a part of the value, which is safe only where the value is known to be of that class.
-        is_plain = not tag.assumed and not any(hop.transformed for hop in tag.path)
-        if nature in (Nature.DATE, Nature.POSTAL_CODE, Nature.COORDINATE) and is_plain:
-            if is_text or is_number(type_) or (is_date(type_) and nature is Nature.DATE):
-                return Generalize().fitted(type_, nature)
-        elif nature is Nature.DATE and is_date(type_):
-            return Generalize(to="year")
-        return Redact() if is_text else Nullify()
+
+def _has_attributes(tag: Tag, when: When) -> bool:
+    given = {key: _plain(value) for key, value in tag.attributes.items()}
+    has_all = all(given.get(key) in set(map(_plain, wanted)) for key, wanted in when.attributes.items())
+    return has_all and when.expired in (None, tag.has_expired)
+
+
+def _plain(attribute: str) -> str | float:
+    try:
+        return float(attribute)
+    except ValueError:
+        return fold(attribute)
 
 
 def _cause(tag: Tag | None) -> str:
@@ -188,5 +215,5 @@ def _cause(tag: Tag | None) -> str:
 
 def _rank(when: When) -> tuple[bool, int]:
     """Lower is better: a rule for the audience first, then by column, data class, term and classification."""
-    selectors = (when.column, when.data_class, when.term, when.classification)
-    return not when.audience, next(index for index, names in enumerate(selectors) if names)
+    selectors = (when.column, when.data_class, when.term)
+    return not when.audience, next((index for index, names in enumerate(selectors) if names), len(selectors))

@@ -1,6 +1,7 @@
 """Classifications, terms and data classes: the built-in ones with those that the policy file adds."""
 
-from collections.abc import Iterable
+import datetime as dt
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import pyarrow as pa
@@ -14,11 +15,12 @@ from airflow_governance.model.errors import UsageError, did_you_mean
 from airflow_governance.model.findings import Finding
 from airflow_governance.model.names import spellings_of
 from airflow_governance.model.sources import Source
-from airflow_governance.model.tags import Label, Tag
+from airflow_governance.model.tags import EXPIRES_ON, Label, Tag
 from airflow_governance.policy.document import Classification, DataClassEntry, Document, Term
 from airflow_governance.policy.yaml_file import Address, YamlFile
 
 SENSITIVE = "Sensitive"
+_ATTRIBUTE_CHECKS: dict[str, Callable[[str], object]] = {"date": dt.date.fromisoformat, "number": float, "text": str}
 _EXTENDED = "+"
 """Ends the name of a detector that adds the user's own patterns or names to a built-in class."""
 
@@ -140,11 +142,19 @@ class Vocabulary:
             return data_class.nature is Nature.DATE
         return not is_number(type_) or any(not any(map(str.isalpha, example)) for example in data_class.examples)
 
-    def attribute_types(self, label: Label) -> dict[str, str]:
+    def check_attributes(self, label: Label, attributes: Mapping[str, str]) -> None:
         declared = (self.classifications.get(name) for name in self.classifications_of(label))
-        return {"expires_on": "date"} | {
-            key: kind for each in declared if each for key, kind in each.attributes.items()
-        }
+        types = {EXPIRES_ON: "date"} | {key: kind for each in declared if each for key, kind in each.attributes.items()}
+        for key, value in attributes.items():
+            if key not in types:
+                raise UsageError(
+                    f"{label} has no attribute {key!r}.{did_you_mean(key, types)} Declare it in the policy file."
+                )
+            try:
+                _ATTRIBUTE_CHECKS[types[key]](value)
+            except ValueError:
+                form = "a date such as 2030-12-31" if types[key] == "date" else "a number"
+                raise UsageError(f"The attribute {key!r} has to be {form}.") from None
 
     def _ancestry(self, name: str | None) -> list[str]:
         line: list[str] = []

@@ -1,7 +1,8 @@
 """Whether a plan fits an existing table. It is judged by what each mask declares, and by masking a sample."""
 
 import glob
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,11 +15,12 @@ from airflow_governance.datasets.databases.rules import TableRules
 from airflow_governance.datasets.databases.slots import Slot
 from airflow_governance.datasets.survey import Survey, SurveyedColumn
 from airflow_governance.datasets.text import as_text
-from airflow_governance.masks import Drop, Keep, Nullify, parse_mask
+from airflow_governance.masks import Drop, EncryptFormat, Hash, Keep, Mask, Nullify, Replace, parse_mask
 from airflow_governance.masks.keys import Subkeys
 from airflow_governance.model.errors import GovernanceError, UsageError
 from airflow_governance.model.names import DatasetName
 from airflow_governance.model.schemas import Description
+from airflow_governance.policy.built_in import FOR_A_KEY
 from airflow_governance.protect.plan import MaskPlan, Step
 from airflow_governance.protect.stream import Masker
 
@@ -42,6 +44,10 @@ class Fitting:
     rules: TableRules
     subkeys: Subkeys
 
+    def fitted_plan(self) -> MaskPlan:
+        """Where the table can't take a mask of the built-in policy, the first that may stand in for it and fits."""
+        return replace(self.plan, steps=tuple(map(self._fitted, self.plan.steps)))
+
     def misfits(self) -> list[Misfit]:
         found = []
         for step in self.plan.steps:
@@ -52,6 +58,28 @@ class Fitting:
         return found + [
             Misfit(each.name, ("it is NOT NULL with no default, and the source lacks it",)) for each in unfilled
         ]
+
+    def _fitted(self, step: Step) -> Step:
+        slot, column = self.rules.slot(step.column), self._column(step)
+        if not step.fallbacks or slot is None or not any(self._problems(step)):
+            return step
+        constants = [] if step.fallbacks == FOR_A_KEY else [Replace(value=each) for each in slot.choices[:1]]
+        # A token shows how often its value occurs, so only an identifier or a column with no repeats gets one.
+        may_be_token = isinstance(step.mask, Hash) or not _repeats(column.sample)
+        masks = (each for each in (*step.fallbacks, *constants) if may_be_token or "joins" not in each.keeps)
+        found = self._first_that_fits(step, masks)
+        return replace(found, reason=f"{step.reason}, where the target can't take {step.mask.name}") if found else step
+
+    def _first_that_fits(self, step: Step, masks: Iterable[Mask]) -> Step | None:
+        column = self._column(step)
+        for each in masks:
+            with suppress(ValueError, GovernanceError):
+                mask = each.fitted(column.type)
+                type_ = column.type if step.blanks_are_null and not mask.gives_text else column.read_type
+                changed = replace(step, mask=mask, masked_type=type_, scans_for_strays=False)
+                if not any(self._problems(changed)):
+                    return changed
+        return None
 
     def _problems(self, step: Step) -> Iterator[str]:
         slot, mask = self.rules.slot(step.column), step.mask
@@ -71,23 +99,30 @@ class Fitting:
         mask, masked = step.mask, self._masked_sample(step)
         gives = "it holds" if isinstance(mask, Keep) else f"{mask.name} gives"
         if not slot.nullable:
-            if column.filled + column.blanks * (not step.blanks_are_null) < self.survey.rows:
+            has_nulls = column.filled + column.blanks * (not step.blanks_are_null) < self.survey.rows
+            if has_nulls and not self.plan.row_filters:
                 yield "it is NOT NULL, and the source has nulls, which no mask fills"
-            elif isinstance(mask, Nullify) or (column.filled and masked.null_count):
+            elif isinstance(mask, Nullify) or (column.filled and masked.null_count) or _may_withhold(mask):
                 yield f"it is NOT NULL, and {gives} nulls"
-        if "uniqueness" not in mask.keeps and not isinstance(mask, Nullify) and self.rules.must_differ(slot):
+        is_reference = any(each.name == step.column and each.references for each in self.source.columns)
+        if step.fallbacks and is_reference and "uniqueness" not in mask.keeps and not isinstance(mask, Nullify):
+            yield f"it is a foreign key, and {mask.name} gives values that lead nowhere"
+        if not mask.keeps_values_apart and not isinstance(mask, Nullify) and self.rules.must_differ(slot):
             yield f"it is UNIQUE, and {mask.name} can give equal values"
         elif isinstance(mask, Keep) and frozenset([slot.name]) in self.rules.unique and _repeats(column.sample):
             yield "it is UNIQUE, and the source has equal values"
-        if isinstance(mask, Keep) and any(
-            each.name == step.column and each.type == slot.type_name for each in self.source.columns
-        ):
+        is_alike = any(each.name == step.column and each.type == slot.type_name for each in self.source.columns)
+        if isinstance(mask, Keep) and (self.plan.row_filters or (is_alike and not (slot.choices or slot.checks))):
             return
         if not slot.holds(masked):
             yield f"it is {slot.type_name}, and {gives} values that this can't hold"
-        elif slot.length and (longest := pc.max(pc.utf8_length(as_text(masked))).as_py() or 0) > slot.length:
-            size = "longer values" if isinstance(mask, Keep) else f"{longest} characters"
-            yield f"it is {slot.type_name}, and {gives} {size}"
+        elif slot.length:
+            longest = pc.max(pc.utf8_length(as_text(masked))).as_py() or 0
+            if longest > slot.length:
+                size = "longer values" if isinstance(mask, Keep) else f"{longest} characters"
+                yield f"it is {slot.type_name}, and {gives} {size}"
+            elif step.fallbacks and isinstance(mask, Hash) and longest > (step.narrowest_relative or longest):
+                yield f"a column with the same keys is too narrow for {longest} characters"
 
     def _column(self, step: Step) -> SurveyedColumn:
         return next(each for each in self.survey.columns if each.name == step.column)
@@ -107,41 +142,48 @@ class Fitting:
             for each in self.plan.steps
             if each.column in step.mask.reads and each.column != step.column
         )
-        plan = replace(self.plan, steps=(step, *others))
+        plan = replace(self.plan, steps=(step, *others), fails_on_strays=False)
         return pa.Table.from_batches(Masker(plan, self.subkeys).stream([batch]), plan.schema)[0].combine_chunks()
 
     def _remedy(self, step: Step) -> str | None:
         if isinstance(step.mask, Keep) and self.rules.slot(step.column):
             return None
-        column = self._column(step)
-        for name in _ALTERNATIVES:
-            try:
-                mask = parse_mask(name).fitted(column.type)
-                type_ = column.type if step.blanks_are_null and not mask.gives_text else column.read_type
-                if not any(self._problems(replace(step, mask=mask, masked_type=type_, scans_for_strays=False))):
-                    return name
-            except (ValueError, GovernanceError):
-                continue
-        return None
+        found = self._first_that_fits(step, map(parse_mask, _ALTERNATIVES))
+        return found.mask.name if found else None
+
+
+def _may_withhold(mask: Mask) -> bool:
+    return isinstance(mask, EncryptFormat) and mask.unfit == "nullify"
 
 
 def _repeats(values: pa.Array) -> bool:
     return len(pc.unique(as_text(values))) < len(values)
 
 
-def refuse_misfits(misfits: list[Misfit], source: DatasetName, target: DatasetName, audience: str | None) -> None:
-    if not misfits:
-        return
-    lines = [f"The plan doesn't fit {target}, so nothing was written."]
-    lines += (f"  {each.column!r}: {'; '.join(each.problems)}." for each in misfits)
-    selectors = {"dataset": glob.escape(source.name)} | ({"audience": audience} if audience else {})
-    rules = [{"when": selectors | {"column": [each.column]}, "mask": each.remedy} for each in misfits if each.remedy]
-    if others := [repr(each.column) for each in misfits if not each.remedy]:
-        lines.append(f"No mask helps {', '.join(others)}. Change the target or the source.")
+@dataclass(frozen=True)
+class Unfit:
+    """Why one source can't go into one table."""
+
+    source: DatasetName
+    target: DatasetName
+    misfits: Sequence[Misfit]
+
+
+def refuse_misfits(tables: Sequence[Unfit], audience: str | None) -> None:
+    lines, rules = [], []
+    for table in (each for each in tables if each.misfits):
+        lines.append(f"The plan doesn't fit {table.target}, so nothing was written.")
+        lines += (f"  {each.column!r}: {'; '.join(each.problems)}." for each in table.misfits)
+        if others := [repr(each.column) for each in table.misfits if not each.remedy]:
+            lines.append(f"No mask helps {', '.join(others)}. Change the target or the source.")
+        selectors = {"dataset": glob.escape(table.source.name)} | ({"audience": audience} if audience else {})
+        remedied = (each for each in table.misfits if each.remedy)
+        rules += [{"when": selectors | {"column": [each.column]}, "mask": each.remedy} for each in remedied]
     if rules:
         lines += ["These rules fit. Put them in the policy, in place of any for the same columns:", "policies:"]
         lines += ["  fit_the_target:", "    rules:", *(f"      - {_one_line(rule)}" for rule in rules)]
-    raise UsageError("\n".join(lines))
+    if lines:
+        raise UsageError("\n".join(lines))
 
 
 def _one_line(value: Any) -> str:

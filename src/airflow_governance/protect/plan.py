@@ -9,11 +9,14 @@ from airflow_governance.datasets.survey import SurveyedColumn
 from airflow_governance.masks import Drop, EncryptDeterministic, Keep, Mask
 from airflow_governance.model.errors import UsageError, did_you_mean
 from airflow_governance.model.names import ALL_COLUMNS, DatasetName, fold, spellings_of
+from airflow_governance.model.results import PlannedColumn
 from airflow_governance.model.tags import Status, Tag
 from airflow_governance.policy import Policy
+from airflow_governance.policy.policy import PlacedRule
 from airflow_governance.policy.precedence import Decision, Precedence
 from airflow_governance.protect.field_plan import decide_in_place
 from airflow_governance.protect.fields import InPlace
+from airflow_governance.protect.key_families import Relative, decide_with_relatives
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,10 @@ class Step:
     spared_classes: frozenset[str]
     """Data classes that a person rejected or a rule keeps in this column, whose values are therefore no strays."""
     is_key: bool
+    fallbacks: Sequence[Mask] = ()
+    """What may stand in for the mask where a table can't take it."""
+    narrowest_relative: int | None = None
+    """The length of the shortest column that has to get the same mask."""
 
     @property
     def output_type(self) -> pa.DataType:
@@ -42,10 +49,16 @@ class MaskPlan:
     policy_version: str
     absent_columns: tuple[str, ...]
     """Columns that the policy names and the dataset lacks."""
+    row_filters: tuple[PlacedRule, ...] = ()
+    fails_on_strays: bool = False
 
     @property
     def written(self) -> tuple[Step, ...]:
         return tuple(step for step in self.steps if not isinstance(step.mask, Drop))
+
+    @property
+    def columns(self) -> tuple[PlannedColumn, ...]:
+        return tuple(PlannedColumn(step.column, str(step.mask), step.reason) for step in self.steps)
 
     @property
     def schema(self) -> pa.Schema:
@@ -63,6 +76,7 @@ class Subject:
     tags: Mapping[str, Sequence[Tag]]
     keys: Collection[str]
     made_from: Mapping[str, Sequence[str]]
+    relatives: Mapping[str, Sequence[Relative]]
     document: str | None = None
     """The column that holds the text, if the dataset is a document."""
 
@@ -74,11 +88,15 @@ def make_plan(
     columns, tags, unlisted = subject.columns, subject.tags, policy.audience(audience).unlisted
     rules = policy.rules_for(subject.names, subject.parts, audience)
     precedence = Precedence(policy.vocabulary, rules, subject.made_from)
+    held = {column.name: [tag for tag in tags[column.name] if tag.status.protects] for column in columns}
     decisions = {}
     for column in columns:
-        protecting = [tag for tag in tags[column.name] if tag.status.protects]
+        protecting, relatives = held[column.name], subject.relatives.get(column.name)
         if column.name == subject.document:
             decisions[column.name] = precedence.decide_document(column.name, protecting)
+        elif relatives:
+            own = precedence.decide(column.name, column.type, protecting)
+            decisions[column.name] = decide_with_relatives(own, column.type, relatives, policy, audience)
         else:
             # An audience that gets only the columns that rules name gets no fields that they don't.
             in_place = decide_in_place(precedence, column, protecting) if unlisted == "keep" else None
@@ -93,11 +111,12 @@ def make_plan(
         for column in columns
     )
     steps = tuple(_with_reads(step, list(decisions)) for step in steps)
+    steps = tuple(_with_relatives(step, subject.relatives.get(step.column, ())) for step in steps)
     named = [name for placed in rules for name in placed.rule.when.column]
     named += [tag.column for tag in policy.tags_for(subject.names) if tag.column != ALL_COLUMNS]
     present = {fold(column.name) for column in columns}
     absent = tuple(dict.fromkeys(name for name in named if fold(name) not in present))
-    plan = MaskPlan(steps, audience, policy.version, absent)
+    plan = MaskPlan(steps, audience, policy.version, absent, tuple(precedence.row_filters(held)))
     if not plan.written or (subject.document and subject.document not in plan.schema.names):
         raise UsageError("The policy drops every column, so there is nothing to write.")
     return plan
@@ -110,6 +129,10 @@ def plain_plan(
     decisions = (Decision(masks.get(each.name, Keep()), "", by_rule=True, kept_classes=None) for each in columns)
     steps = (_step(each, how, (), False, types_text(each)) for each, how in zip(columns, decisions, strict=True))
     return MaskPlan(tuple(steps), None, "", ())
+
+
+def _with_relatives(step: Step, relatives: Sequence[Relative]) -> Step:
+    return replace(step, narrowest_relative=min((each.length for each in relatives if each.length), default=None))
 
 
 def _with_reads(step: Step, names: Sequence[str]) -> Step:
@@ -146,4 +169,5 @@ def _step(column: SurveyedColumn, decision: Decision, tags: Sequence[Tag], is_ke
         and not pa.types.is_primitive(column.type),
         spared_classes=frozenset(decision.kept_classes or ()).union(rejected if isinstance(mask, Keep) else ()),
         is_key=is_key,
+        fallbacks=decision.fallbacks,
     )

@@ -12,10 +12,11 @@ from airflow_governance.datasets.types import blanks_as_nulls, convert
 from airflow_governance.masks import Keep, Nullify
 from airflow_governance.masks.keys import Subkeys
 from airflow_governance.masks.mask import Transform, UnfitValueError
-from airflow_governance.model.errors import GovernanceError, UsageError
+from airflow_governance.model.errors import FailedCheckError, GovernanceError, UsageError
 from airflow_governance.protect.fields import FieldMasker
 from airflow_governance.protect.plan import MaskPlan, Step
 from airflow_governance.protect.strays import without_strays
+from airflow_governance.protect.verify import Masking
 
 _CHANGED = "The source changed while it was being read. Run again when it is complete."
 
@@ -32,7 +33,7 @@ class Counts:
 class Masker:
     def __init__(self, plan: MaskPlan, subkeys: Subkeys) -> None:
         self.counts = Counts()
-        self._schema = plan.schema
+        self._schema, self._subkeys, self._fails_on_strays = plan.schema, subkeys, plan.fails_on_strays
         self._steps = {step.column: step for step in plan.steps}
         self._transforms = [(step, step.mask.bind(subkeys)) for step in plan.written]
         self._read = list(dict.fromkeys(name for step in plan.written for name in (step.column, *step.mask.reads)))
@@ -61,27 +62,37 @@ class Masker:
     def _mask(self, batch: pa.RecordBatch) -> tuple[pa.RecordBatch, Counts]:
         counts, arrays, batch = Counts(), [], self._as_read(batch)
         for step, transform in self._transforms:
-            values = _prepared(step, batch[step.column])
-            if isinstance(transform, FieldMasker):
-                masked = _applied(step, transform, values, of_fields := Counter[str]())
-                counts.strays[step.column], counts.unreadable[step.column] = (
-                    of_fields["strays"],
-                    of_fields["unreadable"],
-                )
-                arrays.append(masked)
-                continue
-            masked = _applied(step, transform, values, *(_without_nan(batch[name]) for name in step.mask.reads))
-            if masked.null_count > values.null_count and not isinstance(step.mask, Keep | Nullify):
-                counts.unreadable[step.column] = masked.null_count - blanks_as_nulls(values).null_count
-            if step.scans_for_strays:
-                masked, counts.strays[step.column] = without_strays(masked, step.spared_classes)
-                if step.is_key and counts.strays[step.column]:
-                    raise UsageError(
-                        f"The key column {step.column!r} holds a personal identifier in some rows. "
-                        "Give it a rule: `hash` keeps it a key."
-                    )
-            arrays.append(masked)
+            of_column = Counter[str]()
+            arrays.append(self._mask_column(step, transform, batch, of_column))
+            counts.strays[step.column], counts.unreadable[step.column] = of_column["strays"], of_column["unreadable"]
+            if of_column["strays"]:
+                self._refuse_strays(step)
         return pa.RecordBatch.from_arrays(arrays, schema=self._schema), counts
+
+    def _mask_column(self, step: Step, transform: Transform, batch: pa.RecordBatch, counts: Counter[str]) -> pa.Array:
+        values = _prepared(step, batch[step.column])
+        if isinstance(transform, FieldMasker):
+            return _applied(step, transform, values, counts)
+        if isinstance(step.mask, Keep):
+            if step.scans_for_strays:
+                values, counts["strays"] = without_strays(values, step.spared_classes)
+            return values
+        others = tuple(_without_nan(batch[name]) for name in step.mask.reads)
+        masked = _applied(step, transform, values, *others)
+        if broken := next(Masking(step.mask, transform, self._subkeys, values, others, masked).broken_promises(), None):
+            raise UsageError(f"{step.mask} did not keep the {broken} of {step.column!r}, so nothing was published.")
+        if masked.null_count > values.null_count and not isinstance(step.mask, Nullify):
+            counts["unreadable"] = masked.null_count - blanks_as_nulls(values).null_count
+        return masked
+
+    def _refuse_strays(self, step: Step) -> None:
+        if step.is_key:
+            raise UsageError(
+                f"The key column {step.column!r} holds a personal identifier in some rows. "
+                "Give it a rule: `hash` keeps it a key."
+            )
+        if self._fails_on_strays:
+            raise FailedCheckError(f"{step.column!r} holds a stray identifier in some rows, so nothing was published.")
 
 
 def _applied(step: Step, transform: Transform, values: pa.Array, *others: object) -> pa.Array:

@@ -68,6 +68,8 @@ def plan(result: MaskResult) -> Report:
     yield plain(f"Plan{audience}: {result.source.dataset.name} -> {result.target_uri}", "bold")
     rows = [(each.column, each.mask, each.reason) for each in result.plan]
     yield table(["Column", "Mask", "Why"], rows, [each.mask == "keep" for each in result.plan])
+    for origin in result.row_filters:
+        yield plain(f"Rows are filtered by {origin}.")
     if result.absent_columns:
         yield plain(f"The policy names columns that are not here: {', '.join(result.absent_columns)}", "yellow")
     yield from blind_spots(result.source)
@@ -84,6 +86,8 @@ def outcome(result: MaskResult) -> Report:
         yield plain(f"{column}: replaced a stray identifier in {counted(count, 'value')}.", "yellow")
     for column, count in result.unreadable.items():
         yield plain(f"{column}: withheld {counted(count, 'value')} that could not be masked.", "yellow")
+    if result.filtered:
+        yield plain(f"Row filters kept back {counted(result.filtered, 'row')}.")
     masked = sum(each.mask != "keep" for each in result.plan)
     done = f"Wrote {counted(result.output.rows, 'row')} to {result.target_uri}"
     yield plain(f"{done}, with {masked} of {counted(len(result.plan), 'column')} protected.", "bold")

@@ -97,6 +97,7 @@ def mask(arguments: Namespace, output: Output) -> None:
         _target(arguments),
         audience=arguments.audience,
         append=arguments.append,
+        fail_on_strays=arguments.fail_on_strays,
         dry_run=arguments.dry_run,
         show_plan=lambda planned: output.show([*terminal.plan(planned), ""]),
     )

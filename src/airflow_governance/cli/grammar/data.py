@@ -96,6 +96,7 @@ COMMANDS = (
             "--partition-by", "a column whose values become folders (repeatable)", action="append", metavar="NAME"
         ),
         argument("--audience", "whom the copy is for, as declared in the policy", metavar="NAME"),
+        argument("--fail-on-strays", "exit with 1 where an identifier strayed into a kept column", action="store_true"),
         argument("--dry-run", "show the plan and some masked rows, and write nothing", action="store_true"),
         POLICY,
         *FILE_OPTIONS,

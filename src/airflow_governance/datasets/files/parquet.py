@@ -12,7 +12,8 @@ import pyarrow.parquet as pq
 from airflow_governance.datasets.dataset import BATCH_BYTES, Batches, distinct_names
 from airflow_governance.datasets.files.storage import Place
 from airflow_governance.datasets.parallel import map_in_order
-from airflow_governance.datasets.text import JSON, map_leaves
+from airflow_governance.datasets.text import map_leaves
+from airflow_governance.datasets.types import plain_type
 from airflow_governance.model.errors import GovernanceError
 
 CODECS = ("snappy", "zstd", "gzip", "brotli", "lz4", "none")
@@ -27,7 +28,9 @@ def read_parquet(place: Place) -> Batches:
         try:
             file = pq.ParquetFile(stream, arrow_extensions_enabled=True, pre_buffer=False, buffer_size=2**16)
             names = distinct_names(file.schema_arrow.names)
-            schema = pa.schema(zip(names, (map_leaves(each, _plain) for each in file.schema_arrow.types), strict=True))
+            schema = pa.schema(
+                zip(names, (map_leaves(each, plain_type) for each in file.schema_arrow.types), strict=True)
+            )
             yield pa.RecordBatch.from_pylist([], schema)
             for index in range(file.num_row_groups):
                 group = file.metadata.row_group(index)
@@ -36,17 +39,6 @@ def read_parquet(place: Place) -> Batches:
                     yield batch.rename_columns(names).cast(schema)
         except pa.ArrowInvalid:
             raise GovernanceError(f"{place} is not a Parquet file, or it is damaged or cut short.") from None
-
-
-def _plain(type_: pa.DataType) -> pa.DataType:
-    """Arrow has several layouts for the same values. The rest of the code meets only the plain one."""
-    if pa.types.is_dictionary(type_):
-        return _plain(type_.value_type)
-    if pa.types.is_large_string(type_) or pa.types.is_string_view(type_):
-        return pa.string()
-    if pa.types.is_large_binary(type_) or pa.types.is_binary_view(type_):
-        return pa.binary()
-    return JSON if isinstance(type_, pa.JsonType) else type_
 
 
 def write_parquet(codec: str, sink: IO[bytes], schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:
