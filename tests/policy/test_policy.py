@@ -169,3 +169,11 @@ def test_to_keep_one_class_does_not_keep_strays_of_another(site):
     values = [f"user{number}@example.org" for number in range(60)]
     copy = site.mask(site.write("a.csv", "\n".join(["email", *values, "312-58-7741"])))
     assert copy["email"] == [*values, "<SSN>"]
+
+
+def test_calling_a_column_of_emails_pii_keeps_its_joins_but_outlasts_a_keep(site, people):
+    head = "datasets: {people: {tags: {email: PII, ssn: Health}}}"
+    site.policy(head)
+    assert [site.masks(people)[name] for name in ("email", "ssn")] == ["hash", "redact"]
+    site.rules("{when: {data_class: email}, mask: keep}", head=head)
+    assert site.masks(people)["email"] == "redact"

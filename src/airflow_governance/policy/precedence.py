@@ -11,8 +11,8 @@ from airflow_governance.classify.classes.free_form import PERSONAL_TEXT
 from airflow_governance.classify.data_class import FREE_FORM
 from airflow_governance.masks import Keep, Mask, Redact, Scrub, protection_rank
 from airflow_governance.model.errors import UsageError
-from airflow_governance.model.names import fold, unrepeated
-from airflow_governance.model.tags import EXPIRES_ON, Status, Tag
+from airflow_governance.model.names import ALL_COLUMNS, fold, unrepeated
+from airflow_governance.model.tags import EXPIRES_ON, Label, Status, Tag
 from airflow_governance.policy.built_in import built_in_mask, fallbacks
 from airflow_governance.policy.document import Rule, When
 from airflow_governance.policy.policy import PlacedRule
@@ -54,10 +54,12 @@ class Precedence:
         classed = [tag for tag in sensitive if tag.label.data_class]
         surest = max(classed, key=lambda tag: (tag.status is Status.CONFIRMED, tag.confidence or 0), default=None)
         held = (type_, nature, surest.label.data_class if surest else "")
+        not_kept = [tag for tag in classed if not self._is_kept(column, tag)]
         decisions = [] if tags else self._by_rules(column, None, *held)
         for tag in tags:
             default = built_in_mask(tag, self.vocabulary.nature(tag.label), type_)
-            decisions += self._by_rules(column, tag, *held) or self._by_default(tag, default)
+            by_default = [] if _is_explained(tag, not_kept) else self._by_default(tag, default)
+            decisions += self._by_rules(column, tag, *held) or by_default
         decision = self._most_protective(column, tags, decisions)
         masking = [each for each in decisions if not isinstance(each.mask, Keep)]
         if not masking or not all(each.is_built_in for each in masking):
@@ -194,6 +196,12 @@ class Precedence:
         return all(not wanted or held.intersection(wanted) for wanted, held in conditions) and _has_attributes(
             tag, when
         )
+
+
+def _is_explained(tag: Tag, classed: Sequence[Tag]) -> bool:
+    """To call a column of emails PII, as a contract does, asks for no more than emails get."""
+    is_bare = tag.label == Label(tag.label.classification) and not tag.path and tag.column != ALL_COLUMNS
+    return is_bare and any(each.label.classification == tag.label.classification and not each.path for each in classed)
 
 
 def _has_attributes(tag: Tag, when: When) -> bool:
