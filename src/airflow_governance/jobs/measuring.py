@@ -1,54 +1,30 @@
 """The statistics and the quality of each column of a scanned dataset."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
+from typing import TYPE_CHECKING
 
 from airflow_governance.classify import DataClass
-from airflow_governance.datasets.databases.dataset import DatabaseDataset
 from airflow_governance.datasets.dataset import Dataset
-from airflow_governance.datasets.survey import Survey
+from airflow_governance.jobs.engines import engines
 from airflow_governance.jobs.examining import Examination
+from airflow_governance.jobs.rules.reading import Copies
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.model.errors import GovernanceError
 from airflow_governance.model.quality import ColumnQuality, Flaw
+from airflow_governance.model.results import RuleOutcome
 from airflow_governance.model.statistics import Statistics
 from airflow_governance.model.tags import Status, Tag
 from airflow_governance.quality.disclosure import statistics_of
-from airflow_governance.quality.engine import Engine
 from airflow_governance.quality.findings import checks_for
-from airflow_governance.quality.in_database import in_database
-from airflow_governance.quality.in_duckdb import DuckDbEngine, sampled
-from airflow_governance.quality.readings import Reading
+from airflow_governance.quality.in_duckdb import DuckDbEngine
 from airflow_governance.quality.score import assess
 from airflow_governance.quality.statistics import measure
 from airflow_governance.quality.subjects import Role, Subject
 from airflow_governance.quality.workbench import Workbench
 
-
-@contextmanager
-def engines(
-    workspace: Workspace, dataset: Dataset, survey: Survey, sample_rows: int | None, workbench: Workbench | None
-) -> Iterator[tuple[list[Reading], Engine, Callable[[], Engine]]]:
-    """How the columns are read, the engine where the data lives, and a way to get DuckDB with the same rows."""
-    with ExitStack() as stack:
-        readings = [Reading.of(each, isinstance(dataset, DatabaseDataset)) for each in survey.columns]
-
-        @cache
-        def duckdb() -> Engine:
-            bench = workbench or stack.enter_context(Workbench())
-            widths = [each.sample.nbytes / max(len(each.sample), 1) for each in survey.columns]
-            engine = DuckDbEngine(stack.enter_context(bench.session(widths)), readings)
-            with closing(dataset.batches()) as batches:
-                shown = workspace.progress(batches, f"Measuring {dataset.table}", survey.rows)
-                engine.load(sampled(shown, survey.rows, sample_rows) if sample_rows else shown)
-            return engine
-
-        engine = None
-        if isinstance(dataset, DatabaseDataset) and not sample_rows:
-            engine = in_database(dataset, [each.name for each in readings], survey.rows)
-        yield readings, engine or duckdb(), duckdb
+if TYPE_CHECKING:
+    from airflow_governance.jobs.rules.profiling import AttachedRules
 
 
 def measure_columns(
@@ -58,12 +34,16 @@ def measure_columns(
     ignored: Callable[[str], frozenset[Flaw]],
     sample_rows: int | None,
     workbench: Workbench | None,
-) -> list[tuple[Statistics, ColumnQuality]]:
+) -> tuple[list[tuple[Statistics, ColumnQuality]], tuple[RuleOutcome, ...]]:
+    """With the outcomes of the attached rules, which count in the quality."""
     roles = _roles(workspace, examined)
     if not roles:
-        return []
+        return [], ()
     unranked = {each.name for each in examined.result.dataset.columns if each.sensitive and roles[each.name].is_code}
-    with engines(workspace, dataset, examined.scan.survey, sample_rows, workbench) as (readings, engine, fallback):
+    rules = _attached_rules(workspace, dataset, examined.scan.dataset_id)
+    copies = Copies(dataset, examined.scan.survey, rules.columns if rules else ())
+    with engines(workspace, dataset, copies.survey, sample_rows, workbench, copies.batches) as (read, engine, fallback):
+        readings = [each for each in read if each.name in roles]
         try:
             measures = measure(engine, readings, unranked)
         except GovernanceError:
@@ -72,11 +52,25 @@ def measure_columns(
             # A database can have types that it doesn't convert, or too little temporary space.
             engine = fallback()
             measures = measure(engine, readings, unranked)
-        subjects = [Subject(roles[each.reading.name], each) for each in measures]
-        checks = [(checks_for(subject), ignored(subject.measures.reading.name)) for subject in subjects]
+        subjects = {each.reading.name: Subject(roles[each.reading.name], each) for each in measures}
+        of_rules = rules.run(copies.as_written(read), engine, fallback, workbench) if rules else []
+        checks = [
+            ([*checks_for(subject), *(each for each in of_rules if each.column == name)], ignored(name))
+            for name, subject in subjects.items()
+        ]
         qualities = assess(checks, engine, fallback)
-    statistics = [statistics_of(subject.measures, subject.role) for subject in subjects]
-    return list(zip(statistics, qualities, strict=True))
+    statistics = [statistics_of(subject.measures, subject.role) for subject in subjects.values()]
+    return list(zip(statistics, qualities, strict=True)), tuple(rules.outcomes if rules else ())
+
+
+def _attached_rules(workspace: Workspace, dataset: Dataset, dataset_id: int) -> "AttachedRules | None":
+    with workspace.catalog.reading() as session:
+        if not (attachments := session.rules.attached_to(dataset_id)):
+            return None
+    # Most datasets have none, and the language takes a while to load.
+    from airflow_governance.jobs.rules.profiling import AttachedRules
+
+    return AttachedRules(workspace, dataset, attachments)
 
 
 def _roles(workspace: Workspace, examined: Examination) -> dict[str, Role]:

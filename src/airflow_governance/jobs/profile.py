@@ -34,7 +34,7 @@ _NO_GATES = Gates()
 @quotes_no_data
 def profile(
     workspace: Workspace,
-    source: Source,
+    source: Source | Dataset,
     sample_size: int | str | None = None,
     *,
     sample_rows: int | str | None = None,
@@ -61,7 +61,7 @@ def profile(
         scanned = examined.scan
         sampled = most_rows if most_rows and most_rows < scanned.survey.rows else None
         ignored = _ignoring(workspace, dataset, given)
-        measured = measure_columns(workspace, dataset, examined, ignored, sampled, workbench)
+        measured, rules = measure_columns(workspace, dataset, examined, ignored, sampled, workbench)
         guarded = guarded_columns(workspace, dataset, scanned)
     with workspace.writing() as session:
         # A tag can have arrived while the rows were measured.
@@ -72,13 +72,14 @@ def profile(
             labels = [tag.label for tag in (*column.tags, column.explained_as) if tag]
             is_withheld = column.sensitive or column.name in guarded or any(map(workspace.policy.guards, labels))
             columns.append(column.without_values() if is_withheld else column)
-        report = replace(examined.result.dataset, columns=tuple(columns), sampled_rows=sampled)
+        report = replace(examined.result.dataset, columns=tuple(columns), sampled_rows=sampled, rules=rules)
         session.profiles.add(scanned.dataset_id, report, workspace.policy.version)
         declared = {column.name: column.type for column in scanned.description.columns}
         state = {column.name: _state(column, declared[column.name], scanned.survey.rows) for column in columns}
         drift = session.profiles.compare(scanned.dataset_id, state)
     inputs = tuple(report if each is examined.result.dataset else each for each in examined.result.inputs)
-    failures = tuple(gates.failures(report.score, drift))
+    broken = (f"The attached rule {each.name} could not run. {each.problem}" for each in rules if each.problem)
+    failures = (*broken, *gates.failures(report.score, drift))
     return replace(examined.result, dataset=report, inputs=inputs, drift=drift, failures=failures)
 
 

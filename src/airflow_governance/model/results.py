@@ -62,6 +62,42 @@ class ColumnReport:
 
 
 @dataclass(frozen=True)
+class RuleOutcome:
+    name: str
+    outline: str = ""
+    """The rule without its literals."""
+    columns: tuple[str, ...] = ()
+    rows: int | None = None
+    not_met: int | None = None
+    unknown: int | None = None
+    """Those of `not_met` for which the rule is neither true nor false."""
+    exempt: int | None = None
+    """Those that meet it because its IF is not true. None where it has no IF, or has an ELSE."""
+    problem: str | None = None
+    """Why it could not run. Then there are no counts."""
+
+    @property
+    def met(self) -> int | None:
+        return None if self.rows is None or self.not_met is None else self.rows - self.not_met
+
+    @property
+    def counts(self) -> dict[str, int | None]:
+        return {name: getattr(self, name) for name in ("rows", "met", "not_met", "unknown", "exempt")}
+
+    @property
+    def summary(self) -> str:
+        if not self.rows:
+            return self.problem or "There are no rows to evaluate."
+        unknown = f", {self.unknown:,} of them for a value that is missing or can't be read" if self.unknown else ""
+        idle = " Its IF is true in no row." if self.exempt == self.rows else ""
+        return f"{self.rows:,} row{'s' * (self.rows != 1)}: {self.met:,} met, {self.not_met:,} not met{unknown}.{idle}"
+
+    def to_json(self) -> dict[str, Any]:
+        identity = {"name": self.name, "rule": self.outline, "columns": list(self.columns)}
+        return identity | self.counts | {"problem": self.problem}
+
+
+@dataclass(frozen=True)
 class DatasetReport:
     name: DatasetName
     location: DatasetName
@@ -72,6 +108,8 @@ class DatasetReport:
     is_replaced: bool = False
     sampled_rows: int | None = None
     """How many rows the statistics and the checks are of, if not all."""
+    rules: tuple[RuleOutcome, ...] = ()
+    """The attached rules, in a profile."""
 
     @property
     def score(self) -> float | None:
@@ -84,7 +122,8 @@ class DatasetReport:
 
     def to_json(self) -> dict[str, Any]:
         figures = {"rows": self.rows, "sampled_rows": self.sampled_rows, "score": self.score}
-        return {"dataset": str(self.name), **figures, "columns": [each.to_json() for each in self.columns]}
+        parts = {"columns": [each.to_json() for each in self.columns], "rules": [each.to_json() for each in self.rules]}
+        return {"dataset": str(self.name), **figures, **parts}
 
 
 @dataclass(frozen=True)
@@ -110,6 +149,7 @@ class ProfileResult:
             "sensitive": sensitive,
             "score": self.dataset.score,
             "findings": dict(findings),
+            "rules": {each.name: each.counts for each in self.dataset.rules},
             **self.drift.to_json(),
         }
 

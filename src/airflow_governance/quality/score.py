@@ -6,6 +6,7 @@ from dataclasses import replace
 from airflow_governance.model.errors import GovernanceError
 from airflow_governance.model.quality import CheckResult, ColumnQuality, Flaw, Outcome
 from airflow_governance.quality.checks import Check, run_checks
+from airflow_governance.quality.dialects import DUCKDB
 from airflow_governance.quality.engine import Engine
 from airflow_governance.quality.sql import any_of
 
@@ -19,6 +20,8 @@ def assess(
 
     def run(checks: list[Check]) -> list[CheckResult]:
         results = run_checks(checks, engine, fallback)
+        if any(each.status is Outcome.ERROR for each in results) and engine.dialect is not DUCKDB:
+            results = run_checks(checks, fallback(), fallback)
         if broken := next((each for each in results if each.status is Outcome.ERROR), None):
             raise GovernanceError(f"The check {broken.name} of {broken.column!r} could not run. {broken.problem}")
         return results
@@ -38,11 +41,14 @@ def assess(
 
 def _any_finding(checks: Sequence[Check], results: Sequence[CheckResult], of_absent: bool) -> Check:
     """A cell counts once, so the rows are read again where findings could overlap."""
-    counting = [
+    failed = [
         (check, result)
         for check, result in zip(checks, results, strict=True)
-        if result.status is Outcome.FAILED and not result.ignored and (check.name in _OF_ABSENT) == of_absent
+        if result.status is Outcome.FAILED and not result.ignored
     ]
+    # A rule can fail on a cell of either sort.
+    is_apart = all(isinstance(check.name, Flaw) for check, _ in failed)
+    counting = [(check, result) for check, result in failed if (is_apart and check.name in _OF_ABSENT) == of_absent]
     known = None if len(counting) > 1 else sum(int(result.value or 0) for _, result in counting)
     column = checks[0].column if checks else None
     return Check("any_finding", column, "has a finding", any_of([check.measure for check, _ in counting]), known=known)

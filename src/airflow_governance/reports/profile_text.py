@@ -24,6 +24,9 @@ def profile_tables(result: ProfileResult) -> Report:
         ]
         yield Text()
         yield table(["Column", "Finding", "Cells", "What"], rows, [each.ignored for each in findings])
+    if dataset.rules:
+        yield Text()
+        yield table(["Rule", "Says", "Outcome"], [(each.name, each.outline, each.summary) for each in dataset.rules])
     yield from drift_lines(result.drift)
     yield from blind_spots(result)
 

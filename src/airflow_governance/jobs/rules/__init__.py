@@ -1,0 +1,1 @@
+"""Test, publish and attach data rules."""

@@ -1,0 +1,89 @@
+"""The columns that a rule names, as they are written. A file's `7.0` and `True` stay what they are."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+
+import pyarrow as pa
+
+from airflow_governance.datasets.databases.dataset import DatabaseDataset
+from airflow_governance.datasets.dataset import Batches, Dataset
+from airflow_governance.datasets.survey import Survey, SurveyedColumn, survey
+from airflow_governance.jobs.engines import engines
+from airflow_governance.jobs.workspace import Workspace
+from airflow_governance.quality.engine import Engine
+from airflow_governance.quality.readings import Reading
+from airflow_governance.quality.workbench import Workbench
+
+_MOST_BYTES_KEPT = 128 * 2**20
+
+
+@dataclass(frozen=True)
+class Columns:
+    readings: Mapping[str, Reading]
+    engine: Engine
+    fallback: Callable[[], Engine]
+
+
+@contextmanager
+def only_columns(
+    workspace: Workspace, dataset: Dataset, names: Collection[str], workbench: Workbench | None
+) -> Iterator[Columns]:
+    """They are read once for their types and notations. Those of a file are kept for DuckDB, if they are small."""
+    kept: list[pa.RecordBatch] | None = None if isinstance(dataset, DatabaseDataset) else []
+
+    def read() -> Batches:
+        with closing(dataset.batches()) as batches:
+            for batch in batches:
+                own = [name for name in names if name in batch.schema.names]
+                yield pa.record_batch(batch.select(own).columns, names=own) if own else batch.select([])
+
+    def keeping(batches: Batches) -> Batches:
+        nonlocal kept
+        size = 0
+        for batch in batches:
+            if kept is not None:
+                kept.append(batch)
+                kept = kept if (size := size + batch.nbytes) < _MOST_BYTES_KEPT else None
+            yield batch
+
+    with closing(read()) as batches:
+        surveyed = survey(workspace.progress(keeping(batches), f"Reading {dataset.table}", None))
+    again = read if kept is None else lambda: (batch for batch in kept or ())
+    with engines(workspace, dataset, surveyed, None, workbench, again) as (readings, engine, fallback):
+        yield Columns({each.name: each for each in readings}, engine, fallback)
+
+
+@dataclass(frozen=True)
+class Copies:
+    """A profile gives a file's columns their best types. Those that rules name get a copy beside them that has not."""
+
+    dataset: Dataset
+    surveyed: Survey
+    wanted: Collection[str]
+
+    @property
+    def survey(self) -> Survey:
+        copies = (replace(each, name=_of_copy(each.name), type=each.read_type) for each in self._retyped)
+        return replace(self.surveyed, columns=(*self.surveyed.columns, *copies))
+
+    def batches(self) -> Batches:
+        retyped = [each.name for each in self._retyped]
+        with closing(self.dataset.batches()) as batches:
+            for batch in batches:
+                for name in set(retyped).intersection(batch.schema.names):
+                    batch = batch.append_column(_of_copy(name), batch[name])
+                yield batch
+
+    def as_written(self, readings: Collection[Reading]) -> dict[str, Reading]:
+        by_name = {each.name: each for each in readings}
+        return {name: by_name.get(_of_copy(name), by_name[name]) for name in self.wanted}
+
+    @property
+    def _retyped(self) -> list[SurveyedColumn]:
+        columns = () if isinstance(self.dataset, DatabaseDataset) else self.surveyed.columns
+        return [each for each in columns if each.name in self.wanted and each.type != each.read_type]
+
+
+def _of_copy(name: str) -> str:
+    return f"\0{name}"

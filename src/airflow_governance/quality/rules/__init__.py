@@ -1,0 +1,1 @@
+"""The language of data rules, and how a rule becomes a check."""
