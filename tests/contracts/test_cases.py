@@ -87,7 +87,7 @@ def test_nothing_tested_is_an_error(site):
     assert run(site, HEAD, source).status == "error"
     assert run(site, of_things("description: No rules"), source).status == "error"
     assert run(site, of_things("properties: [{name: a}]"), source, only=["sql"]).status == "error"
-    with pytest.raises(UsageError, match="no rule or type of rule 'presnt'. Did you mean 'present'"):
+    with pytest.raises(UsageError, match=r"no rule or type of rule 'presnt'\. Did you mean 'present'"):
         run(site, of_things("properties: [{name: a}]"), source, only=["presnt"])
 
 

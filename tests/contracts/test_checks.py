@@ -36,12 +36,15 @@ def test_options(store, site):
           logicalType: integer
           logicalTypeOptions: {minimum: 1, exclusiveMaximum: 100, multipleOf: 2, format: i8}
           enum: [{value: 1}, {value: 100.0}]
-        - {name: price, logicalType: number, logicalTypeOptions: {exclusiveMinimum: 0.07, maximum: 19.99, multipleOf: 0.01}}
+        - name: price
+          logicalType: number
+          logicalTypeOptions: {exclusiveMinimum: 0.07, maximum: 19.99, multipleOf: 0.01}
         - {name: exact, logicalType: integer, enum: [{value: 0.1}, {value: 2.5}, {value: 3}]}
         - {name: day, logicalType: date, logicalTypeOptions: {exclusiveMinimum: 2020-01-01, maximum: 2021-01-01}}
         - name: at
           logicalType: timestamp
-          logicalTypeOptions: {minimum: "2020-01-01T00:00:00Z", maximum: "2020-01-01 09:00:00", defaultTimezone: Etc/GMT-10}
+          logicalTypeOptions:
+            {minimum: "2020-01-01T00:00:00Z", maximum: "2020-01-01 09:00:00", defaultTimezone: Etc/GMT-10}
     """)
     assert faults(run(site, text, store.put(columns))) == {
         "code.required": 1,

@@ -7,18 +7,18 @@ import yaml
 from airflow_governance import File, Query, Table
 from tests.support.buckets import bucket, endpoint  # noqa: F401
 
-ROWS = range(60)
+ROWS = range(120)
 COLUMNS = {
     "id": list(ROWS),
     "email": [f"user{row}@x.org" for row in ROWS],
-    "gender": ["female", "male"] * 30,
-    "unit": ["kg", "NO", "1e3", "09", "N/A", " true"] * 10,
+    "gender": ["female", "male"] * 60,
+    "unit": ["kg", "NO", "1e3", "09", "N/A", " true"] * 20,
     "price": [Decimal(row) / 4 if row else None for row in ROWS],
     "weight": [row / 8 for row in ROWS],
     "shipped": [dt.date(2024, 1, 1) + dt.timedelta(row) for row in ROWS],
-    "seen at": [dt.datetime(2024, 1, 1, 12, row) for row in ROWS],
+    "seen at": [dt.datetime(2024, 1, 1, row // 60, row % 60) for row in ROWS],
     "mostly": [str(row) if row else "none" for row in ROWS],
-    "empty": [None] * 60,
+    "empty": [None] * 120,
 }
 
 
@@ -38,10 +38,11 @@ def test_a_draft_passes_on_its_source_and_fails_on_worse_data(site, store):
     found = properties(text)
     assert (found["email"]["classification"], found["email"]["tags"]) == ("PII", ["email"])
     types = [found[name].get("logicalType") for name in ("id", "weight", "shipped", "seen at", "mostly", "empty")]
-    assert types == ["integer", "number", "date", "timestamp", "string", None]
+    moments = ["string"] * 2 if store.kind == "jsonl" else ["date", "timestamp"]
+    assert types == ["integer", "number", *moments, "string", None]
     assert [word for word in ("@x.org", "female") if word in text] == []
 
-    store.put(COLUMNS | {"id": [None, 2, *ROWS[2:]], "unit": ["oz"] * 60})
+    store.put(COLUMNS | {"id": [None, 2, *ROWS[2:]], "unit": ["oz"] * 120})
     run = site.hook.test_contract("elsewhere/draft.yaml")
     assert sorted(check.column for check in run.checks if check.status == "failed") == ["id", "id", "unit"]
 

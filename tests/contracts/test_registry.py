@@ -74,6 +74,15 @@ def test_what_is_invalid_or_unknown_is_refused(site, file):
     assert site.hook.contracts() == []
 
 
+def test_a_rule_that_holds_an_identifier_is_not_kept(site, file):
+    text = CONTRACT + """    quality:\n      - {type: sql, query: "SELECT 1 WHERE x LIKE '%s'", mustBe: 0}\n"""
+    file.write_text(text % "312-58-7741")
+    with pytest.raises(UsageError, match="line 12: this is a personal identifier"):
+        site.hook.register_contract(file)
+    file.write_text(text % "%@x.org" + "team: [{username: kim@x.org}]")
+    assert site.hook.register_contract(file).revision == 1
+
+
 def test_a_result_is_stale_once_one_value_has_changed(site, store, file):
     source = store.put({"id": [1, 2], "unit": ["kg", "lb"]})
     site.hook.register_contract(file)

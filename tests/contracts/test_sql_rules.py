@@ -136,7 +136,8 @@ def test_sql_joins_other_objects_and_withholds_their_values(store, site):
         - name: people
         - name: orders
           quality:
-          - {name: orphans, type: sql, mustBe: 1, query: "SELECT COUNT(*) FROM orders WHERE person NOT IN (SELECT id FROM people)"}
+          - {name: orphans, type: sql, mustBe: 1,
+             query: "SELECT COUNT(*) FROM orders WHERE person NOT IN (SELECT id FROM people)"}
           - {name: theirs, type: sql, mustBeGreaterThan: 0, query: "SELECT MAX(ssn) AS person FROM people"}
     """)
     each = {"conn_id": "db"} if hasattr(store, "database") else {"source": f"{{object}}.{store.kind}"}

@@ -35,7 +35,8 @@ def test_a_column_holds_only_what_passes_its_checks(site, store):
 def test_a_domain_has_the_rules_of_all_its_layers(site, postgres):
     site.connect("db", postgres).run("""create type mood as enum ('sad', 'fine');
         create domain code as varchar(5) not null check (value ~ '^[A-Z]'); create domain size as code
-        check (value in ('S', 'XL')); create table t (mood mood, code code, size size, "100%" int check ("100%" > 0))""")
+        check (value in ('S', 'XL'));
+        create table t (mood mood, code code, size size, "100%" int check ("100%" > 0))""")
     slot = rules(site).slot
     assert (slot("mood").choices, slot("size").choices) == (("sad", "fine"), ("S", "XL"))
     assert (slot("code").length, slot("size").length, slot("size").nullable) == (5, 5, False)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from airflow.sdk import BaseHook
 
 from airflow_governance.hooks.contracts import ContractMethods
+from airflow_governance.hooks.rules import RuleMethods
 from airflow_governance.model.errors import GovernanceError
 from airflow_governance.model.sources import SourceLike, as_source
 
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
     from airflow_governance.model.tags import Tag
 
 
-class CatalogHook(ContractMethods, BaseHook):
+class CatalogHook(ContractMethods, RuleMethods, BaseHook):
     """The catalog of datasets, tags and lineage. It is a database of its own, not Airflow's.
 
     :param catalog_conn_id: A connection to PostgreSQL. The default is `[governance] catalog_conn_id`.

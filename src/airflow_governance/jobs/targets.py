@@ -24,13 +24,8 @@ from airflow_governance.model.schemas import Kind
 from airflow_governance.model.sources import File, Source, Table
 
 
-def open_target(
-    workspace: Workspace, target: Source, source: Dataset, append: str | None = None, is_one_of_many: bool = False
-) -> Target:
-    """
-    :param append: Names the rows that are added to the target's. The same name and source add them only once.
-    :param is_one_of_many: Whether other tables are replaced along with it, so that a cascade into them is harmless.
-    """
+def open_target(workspace: Workspace, target: Source, source: Dataset, append: str | None = None) -> Target:
+    """:param append: Names the rows that are added to the target's. The same name and source add them only once."""
     batch = None if append is None else hashlib.sha256(repr((append, source.location)).encode()).hexdigest()
     if isinstance(target, File):
         return _files(workspace, target, source, batch)
@@ -38,10 +33,10 @@ def open_target(
         raise UsageError("The target has to be a file, a folder or a table, and not a query.")
     with reflecting(workspace, workspace.databases(target.conn_id)) as reflection:
         table = TableTarget(replace(target, name=_table_name(target.name, source)), reflection, source, batch)
-        _refuse_the_source(workspace, table, source)
+        refuse_the_source(workspace, table, source)
         # Publishing checks this again. Here it is known before the source is read, and in a dry run.
         if table.rules:
-            emptied = [table.place] if table.replaces_all and not is_one_of_many else []
+            emptied = [table.place] if table.replaces_all else []
             refuse_hazards(reflection.connection, table.place, emptied)
     return table
 
@@ -77,7 +72,7 @@ def _table_name(template: str, source: Dataset) -> str:
     return qualified_name(*(_filled(part, source.schema, source.table) for part in name_parts(template)))
 
 
-def _refuse_the_source(workspace: Workspace, target: TableTarget, source: Dataset) -> None:
+def refuse_the_source(workspace: Workspace, target: TableTarget, source: Dataset) -> None:
     if not isinstance(source, DatabaseDataset):
         return
     read = _tables_beneath(source)

@@ -128,14 +128,16 @@ class CheckRun:
     def _reasons(self) -> Iterator[str]:
         checks = self.checks
         yield f"{self.counts[Outcome.PASSED]:,} of {len(checks):,} checks passed." if checks else "No check ran."
-        failed = [check for check in checks if check.status is Outcome.FAILED]
+        failed, errors = ([each for each in checks if each.status is kind] for kind in (Outcome.FAILED, Outcome.ERROR))
         for heading, named in (
-            ("Could not run", [check for check in checks if check.status is Outcome.ERROR]),
             ("Failed", [check for check in failed if not check.is_mild]),
             ("Warnings", [check for check in failed if check.is_mild]),
+            ("Could not run", errors),
         ):
             if named:
                 yield f"{heading}: {listed(tuple(check.name for check in named))}."
+        if len(problems := {check.problem for check in errors}) == 1:
+            yield from filter(None, problems)
 
     def to_json(self, with_rows: bool = False) -> dict[str, Any]:
         """:param with_rows: Adds the masked rows, for a person to see. Without them it can be stored."""

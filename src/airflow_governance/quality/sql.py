@@ -48,7 +48,8 @@ def all_of(conditions: Sequence[Fragment]) -> exp.Expr:
 
 
 def any_of(conditions: Sequence[Fragment]) -> Sql:
-    return reduce(lambda either, one: Sql(":either OR (:one)", either=either, one=one), conditions, Sql("1 = 0"))
+    first, *others = [Sql("(:one)", one=each) for each in conditions] or [Sql("1 = 0")]
+    return reduce(lambda either, one: Sql(":either OR :one", either=either, one=one), others, first)
 
 
 def union_all(selects: list[Sql]) -> exp.Expr:

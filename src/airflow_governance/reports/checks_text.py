@@ -1,12 +1,17 @@
 """A run of checks, for a terminal and for a task's log."""
 
+import textwrap
+from collections import defaultdict
+
 from rich.text import Text
 
 from airflow_governance.model.checks import CheckedDataset, CheckRun
+from airflow_governance.model.gates import listed
 from airflow_governance.model.quality import CheckResult, Outcome
 from airflow_governance.reports.terminal import Report, counted, plain, table
 
 _MOST_COLUMNS_ACROSS = 8
+_LONGEST_SQL = 400
 
 
 def check_tables(run: CheckRun) -> Report:
@@ -44,12 +49,19 @@ def failed_rows(dataset: CheckedDataset, position: int) -> Report:
 
 
 def _details(dataset: CheckedDataset) -> Report:
+    # A source that can't be read is the problem of every check.
+    by_problem = defaultdict[str | None, list[str]](list)
+    for check in (each for each in dataset.checks if each.status is Outcome.ERROR):
+        by_problem[check.problem].append(check.name)
+    for problem, names in by_problem.items():
+        yield Text()
+        yield plain(f"{listed(tuple(names))}: {problem}", "red")
     for position, check in enumerate(dataset.checks):
-        if check.status is not Outcome.PASSED and (check.problem or check.sql or position in dataset.samples):
+        if check.status is Outcome.FAILED and (check.problem or check.sql or position in dataset.samples):
             yield Text()
             yield plain(f"{check.name}: {check.problem or status(check)}", "yellow" if check.is_mild else "red")
             if check.sql:
-                yield plain(check.sql, "dim")
+                yield plain(textwrap.shorten(check.sql, _LONGEST_SQL, placeholder=" ..."), "dim")
             yield from failed_rows(dataset, position)
     if dataset.withheld:
         yield plain(f"Failed rows are withheld. {dataset.withheld}", "yellow")

@@ -20,7 +20,7 @@ def crons_in(path: Path) -> dict[str, list[str]]:
     """Each cron expression, with the rules that are left to the others. A rule with no schedule runs on all."""
     names = defaultdict[str | None, set[str]](set)
     for part in _parts(_content(path), seen=set()):
-        name = part.get("id", part.get("name"))
+        name = next((part[key] for key in ("id", "name", "property") if key in part), None)
         names[_cron(part, name)].update([name] if isinstance(name, str) else [])
     unscheduled = names.pop(None, set())
     scheduled = set[str]().union(*names.values())

@@ -29,8 +29,9 @@ _WRITING_STATEMENTS = {
         "SET SESSION sql_mode = concat_ws(',', nullif(@@sql_mode, ''), 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO')",
         "SET SESSION autocommit = 0",
     ),
-    "sqlite": ("PRAGMA foreign_keys = ON", "BEGIN IMMEDIATE", "PRAGMA defer_foreign_keys = ON"),
+    "sqlite": ("BEGIN IMMEDIATE", "PRAGMA defer_foreign_keys = ON"),
 }
+_FOREIGN_KEY_SWITCHES = {"mysql": "SET SESSION foreign_key_checks", "sqlite": "PRAGMA foreign_keys"}
 _WRITING_IN_A_SNAPSHOT = ("PRAGMA query_only = OFF", "PRAGMA defer_foreign_keys = ON")
 # SQLite's messages go on to quote the statement or a value, so only these beginnings are repeated.
 _SQLITE_CAUSES = re.compile(
@@ -82,13 +83,18 @@ class Database:
             yield connection
 
     @contextmanager
-    def transaction(self, reader: sa.Connection | None = None) -> Iterator[sa.Connection]:
+    def transaction(
+        self, reader: sa.Connection | None = None, checks_foreign_keys: bool = True
+    ) -> Iterator[sa.Connection]:
         """A connection to write with. What is not committed within the block is undone.
 
         :param reader: An open snapshot of this database. In SQLite it would hold up any other writer, so it writes.
+        :param checks_foreign_keys: With False, SQLite and MySQL leave that to the caller.
         """
         borrowed = reader if self.dialect == "sqlite" else None
         with nullcontext(borrowed) if borrowed else self._connect() as connection:
+            if (switch := _FOREIGN_KEY_SWITCHES.get(self.dialect)) and not borrowed:
+                connection.exec_driver_sql(f"{switch} = {int(checks_foreign_keys)}")
             for statement in _WRITING_IN_A_SNAPSHOT if borrowed else _WRITING_STATEMENTS.get(self.dialect, ()):
                 connection.exec_driver_sql(statement)
             try:

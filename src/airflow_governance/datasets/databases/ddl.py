@@ -1,6 +1,7 @@
 """The statement that SQLite or MySQL keeps of a table, in pieces. Parsing and printing it would respell its types."""
 
 from collections.abc import Collection, Iterable
+from typing import Any
 
 import sqlalchemy as sa
 import sqlglot
@@ -18,7 +19,7 @@ def create_statement(reflection: Reflection, schema: str, table: str) -> str:
     return str(run(connection, f"SHOW CREATE TABLE {quoted(connection, schema, table)}").one()[1])
 
 
-def run(connection: sa.Connection, sql: str) -> sa.CursorResult[*tuple[object, ...]]:
+def run(connection: sa.Connection, sql: str) -> sa.CursorResult[*tuple[Any, ...]]:
     """Run SQL as it stands, with no `%` or `:` in it taken for a placeholder."""
     return connection.exec_driver_sql(sql, execution_options={"no_parameters": True})
 
@@ -73,3 +74,11 @@ def names_in(sql: str, dialect: str) -> list[str]:
 def literals_in(sql: str, dialect: str) -> list[str]:
     tokens = sqlglot.tokenize(sql, dialect)
     return [each.text for each in tokens if each.token_type.name.endswith(("STRING", "NUMBER"))]
+
+
+def name_of(word: str, dialect: str) -> str:
+    return sqlglot.tokenize(word, dialect)[0].text
+
+
+def literal(text: str) -> str:
+    return sqlglot.exp.Literal.string(text).sql("postgres")

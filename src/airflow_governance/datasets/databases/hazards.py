@@ -30,12 +30,15 @@ _TRIGGERS = {
         SELECT tgname, event FROM pg_trigger JOIN family ON family.oid = tgrelid
         JOIN (VALUES (4, 'INSERT'), (8, 'DELETE')) events (bit, event) ON tgtype & bit <> 0
         WHERE NOT tgisinternal AND tgenabled IN ('O', 'A')
-        UNION SELECT rulename, 'DELETE' FROM pg_rewrite JOIN family ON family.oid = ev_class WHERE ev_type = '4'
     """,
     "mysql": """
         SELECT trigger_name, event_manipulation FROM information_schema.triggers
         WHERE event_object_schema = :schema AND event_object_table = :table
     """,
+}
+_RULES = {
+    "postgres": _FAMILY
+    + "SELECT rulename, 'DELETE' FROM pg_rewrite JOIN family f ON f.oid = ev_class AND ev_type = '4'"
 }
 _SQLITE_EVENT = re.compile(r"\b(INSERT|DELETE)\s+ON\b", re.IGNORECASE)
 _FOLLOWERS = {
@@ -60,15 +63,22 @@ _FOLLOWERS = {
 }
 
 
-def hazards(connection: sa.Connection, place: Place, emptied: Collection[Place]) -> Iterator[str]:
+def hazards(
+    connection: sa.Connection, place: Place, emptied: Collection[Place], suspends_triggers: bool = False
+) -> Iterator[str]:
     """:param emptied: All the tables whose rows are deleted in the same transaction."""
-    for (kind,) in _ask(connection, _WITHOUT_TRANSACTIONS, place) or ():
+    for kind in without_transactions(connection, place):
         yield f"it is {kind}, so a failed write could not be undone"
-    for name, event in _triggers(connection, place):
+    rules = _ask(connection, _RULES, place) or []
+    for name, event in rules if suspends_triggers else rules + _triggers(connection, place):
         if event == "INSERT" or (event == "DELETE" and place in emptied):
             yield f"its trigger or rule {name!r} fires on {event}, and could change the rows or another table"
     for follower in sorted(_followers(connection, place) - {*emptied}) if place in emptied else ():
         yield f"deleting its rows would cascade into {'.'.join(follower)}"
+
+
+def without_transactions(connection: sa.Connection, place: Place) -> list[str]:
+    return [kind for (kind,) in _ask(connection, _WITHOUT_TRANSACTIONS, place) or ()]
 
 
 def _ask(connection: sa.Connection, queries: dict[str, str], place: Place) -> list[tuple[str, ...]] | None:

@@ -58,7 +58,7 @@ def publish(database: Database, loads: Sequence[Load], reader: sa.Connection | N
     with database.errors(f"write {names}"), database.transaction(reader) as connection:
         # Two runs would each delete only the rows that they see, and both add their own.
         for place in sorted(each.place for each in loads):
-            _take_turn(connection, database, place)
+            take_turn(connection, database, place)
         inspector = sa.inspect(connection)
         existing = [each for each in loads if inspector.has_table(each.place[1], each.place[0] or None)]
         emptied = [each.place for each in existing if each.batch is None]
@@ -66,13 +66,13 @@ def publish(database: Database, loads: Sequence[Load], reader: sa.Connection | N
             refuse_hazards(connection, each.place, emptied)
         for each in loads:
             if each.batch and not (ledger := Ledger(connection, each.place)).exists():
-                _take_turn(connection, database, (each.place[0], LEDGER))
+                take_turn(connection, database, (each.place[0], LEDGER))
                 ledger.table.create(connection, checkfirst=True)
         new = [each for each in loads if not any(each is other for other in existing)]
         with _created(connection, database, new) as drafts:
             for place in reversed(emptied):
                 connection.execute(_table(connection, place).delete())
-            written = [_fill(connection, each, drafts.get(each.place, each.place)) for each in loads]
+            written = [fill(connection, each, drafts.get(each.place, each.place)) for each in loads]
             connection.commit()
         return written
 
@@ -95,7 +95,7 @@ def has_rows(connection: sa.Connection, place: Place) -> bool:
     )
 
 
-def _take_turn(connection: sa.Connection, database: Database, place: Place) -> None:
+def take_turn(connection: sa.Connection, database: Database, place: Place) -> None:
     digest = hashlib.sha256(repr(("governance", place)).encode())
     if database.dialect == "postgres":
         number = sa.literal(int.from_bytes(digest.digest()[:8], signed=True), sa.BigInteger)
@@ -131,7 +131,7 @@ def _created(connection: sa.Connection, database: Database, loads: Sequence[Load
         raise
 
 
-def _fill(connection: sa.Connection, rows: Load, place: Place) -> bool:
+def fill(connection: sa.Connection, rows: Load, place: Place) -> bool:
     ledger = Ledger(connection, rows.place)
     if not has_rows(connection, place):
         ledger.clear()

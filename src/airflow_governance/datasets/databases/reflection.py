@@ -97,10 +97,13 @@ class Reflection:
     def place_for(self, name: str) -> Place:
         """Where a new table of this name goes."""
         _, schema, table = name_parts(name)
-        schemas = self.schemas([schema]) if schema else self.search_path
-        if not schemas:
-            raise UsageError(f"The connection {self.database.conn_id!r} has no default schema. Write schema.table.")
-        return schemas[0], table
+        return (self.schemas([schema])[0] if schema else self.default_schema), table
+
+    @property
+    def default_schema(self) -> str:
+        if not self.search_path:
+            raise UsageError(f"The connection {self.database.conn_id!r} has no default schema. Name one.")
+        return self.search_path[0]
 
     def search_path_as(self, role: str) -> tuple[str, ...]:
         """The search path after SET ROLE, where it starts at the user's own schema."""

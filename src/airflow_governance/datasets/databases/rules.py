@@ -1,16 +1,22 @@
 """What an existing table demands of its rows."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
+import sqlalchemy as sa
+from sqlalchemy.engine.interfaces import ReflectedIndex
+
+from airflow_governance.datasets.databases import ddl
 from airflow_governance.datasets.databases.checks import checks_of
 from airflow_governance.datasets.databases.domains import Declaration, declarations_of
 from airflow_governance.datasets.databases.reflection import ReflectedTable, Reflection, unknown_types_allowed
 from airflow_governance.datasets.databases.slots import Slot
-from airflow_governance.model.names import fold
+from airflow_governance.model.names import fold, spellings_of
+
+_SQLITE_UNIQUE_INDEXES = "SELECT sql FROM sqlite_master WHERE tbl_name = :table AND sql LIKE 'CREATE UNIQUE INDEX%'"
 
 
 @dataclass(frozen=True)
@@ -18,6 +24,8 @@ class TableRules:
     slots: tuple[Slot, ...]
     unique: tuple[frozenset[str], ...]
     """The sets of columns in which no two rows may be alike."""
+    partly_unique: tuple[frozenset[str], ...] = ()
+    """The columns of unique indexes on some of the rows, or on expressions."""
 
     def slot(self, column: str) -> Slot | None:
         """The one of that name, or else of that name in another letter case."""
@@ -27,9 +35,13 @@ class TableRules:
 
     def must_differ(self, slot: Slot) -> bool:
         """Whether a key could depend on this column. It doesn't if the key's other columns are unique without it."""
-        return any(
-            slot.name in key and not any(other <= key - {slot.name} for other in self.unique) for key in self.unique
-        )
+        keys = (key for key in (*self.unique, *self.partly_unique) if slot.name in key)
+        return any(not any(other <= key - {slot.name} for other in self.unique) for key in keys)
+
+    def extended(self, other: "TableRules", slots: Mapping[str, Slot]) -> "TableRules":
+        """With these columns of another table, and the keys that they are in."""
+        unique, partly = ([key for key in keys if key & {*slots}] for keys in (other.unique, other.partly_unique))
+        return TableRules((*self.slots, *slots.values()), (*self.unique, *unique), (*self.partly_unique, *partly))
 
     @cached_property
     def _by_folded_name(self) -> dict[str, list[Slot]]:
@@ -43,9 +55,8 @@ def rules_of(reflection: Reflection, table: ReflectedTable) -> TableRules:
     inspector, place = reflection.inspector, (table.name, table.schema)
     with unknown_types_allowed():
         columns = inspector.get_columns(*place)
-        keys: list[Sequence[str | None]] = [
-            each["column_names"] for each in inspector.get_indexes(*place, include_auto_indexes=True) if each["unique"]
-        ]
+        indexes = [each for each in inspector.get_indexes(*place, include_auto_indexes=True) if each["unique"]]
+        keys: list[Sequence[str | None]] = [each["column_names"] for each in indexes if not _is_partial(each)]
         with suppress(NotImplementedError):
             keys += (list(each["column_names"]) for each in inspector.get_unique_constraints(*place))
     primary_key = [column.name for column in table.description.columns if column.primary_key]
@@ -67,5 +78,23 @@ def rules_of(reflection: Reflection, table: ReflectedTable) -> TableRules:
         )
         for described, found in zip(table.description.columns, columns, strict=True)
     )
-    # An index on an expression is left for the database to judge.
-    return TableRules(slots, tuple({frozenset(map(str, key)) for key in keys if key and all(key)}))
+    unique = {frozenset(map(str, key)) for key in keys if key and all(key)}
+    return TableRules(slots, tuple(unique), tuple({*_indexed_columns(reflection, table, indexes)} - unique))
+
+
+def _is_partial(index: ReflectedIndex) -> bool:
+    return any(option.endswith("_where") for option in index.get("dialect_options", {}))
+
+
+def _indexed_columns(
+    reflection: Reflection, table: ReflectedTable, indexes: Sequence[ReflectedIndex]
+) -> Iterator[frozenset[str]]:
+    dialect = reflection.database.dialect
+    expressions = [" ".join(each["expressions"]) for each in indexes if each.get("expressions")]
+    if dialect == "sqlite":
+        # SQLAlchemy skips those on expressions.
+        statements = reflection.connection.scalars(sa.text(_SQLITE_UNIQUE_INDEXES), {"table": table.name})
+        expressions += (next(filter(ddl.is_bracket, ddl.words(each, dialect))) for each in statements)
+    yield from (frozenset(filter(None, each["column_names"])) for each in indexes if not each.get("expressions"))
+    for sql in expressions:
+        yield frozenset(column for name in ddl.names_in(sql, dialect) for column in spellings_of(name, table.types))

@@ -21,6 +21,7 @@ from airflow_governance.datasets.text import JSON, as_text, is_binary
 
 _INTEGER_BITS = ((mysql.TINYINT, 8), (sa.SmallInteger, 16), (mysql.MEDIUMINT, 24), (sa.BigInteger, 64))
 _PLACES_BY_UNIT = {"s": 0, "ms": 3, "us": 6}
+_NUMBERS = (sa.Boolean, sa.Integer, sa.Float, sa.Numeric)
 _BOOLEANS = ("true", "false", "t", "f", "1", "0")
 
 
@@ -42,6 +43,11 @@ class Slot:
     @property
     def is_text(self) -> bool:
         return isinstance(self.type, sa.String)
+
+    @property
+    def is_known(self) -> bool:
+        """Whether `holds` can tell what its type accepts."""
+        return isinstance(self.type, (*_NUMBERS, sa.String, *(kind for kinds, _ in _PARSERS for kind in kinds)))
 
     @property
     def length(self) -> int | None:

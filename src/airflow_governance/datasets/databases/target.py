@@ -5,14 +5,14 @@ import sqlalchemy as sa
 
 from airflow_governance.datasets.databases import column_types
 from airflow_governance.datasets.databases.dataset import DatabaseDataset, TableDataset
-from airflow_governance.datasets.databases.internals import own_address
+from airflow_governance.datasets.databases.internals import Place, own_address
 from airflow_governance.datasets.databases.publication import (
     Load,
     has_rows,
     publish,
     refuse_without_transactions,
 )
-from airflow_governance.datasets.databases.reflection import Reflection
+from airflow_governance.datasets.databases.reflection import ReflectedTable, Reflection
 from airflow_governance.datasets.databases.rules import TableRules, rules_of
 from airflow_governance.datasets.databases.slots import Slot
 from airflow_governance.datasets.dataset import Dataset
@@ -36,15 +36,13 @@ class TableTarget(Target):
         self._source, self._given = source, table
         self.rules: TableRules | None = None
         """None for a table that isn't there yet."""
-        try:
-            found = reflection.find(table.name)
-        except MissingError:
-            self.place = reflection.place_for(table.name)
+        self.place, found = self._locate(table, reflection)
+        if found is None:
             self._refuse_long_names([self.place[1]])
         else:
             if found.description.kind is not Kind.TABLE:
                 raise UsageError(f"The target {table.name!r} is a {found.description.kind}. Name a table.")
-            self.place, self.rules = (found.schema, found.name), rules_of(reflection, found)
+            self.rules = rules_of(reflection, found)
             self.adds_to_rows = bool(batch) and has_rows(reflection.connection, self.place)
         self.name = self.location = self.database.dataset_name(*self.place)
         self.uri = str(self.name)
@@ -52,6 +50,13 @@ class TableTarget(Target):
         """The source's side, if that is in the same database."""
         if self.beside and not _is_one_database(self.beside, reflection):
             self.beside = None
+
+    def _locate(self, table: Table, reflection: Reflection) -> tuple[Place, ReflectedTable | None]:
+        try:
+            found = reflection.find(table.name)
+        except MissingError:
+            return reflection.place_for(table.name), None
+        return (found.schema, found.name), found
 
     def types_text(self, column: SurveyedColumn) -> bool:
         slot = self.slot(column.name)

@@ -10,7 +10,10 @@ from airflow_governance.model.checks import ContractRef
 from airflow_governance.model.errors import GovernanceError, UsageError, did_you_mean, quotes_no_data
 from airflow_governance.model.registry import ContractResult, DataMark, RegisteredContract, StoredResult
 from airflow_governance.model.sources import as_source
+from airflow_governance.policy.yaml_file import Address
 from airflow_governance.quality.contracts.contract import Contract
+
+_KEYS_OF_LITERALS = frozenset({"query", "validValues", "missingValues", "enum"})
 
 
 @quotes_no_data
@@ -33,6 +36,7 @@ def register(workspace: Workspace, contract: Contract, *, update: bool = False) 
     :param update: Store it as the next revision of one that is registered.
     """
     reference, path = ContractRef(contract.checked().id, contract.digest), os.path.abspath(contract.path)
+    _refuse_identifiers(contract)
     with workspace.writing() as session:
         earlier = _latest(session, contract.id) if update else session.contracts.latest(contract.id)
         if earlier and (earlier.text, earlier.path) == (contract.text, path):
@@ -90,6 +94,26 @@ def delete_results(workspace: Workspace, contract_id: str) -> int:
         if not (count := session.check_runs.delete(contract_id)):
             _latest(session, contract_id)
     return count
+
+
+def _refuse_identifiers(contract: Contract) -> None:
+    """A rule's literals are values of the data. Elsewhere, an email is an owner's or a made-up example."""
+    from airflow_governance.jobs.opening import without_identifiers
+
+    for address, text in _literals(contract.objects, ("schema",)):
+        if without_identifiers(text) != text:
+            raise UsageError(
+                f"{contract.path}, line {contract.line(address)}: this is a personal identifier or a secret, which the "
+                "catalog must not keep. Put it in a table, or test the contract from its file."
+            )
+
+
+def _literals(value: object, address: Address) -> Iterator[tuple[Address, str]]:
+    if isinstance(value, dict | list):
+        for step, inner in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _literals(inner, (*address, step))
+    elif isinstance(value, str) and _KEYS_OF_LITERALS.intersection(address):
+        yield address, value
 
 
 def _latest(session: Session, contract_id: str, problem: str = "No contract is registered as") -> RegisteredContract:

@@ -9,11 +9,12 @@ from airflow_governance.model.errors import UsageError
 from airflow_governance.model.names import fold
 from airflow_governance.quality.contracts.contract import Contract, Problem
 from airflow_governance.quality.contracts.elements import Element
-from airflow_governance.quality.contracts.keys import primary_key_rule, relationship_rule, repeats
+from airflow_governance.quality.contracts.keys import primary_key_rule, relationship_rule
 from airflow_governance.quality.contracts.logical_types import of_type
-from airflow_governance.quality.contracts.metrics import METRICS, metric_rule
+from airflow_governance.quality.contracts.metrics import METRICS, metric_rule, nulls
 from airflow_governance.quality.contracts.options import option_rules
 from airflow_governance.quality.contracts.physical_types import of_physical_type
+from airflow_governance.quality.contracts.repeats import repeats
 from airflow_governance.quality.contracts.rules import (
     Measure,
     Plan,
@@ -86,8 +87,7 @@ def _property_rules(element: Element) -> Iterator[Rule]:
         return of_physical_type(*scope.locate(element), physical, scope.subject.dialect)
 
     def required(scope: Scope) -> Measure:
-        relation, field = scope.locate(element)
-        return counting(relation, field.sql(":value IS NULL"))
+        return nulls(scope, element)
 
     def unique(scope: Scope) -> Measure:
         relation, field = scope.locate(element)

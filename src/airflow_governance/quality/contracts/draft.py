@@ -23,7 +23,7 @@ _LOGICAL_TYPES = {
 """By the Arrow type that holds every value of the column without loss."""
 _FEWEST_ROWS = 20
 """With fewer, what holds for all of them says little of the next."""
-_MOST_CHOICES, _FEWEST_OF_A_CHOICE = 10, 5
+_MOST_CHOICES = 10
 
 
 class _Dumper(yaml.SafeDumper):
@@ -60,7 +60,7 @@ def _property(column: ColumnReport, declared: Column, rows: int) -> dict[str, An
     is_full = statistics.count == rows
     is_key = bool(tag and tag.label.data_class == "key") and is_full and statistics.distinct == rows
     logical_type = next((kind for form, kind in _LOGICAL_TYPES.items() if re.fullmatch(form, column.type)), None)
-    choices = _choices(column) if logical_type == "string" and rows >= _FEWEST_ROWS else None
+    choices = _choices(column) if logical_type == "string" else None
     rule = {"name": f"{column.name} is known", "metric": "invalidValues", "arguments": {"validValues": choices}}
     return _given(
         {
@@ -81,12 +81,11 @@ def _property(column: ColumnReport, declared: Column, rows: int) -> dict[str, An
 def _choices(column: ColumnReport) -> list[str] | None:
     """All values of a column that has few, and has each often."""
     statistics = column.statistics
-    if not (statistics and statistics.values) or column.tags or column.nulls is None:
+    if not (statistics and statistics.values) or column.tags:
         return None
     frequent = statistics.values.frequent_values
     is_all = len(frequent) == statistics.distinct <= _MOST_CHOICES
-    is_settled = is_all and all(each.count >= _FEWEST_OF_A_CHOICE for each in frequent)
-    return sorted(str(each.value) for each in frequent) if is_settled else None
+    return sorted(str(each.value) for each in frequent) if is_all else None
 
 
 def _given(mapping: Mapping[str, Any]) -> dict[str, Any]:

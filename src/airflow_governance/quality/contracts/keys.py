@@ -1,4 +1,4 @@
-"""Repeated values, primary keys and relationships."""
+"""Primary keys and relationships."""
 
 import re
 from collections.abc import Sequence
@@ -10,6 +10,7 @@ from airflow_governance.model.errors import UsageError, did_you_mean
 from airflow_governance.quality.contracts.elements import Element
 from airflow_governance.quality.contracts.fields import Field, Held
 from airflow_governance.quality.contracts.relations import Relation
+from airflow_governance.quality.contracts.repeats import filled, repeats
 from airflow_governance.quality.contracts.rules import Measure, Rule, rule_of
 from airflow_governance.quality.contracts.scope import Scope
 from airflow_governance.quality.contracts.storage import NUMBERS
@@ -17,25 +18,6 @@ from airflow_governance.quality.dialects import DUCKDB, POSTGRES
 from airflow_governance.quality.sql import Fragment, Sql, all_of, tree_of, verbatim
 
 _QUALIFIED = re.compile(r"/?schema/([^/]+)/properties/([^/]+)")
-
-
-def repeats(relation: Relation, fields: Sequence[Field], counts_nulls: bool = False) -> Measure:
-    """The rows beyond the first of each value. A row with a null has no value, and so repeats none."""
-    keys, filled = [each.key for each in fields], _filled(fields)
-    repeated = Sql(":filled AND COUNT(*) OVER (PARTITION BY :keys) > 1", filled=filled, keys=keys)
-    rows = Sql("COUNT(*)" if counts_nulls else "COUNT(CASE WHEN :filled THEN 1 END)", filled=filled)
-    # DuckDB groups faster than it counts distinct values, and reads only those columns again.
-    if len(keys) == 1 and relation.engine.dialect is not DUCKDB:
-        distinct = Sql("COUNT(DISTINCT :key)", key=keys[0])
-    else:
-        groups = "(SELECT COUNT(*) FROM (SELECT 1 AS one FROM source WHERE :filled GROUP BY :keys) AS each_value)"
-        distinct = Sql(groups, filled=filled, keys=keys)
-    failing = Sql("NOT (:filled) OR (:repeated)", filled=filled, repeated=repeated) if counts_nulls else repeated
-    return Measure(relation, Sql(":rows - :different", rows=rows, different=distinct), failing, is_aggregate=True)
-
-
-def _filled(fields: Sequence[Field]) -> Fragment:
-    return all_of([each.sql(":value IS NOT NULL") for each in fields])
 
 
 def primary_key_rule(holder: Element, parts: Sequence[Element]) -> Rule:
@@ -111,7 +93,7 @@ def _orphaned(relation: Relation, parent: Relation, pairs: Sequence[tuple[Field,
     else:
         key = exp.Tuple(expressions=[tree_of(each) for each in ours])
         lacks = Sql("NOT COALESCE(:key IN (SELECT * FROM :parents), FALSE)", key=key, parents=parents)
-    return Sql(":filled AND :lacks", filled=_filled([one for one, _ in pairs]), lacks=lacks)
+    return Sql(":filled AND :lacks", filled=filled([one for one, _ in pairs]), lacks=lacks)
 
 
 def _comparable(one: Field, other: Field) -> tuple[Fragment, Fragment]:

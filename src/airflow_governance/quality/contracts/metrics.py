@@ -8,7 +8,7 @@ from typing import Any
 from airflow_governance.model.errors import GovernanceError, UsageError, did_you_mean
 from airflow_governance.quality.contracts.comparisons import Comparison
 from airflow_governance.quality.contracts.elements import Element
-from airflow_governance.quality.contracts.keys import repeats
+from airflow_governance.quality.contracts.repeats import repeats
 from airflow_governance.quality.contracts.rules import Measure, Plan, counting
 from airflow_governance.quality.contracts.scope import Scope
 from airflow_governance.quality.contracts.values import among, not_among, unmatched
@@ -18,9 +18,10 @@ Arguments = Mapping[str, Any]
 _PERCENT, _ROWS = ("percent", "percentage", "%"), ("rows", "row", "count")
 
 
-def _nulls(scope: Scope, element: Element, arguments: Arguments) -> Measure:
+def nulls(scope: Scope, element: Element) -> Measure:
     relation, field = scope.locate(element)
-    return counting(relation, field.sql(":value IS NULL"))
+    # In this form, DuckDB can answer from the statistics of a Parquet file.
+    return Measure(relation, field.sql("COUNT(*) - COUNT(:value)"), field.sql(":value IS NULL"), is_aggregate=True)
 
 
 def _missing(scope: Scope, element: Element, arguments: Arguments) -> Measure:
@@ -64,7 +65,7 @@ class _Metric:
 
 
 METRICS = {
-    "nullValues": _Metric("nulls", _nulls),
+    "nullValues": _Metric("nulls", lambda scope, element, _: nulls(scope, element)),
     "missingValues": _Metric("missing values", _missing, ("missingValues",)),
     "invalidValues": _Metric("invalid values", _invalid, ("validValues", "pattern")),
     "duplicateValues": _Metric("duplicates", _duplicates, ("properties",), needs_a_property=False),

@@ -1,6 +1,7 @@
 """Rows that checks can run on: those of a dataset, or the values nested in one of its columns."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import duckdb
@@ -58,8 +59,14 @@ class SelectEngine(Engine):
 
 
 def run_in_duckdb(connection: duckdb.DuckDBPyConnection, sql: str) -> Rows:
-    try:
+    with duckdb_errors():
         return connection.execute(sql).fetchall()
+
+
+@contextmanager
+def duckdb_errors() -> Iterator[None]:
+    try:
+        yield
     except duckdb.Error as error:
         cause = _CAUSES.get(type(error), type(error).__name__)
         raise GovernanceError(f"DuckDB could not run the SQL: {cause}.") from None

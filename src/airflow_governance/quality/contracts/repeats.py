@@ -1,0 +1,49 @@
+"""Counting repeated values, which is the costliest of the checks."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from airflow_governance.quality.contracts.fields import Field
+from airflow_governance.quality.contracts.relations import Relation, SelectEngine, duckdb_errors
+from airflow_governance.quality.contracts.rules import Measure
+from airflow_governance.quality.sql import Fragment, Sql, all_of, call
+
+_MOST_HASHES, _MOST_SUSPECTS = 50_000_000, 100_000
+_GROUPS = "(SELECT COUNT(*) FROM (SELECT 1 AS one FROM source WHERE :chosen GROUP BY :keys) AS each_value)"
+
+
+def repeats(relation: Relation, fields: Sequence[Field], counts_nulls: bool = False) -> Measure:
+    """The rows beyond the first of each value. A row with a null has no value, and so repeats none."""
+    engine, keys, has_value = relation.engine, [each.key for each in fields], filled(fields)
+    chosen = _suspects(engine, keys, has_value) if isinstance(engine, SelectEngine) else has_value
+    if len(keys) == 1 and not isinstance(engine, SelectEngine):
+        different = Sql("COUNT(DISTINCT :key)", key=keys[0])
+    else:
+        different = Sql(_GROUPS, chosen=chosen, keys=keys)
+    count = Sql("COUNT(CASE WHEN :chosen THEN 1 END) - :different", chosen=chosen, different=different)
+    failing = Sql(":filled AND COUNT(*) OVER (PARTITION BY :keys) > 1", filled=has_value, keys=keys)
+    if counts_nulls:
+        count = Sql(":repeats + COUNT(CASE WHEN NOT (:filled) THEN 1 END)", repeats=count, filled=has_value)
+        failing = Sql("NOT (:filled) OR (:repeated)", filled=has_value, repeated=failing)
+    return Measure(relation, count, failing, is_aggregate=True)
+
+
+def filled(fields: Sequence[Field]) -> Fragment:
+    return all_of([each.sql(":value IS NOT NULL") for each in fields])
+
+
+def _suspects(engine: SelectEngine, keys: Sequence[Fragment], has_value: Fragment) -> Fragment:
+    """A condition that every repeated row meets. Sorting hashes takes a quarter of the time of grouping all values."""
+    digest = call("HASH", *keys)
+    select = Sql("SELECT :x AS h FROM source WHERE :filled LIMIT :most", x=digest, filled=has_value, most=_MOST_HASHES)
+    with duckdb_errors():
+        hashes = engine.connection.sql(engine.statement(select)[0]).fetchnumpy()["h"]
+    hashes.sort()
+    repeated = np.unique(hashes[1:][hashes[1:] == hashes[:-1]])
+    if len(hashes) == _MOST_HASHES or len(repeated) > _MOST_SUSPECTS:
+        return has_value
+    if not len(repeated):
+        return Sql("FALSE")
+    listed = call("UNNEST", call("FROM_JSON", str(repeated.tolist()), '["UBIGINT"]'))
+    return Sql(":filled AND :x IN (SELECT :listed)", filled=has_value, x=digest, listed=listed)
