@@ -24,7 +24,9 @@ class ContractMethods:
 
     def validate_contract(self, file: str | Path) -> list[Problem]:
         """All that the standard forbids in it, each with its line."""
-        return _read(file).problems
+        from airflow_governance.quality.contracts.contract import problems_in
+
+        return problems_in(_path(file))
 
     def register_contract(self, file: str | Path) -> RegisteredContract:
         from airflow_governance.jobs.contracts.registry import register
@@ -110,7 +112,11 @@ class ContractMethods:
 def _read(file: str | Path) -> Contract:
     from airflow_governance.quality.contracts.contract import Contract
 
-    return Contract.read(_folder() / Path(file).expanduser())
+    return Contract.read(_path(file))
+
+
+def _path(file: str | Path) -> Path:
+    return _folder() / Path(file).expanduser()
 
 
 def _folder() -> Path:

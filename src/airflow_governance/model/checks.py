@@ -23,12 +23,14 @@ class Reporting:
     :param exceptions: A file or a table for all failed rows, masked.
     :param failed_rows: How many failed rows of each check are shown, masked.
     :param audience: Whom the rows are masked for.
+    :param is_stored: Whether the catalog keeps the outcomes.
     """
 
     junit: Source | None = None
     exceptions: Source | None = None
     failed_rows: int = SHOWN_ROWS
     audience: str | None = None
+    is_stored: bool = True
 
     @classmethod
     def of(

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from airflow_governance.model.errors import UsageError
 from airflow_governance.model.sources import Source
 
 
@@ -32,6 +33,10 @@ class Selection:
     file_options: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        # A template or a shell's variable that came out empty would otherwise test other rows than were meant.
+        for name in ("conn_id", "server", "where"):
+            if (text := getattr(self, name)) is not None and not text.strip():
+                raise UsageError(f"{name} is empty. Leave it out if it is not needed.")
         for name in ("objects", "exclude", "only"):
             given = getattr(self, name)
             object.__setattr__(self, name, (given,) if isinstance(given, str) else tuple(given or ()))

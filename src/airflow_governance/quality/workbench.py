@@ -22,7 +22,7 @@ _MEGABYTES = 500
 # DuckDB works on 2,048 rows at a time, however long they are, and can't move those to disk.
 _ROWS_IN_HAND = 8 * 2048
 _MOST_THREADS = 4
-_LOCKED_DOWN = """SET enable_progress_bar = false; SET enable_external_access = false;
+_LOCKED_DOWN = """SET GLOBAL TimeZone = 'UTC'; SET enable_progress_bar = false; SET enable_external_access = false;
     SET allowed_configs = ['memory_limit']; SET lock_configuration = true"""
 
 

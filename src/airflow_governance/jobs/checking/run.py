@@ -41,7 +41,7 @@ class Checking:
         self._junit = reporting.junit and JUnitFile(workspace, reporting.junit)
         with workspace.catalog.reading() as session:
             # A table's mark costs a read of all its rows.
-            self._takes_marks = bool(contract and session.contracts.latest(contract.id))
+            self._takes_marks = bool(reporting.is_stored and contract and session.contracts.latest(contract.id))
         self._datasets: list[CheckedDataset] = []
         self._marks: list[DataMark] = []
         self._unwritten: list[str] = []
@@ -79,6 +79,8 @@ class Checking:
             with self._writing("The JUnit report"):
                 self._junit.write(run)
         run = replace(run, unwritten=tuple(self._unwritten))
+        if not self._reporting.is_stored:
+            return run
         with self._workspace.writing() as session:
             session.check_runs.add(run, self._contract, self._marks)
             for dataset in run.datasets:

@@ -1,8 +1,13 @@
 """What a contract says is sensitive, and what the data and the catalog say. A dataset is classified only if need be."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from functools import cached_property
 
+import pyarrow as pa
+
+from airflow_governance.classify.classes.free_form import NESTED_DATA
 from airflow_governance.jobs.examining import Examination, examine, judge_columns
 from airflow_governance.jobs.opening import storable, without_identifiers
 from airflow_governance.jobs.scanning import register, scan
@@ -13,11 +18,17 @@ from airflow_governance.model.errors import GovernanceError, UsageError
 from airflow_governance.model.names import fold
 from airflow_governance.model.tags import Label, Status, Tag
 from airflow_governance.policy.vocabulary import SENSITIVE
+from airflow_governance.protect.strays import without_strays
 from airflow_governance.quality.contracts.elements import Element
+from airflow_governance.quality.contracts.fields import Field
+from airflow_governance.quality.contracts.relations import Relation, SelectEngine
+from airflow_governance.quality.contracts.storage import MOMENTS, NUMBERS, Stored
 from airflow_governance.quality.contracts.subjects import Subject
+from airflow_governance.reports.terminal import counted
 
 _NOT_SENSITIVE = ("", "public", "internal", "none", "unclassified")
 _DECLARED = "declared in the contract"
+_HOLD_NO_TEXT = (*NUMBERS, *MOMENTS, Stored.FLAG, Stored.TIME)
 _ROWS_OF_A_FIRST_LOOK = 100_000
 
 
@@ -57,13 +68,38 @@ class Sensitivity:
             # Every organisation has its own words for the levels above `internal`.
             return None if fold(word) in _NOT_SENSITIVE else Label(SENSITIVE)
 
-    def of(self, element: Element) -> str | None:
-        """Why a property's data is sensitive, if it is."""
+    def of(self, element: Element, relation: Relation, field: Field) -> str | None:
+        """Why a property's data is sensitive, if it is. Its values are the field of the relation."""
         self.examined = self.examined or examine(self._workspace, self._dataset)
-        tags = self.examined.tags[self._subject.relation.field(*element.column.names).name]
+        column = self._subject.relation.field(*element.column.names).name
         is_sensitive = self._workspace.policy.vocabulary.is_sensitive
-        found = [tag for tag in tags if tag.status.protects and is_sensitive(tag.label) and _bears_on(tag, element)]
-        return f"It is {'; '.join(f'{tag.label}: {tag.why}' for tag in found)}." if found else None
+        protecting = (tag for tag in self.examined.tags[column] if tag.status.protects and is_sensitive(tag.label))
+        if found := [tag for tag in protecting if element.is_column or _bears_on(tag, element)]:
+            return f"It is {'; '.join(f'{tag.label}: {tag.why}' for tag in found)}."
+        # The classifier sees a sample, and one identifier is enough.
+        if element.is_column:
+            strays = self._strays[column]
+        else:
+            assert isinstance(relation.engine, SelectEngine)
+            strays = sum(self._count_strays(column, each) for each in relation.engine.texts(field))
+        return f"It has a self-evident identifier, such as an email, in {counted(strays, 'value')}." if strays else None
+
+    @cached_property
+    def _strays(self) -> Counter[str]:
+        """How many there are in each column that is declared public, from one pass over all rows."""
+        subject, counts = self._subject, Counter[str]()
+        public = (subject.relation.find(*each.names) for each in subject.element.properties if each.is_public)
+        if searched := {each.name for each in public if each and each.stored not in _HOLD_NO_TEXT}:
+            with closing(subject.bench.batches_of(self._dataset)) as batches:
+                for batch in batches:
+                    for name in searched.intersection(batch.schema.names):
+                        counts[name] += self._count_strays(name, batch[name])
+        return counts
+
+    def _count_strays(self, column: str, values: pa.Array) -> int:
+        assert self.examined
+        rejected = (tag.label.data_class for tag in self.examined.tags[column] if tag.status is Status.REJECTED)
+        return without_strays(values, frozenset(rejected))[1]
 
     def may_show(self, value: float, columns: Sequence[str] | None) -> bool:
         """:param columns: Those that the value could be a value of. None if they are not known."""
@@ -93,10 +129,21 @@ class Sensitivity:
         } - guarded_columns(workspace, self._dataset, scanned)
 
 
-def _bears_on(tag: Tag, element: Element) -> bool:
+def _bears_on(tag: Tag, nested: Element) -> bool:
     """A tag is on a whole column, though it may be there for another of its fields."""
-    if element.is_column:
-        return True
-    step = element.path.removeprefix(element.column.name).replace("[]", "").rpartition(".")[2]
-    is_elsewhere = bool(tag.fields) and not any(fold(step) in fold(path) or "*" in path for path in tag.fields)
-    return not (tag.reason.startswith(_DECLARED) or (is_elsewhere and element.name))
+    is_summary = tag.label.data_class == NESTED_DATA.name and tag.status is Status.SUGGESTED and not tag.path
+    if is_summary or tag.reason.startswith(_DECLARED):
+        return False
+    paths = ([step for step in path.replace("[]", "").split(".") if step] for path in tag.fields or [""])
+    return any(all(map(_may_be, path, _steps_to(nested))) for path in paths)
+
+
+def _steps_to(element: Element) -> list[Element]:
+    """From below its column. An array's items are no step."""
+    if element.is_column or element.parent is None:
+        return []
+    return _steps_to(element.parent) + [element] * (element.role != "items")
+
+
+def _may_be(key: str, step: Element) -> bool:
+    return key == "*" or not step.name or step.is_called(key)

@@ -12,7 +12,7 @@ from typing import Any
 import yaml
 
 from airflow_governance.model.errors import UsageError
-from airflow_governance.policy.yaml_file import Address, YamlFile, read_text
+from airflow_governance.policy.yaml_file import Address, MalformedError, YamlFile, read_text
 from airflow_governance.quality.contracts.older_versions import upgrade
 
 _FRACTION = re.compile(r"-?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?")
@@ -114,3 +114,11 @@ class Contract:
         if problems:
             raise UsageError("\n".join(f"{self.path}, {each}" for each in problems))
         return self
+
+
+def problems_in(path: Path) -> list[Problem]:
+    """Those of a contract's file, even if it is not YAML or JSON."""
+    try:
+        return Contract.read(path).problems
+    except MalformedError as error:
+        return [Problem(error.line, error.problem, ())]

@@ -6,13 +6,12 @@ from dataclasses import replace
 from typing import Any
 
 from airflow_governance.model.errors import UsageError
-from airflow_governance.model.names import fold
 from airflow_governance.quality.contracts.contract import Contract, Problem
 from airflow_governance.quality.contracts.elements import Element
 from airflow_governance.quality.contracts.keys import primary_key_rule, relationship_rule
 from airflow_governance.quality.contracts.logical_types import of_type
 from airflow_governance.quality.contracts.metrics import METRICS, metric_rule, nulls
-from airflow_governance.quality.contracts.options import option_rules
+from airflow_governance.quality.contracts.options import OPTIONS, option_rules
 from airflow_governance.quality.contracts.physical_types import of_physical_type
 from airflow_governance.quality.contracts.repeats import repeats
 from airflow_governance.quality.contracts.rules import (
@@ -30,7 +29,11 @@ from airflow_governance.quality.contracts.service_levels import service_level_ru
 from airflow_governance.quality.contracts.sql_rules import sql_rule
 from airflow_governance.quality.contracts.values import not_among
 
-RULE_TYPES = ("text", "library", "sql", "custom", "freshness", "sla", "relationship", "classification", *METRICS)
+RULE_TYPES = (
+    *("text", "library", "sql", "custom", "freshness", "sla", *METRICS),
+    *("present", "logicalType", "physicalType", "required", "unique", "enum", "classification", *OPTIONS),
+    *("primaryKey", "relationship", "requiredProperties"),
+)
 """They can be excluded whether or not a contract has such a rule."""
 _UNCHECKED_KEYS = {
     "partitioned": "how the data is partitioned is not checked",
@@ -98,8 +101,7 @@ def _property_rules(element: Element) -> Iterator[Rule]:
         return counting(relation, not_among(field, [each["value"] for each in element.get("enum")], kind))
 
     def public(scope: Scope) -> Verdict:
-        scope.locate(element.column)
-        reason = scope.sensitivity(element)
+        reason = scope.sensitivity(element, *scope.locate(element))
         return Verdict(is_met=reason is None, hint=reason)
 
     demands: list[tuple[str, Any, str, Plan]] = [
@@ -109,7 +111,7 @@ def _property_rules(element: Element) -> Iterator[Rule]:
         ("required", element.get("required"), "no value is null", required),
         ("unique", element.get("unique"), "no value is repeated", unique),
         ("enum", element.get("enum"), "every value is one of those listed", enumerated),
-        ("classification", fold(element.get("classification", "")) == "public", "no data is sensitive", public),
+        ("classification", element.is_public, "no data is sensitive", public),
         *((key, element.get(key), "", Raising(Unchecked(why))) for key, why in _UNCHECKED_KEYS.items()),
     ]
     yield from (rule_of(element, key, expected, plan) for key, is_stated, expected, plan in demands if is_stated)

@@ -43,6 +43,10 @@ class Element:
         return self.parent is not None and self.parent.parent is None
 
     @property
+    def is_public(self) -> bool:
+        return fold(self.get("classification", "")) == "public"
+
+    @property
     def column(self) -> "Element":
         """The column that it is, or that it lies in."""
         return self if self.is_column or self.parent is None else self.parent.column

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from contextlib import closing, nullcontext
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
@@ -68,7 +69,7 @@ class TableSubject(Subject):
         if isinstance(self.dataset, TableDataset):
             described = zip(self.dataset.describe().columns, self.dataset.reflected.types.values(), strict=True)
             return {
-                each.name: StorageType(Stored.TEXT, "ENUM")
+                each.name: replace(type_named(each.type, self.dialect), stored=Stored.TEXT)
                 if isinstance(type_, sa.Enum)
                 else type_named(each.type, self.dialect)
                 for each, type_ in described

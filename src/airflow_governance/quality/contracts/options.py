@@ -128,7 +128,7 @@ def _repeats_items(field: Field, is_wanted: bool, element: Element) -> Fragment 
     return Sql(":x < :y", x=call("LIST_UNIQUE", items), y=call("LIST_COUNT", items)) if is_wanted else None
 
 
-_OPTIONS: dict[str, tuple[str, Breach]] = {
+OPTIONS: dict[str, tuple[str, Breach]] = {
     "minLength": ("no value is shorter than {}", lambda field, n, _: field.sql("characters(:text) < :n", n=n)),
     "maxLength": ("no value is longer than {}", lambda field, n, _: field.sql("characters(:text) > :n", n=n)),
     "pattern": ("every value matches the pattern", lambda field, pattern, _: unmatched(field, pattern)),
@@ -155,7 +155,7 @@ def option_rules(element: Element) -> Iterator[Rule]:
 
 
 def _rule(element: Element, key: str, value: Any) -> Rule:
-    expected, breach = _OPTIONS.get(key, ("", None))
+    expected, breach = OPTIONS.get(key, ("", None))
     shape = SHAPES.get(element.get("logicalType"))
 
     def plan(scope: Scope) -> Measure | Verdict:

@@ -54,7 +54,10 @@ def _is_declared_as(found: StorageType, wanted: StorageType, is_loose: bool, dia
     # MariaDB has BOOLEAN and JSON only as other names for these.
     if dialect == "mysql" and (wanted.stored, found.name) in ((Stored.FLAG, "TINYINT"), (Stored.DOCUMENT, "LONGTEXT")):
         return True
-    if found.stored is not wanted.stored or (found.stored is Stored.UNTYPED and found.name != wanted.name):
+    if wanted.stored is Stored.UNTYPED:
+        # Such as an enum or a domain, which may be named with its schema or without.
+        return len({each.name.rpartition(".")[2].strip('"') for each in (found, wanted)}) == 1
+    if found.stored is not wanted.stored:
         return False
     if is_loose:
         return not (found.sizes and wanted.sizes) or found.sizes == wanted.sizes

@@ -8,6 +8,7 @@ from sqlglot.errors import ErrorLevel, ParseError, SqlglotError
 from sqlglot.tokenizer_core import Token, TokenType
 
 from airflow_governance.model.errors import UsageError
+from airflow_governance.quality.sql import verbatim
 
 FunctionGuard = Callable[[Collection[str], Collection[str]], Collection[str]]
 """From the names that are called and those that follow a dot, those that may reach more than tables."""
@@ -41,6 +42,10 @@ def rendered(tree: exp.Expr, dialect: str) -> str:
     """Without its comments, since MySQL runs those that start with `!`."""
     for hint in list(tree.find_all(exp.Hint)):
         hint.pop()
+    if dialect == "sqlite":
+        # SQLite takes a name in double quotes for text if no column has it, and a rule about that text would pass.
+        for name in [each.this for each in tree.find_all(exp.Column) if each.this.args.get("quoted")]:
+            name.replace(verbatim(name.sql("mysql")))
     return tree.sql(dialect, comments=False, unsupported_level=ErrorLevel.IGNORE)
 
 

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import duckdb
+import pyarrow as pa
 
 from airflow_governance.model.errors import GovernanceError, did_you_mean
 from airflow_governance.model.names import spellings_of
@@ -12,6 +13,7 @@ from airflow_governance.quality.contracts.fields import Field, Unmet
 from airflow_governance.quality.dialects import DUCKDB
 from airflow_governance.quality.engine import Engine, Rows
 
+_ROWS_IN_A_BATCH = 50_000
 _CAUSES: dict[type[duckdb.Error], str] = {
     duckdb.BinderException: "it names a column that is not there, or mixes types",
     duckdb.CatalogException: "it names a function, a type or a table that is not there",
@@ -50,6 +52,11 @@ class SelectEngine(Engine):
     def __init__(self, connection: duckdb.DuckDBPyConnection, select: str, columns: Iterable[str]) -> None:
         super().__init__(columns, rows=0)
         self.connection, self._select = connection, select
+
+    def texts(self, field: Field) -> Iterator[pa.Array]:
+        sql, _ = self.statement(field.sql("SELECT :text FROM source"))
+        with duckdb_errors():
+            yield from (batch[0] for batch in self.connection.sql(sql).to_arrow_reader(_ROWS_IN_A_BATCH))
 
     def _statement(self, tables: Sequence[str], select: str, used: Mapping[str, str]) -> tuple[str, None]:
         return self.dialect.statement([f"source AS NOT MATERIALIZED ({self._select})", *tables], select), None

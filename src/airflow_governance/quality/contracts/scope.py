@@ -22,7 +22,7 @@ class Scope:
     subject: Subject
     objects: Sequence[Element]
     whole: Callable[[Element], Subject]
-    sensitivity: Callable[[Element], str | None]
+    sensitivity: Callable[[Element, Relation, Field], str | None]
     _nested: dict[tuple[Element, str], Relation] = field(default_factory=dict)
 
     def locate(self, element: Element, in_duckdb: bool = False) -> tuple[Relation, Field]:
