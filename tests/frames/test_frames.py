@@ -1,8 +1,12 @@
 import datetime as dt
+import pickle
+from collections import namedtuple
+from dataclasses import dataclass
 from decimal import Decimal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from pandas.testing import assert_frame_equal
 
@@ -127,3 +131,59 @@ def test_small_frames_and_other_things(site, people, rows):
     assert frames.mask(people[:rows]).shape == (rows, 8)
     with pytest.raises(UsageError, match="not this Series"):
         frames.mask(people["email"])
+
+
+class Opaque:
+    def __init__(self, email):
+        self.email = email
+
+
+@dataclass
+class Visit:
+    last_name: str
+    count: int
+
+
+Person = namedtuple("Person", "dob last_name")
+
+
+def test_no_value_goes_out_inside_an_object_or_a_dtype(site):
+    email, words = "kim@example.org", ["open", "open", "kim@example.org"]
+    columns = {
+        "a": [Opaque(email)] * 3,
+        "b": [{"inner": [Opaque(email)]}] * 3,
+        "c": pd.Series([pd.Series(["x"] * 40 + [email] + ["x"] * 40)] * 3, dtype=object),
+        "d": [{"items": np.array(["x"] * 1500 + [email] + ["x"] * 9)}] * 3,
+        "e": [Person("1983-04-17", "Kowalski")] * 3,
+        "f": pd.Categorical(words),
+        "g": pd.arrays.ArrowExtensionArray(pa.array(words).dictionary_encode()),
+        email: 0,
+    }
+    frame = pd.DataFrame(columns)
+    frame.columns = pd.MultiIndex.from_product([frame.columns, [""]])
+    masked = frames.mask(frame.iloc[:2, :-1])
+    stored = pickle.dumps(masked).replace(b"\0", b"")
+    assert not [each for each in (b"kim", b"Kowalski", b"04-17") if each in stored]
+    assert list(masked["f"].cat.categories) == ["open"]
+
+
+def test_records_and_numpy_values_are_masked_as_what_they_are(site):
+    columns = {
+        "visit": [Visit("Kowalski", np.int64(3))] * 3,
+        "birth_date": pd.Series([np.datetime64("1983-04-17T00:00:00", "ns")] * 3, dtype=object),
+    }
+    masked = frames.mask(pd.DataFrame(columns).set_axis(pd.Index([None] * 3, dtype="Int64")))
+    assert masked.iloc[0].tolist() == [{"last_name": "####", "count": 3}, pd.Timestamp("1983-01-01")]
+
+
+def test_dictionaries_come_back_from_their_ciphertexts(site):
+    site.rules("{when: {column: extra}, mask: encrypt}")
+    frame = pd.DataFrame({"extra": [{"a": 1}, {"b": [2]}]})
+    assert_frame_equal(frames.decrypt(frames.mask(frame, policy=site.policy_file)), frame)
+
+
+def test_a_frame_that_cannot_be_masked_says_why(site):
+    with pytest.raises(UsageError, match="has no columns"):
+        frames.mask(pd.DataFrame())
+    with pytest.raises(UsageError, match="before it is pivoted"):
+        frames.mask(pd.DataFrame({"kim@example.org": [1]}))

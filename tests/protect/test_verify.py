@@ -1,13 +1,14 @@
 """A mask that breaks what it declares publishes nothing."""
 
 import itertools
+import json
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
 
-from airflow_governance.masks import parse_mask
+from airflow_governance.masks import Hash, parse_mask
 from airflow_governance.model.errors import UsageError
 
 _count = itertools.count()
@@ -53,3 +54,12 @@ def test_a_broken_promise_leaves_the_earlier_copy(site, monkeypatch, column, mas
     with pytest.raises(UsageError, match=f"did not keep the {promise} of '{column}'"):
         site.mask("a.parquet")
     assert (site.folder / "out/copy.parquet").read_bytes() == earlier
+
+
+@pytest.mark.parametrize("as_stored", [dict, json.dumps])
+def test_the_mask_of_a_nested_field_is_held_to_its_promises(site, monkeypatch, as_stored):
+    pq.write_table(pa.table({"owner": [as_stored({"email": f"kim{n}@example.org"}) for n in range(9)]}), "a.parquet")
+    assert site.masks("a.parquet") == {"owner": "in_place(email: hash)"}
+    monkeypatch.setattr(Hash, "bind", lambda self, keys: lambda values: pc.utf8_slice_codeunits(values, 0, 3))
+    with pytest.raises(UsageError, match="hash did not keep the uniqueness of 'owner'"):
+        site.mask("a.parquet")

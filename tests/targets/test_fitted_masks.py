@@ -19,6 +19,7 @@ SSNS, NAMES = ["312-58-7741", "423-11-9082"], ["Maria", "James"]
         ("first_name varchar(40) not null unique", NAMES, "hash"),
         ("gender char(1) not null", ["M", "F", "F"], "replace(value=#)"),
         ("gender char(1) not null check (gender in ('F', 'M'))", ["M", "F", "F"], "replace(value=F)"),
+        ("zip char(5) not null check (zip ~ '^[0-9]{5}$')", ["02151", "90210", "90210"], "replace(value=00000)"),
         ("salary integer not null", [52000, 61000], "replace"),
         ("salary integer not null check (salary > 0)", [52000, 61000], "replace(value=1)"),
     ],

@@ -2,6 +2,7 @@ import pytest
 
 from airflow_governance import Query, Table
 from airflow_governance.jobs.decrypt import decrypt
+from airflow_governance.model.errors import UsageError
 from airflow_governance.model.sources import File
 from tests.support.samples import is_token
 from tests.support.site import read_columns
@@ -79,3 +80,74 @@ def test_a_trait_is_not_given_a_token_that_its_lookup_table_would_spell_out(site
     )
     site.hook.tag(USERS, "kind", "religion")
     assert [site.masks(USERS), site.masks(Table("kinds", "db"))] == [{"kind": "nullify"}, {}]
+
+
+def test_a_number_is_known_by_the_values_of_its_key_before_that_table_is_copied(site, db):
+    run(
+        db,
+        """create table users (id bigint primary key);
+        create table orders (ref bigint, foreign key (ref) references users (id));
+        insert into users values (4111111111111111), (5500005555555559), (4012888888881881), (378282246310005);
+        insert into orders values (4111111111111111)""",
+    )
+    (reference,) = site.mask(ORDERS)["ref"]
+    assert is_token(reference)
+    assert reference in site.mask(USERS)["id"]
+
+
+@pytest.mark.parametrize("db", ["sqlite"], indirect=True)
+def test_a_foreign_key_never_points_to_other_rows_and_the_plan_says_if_it_points_to_none(site, shop):
+    for mask in ("shuffle", "{random: {min: 1, max: 9999999}}"):
+        site.rules(f"{{when: {{dataset: users, column: id}}, mask: {mask}}}")
+        with pytest.raises(UsageError, match=r"'author' would point to other rows.*users\.id"):
+            site.mask(NOTES)
+    site.rules("{when: {dataset: orders, column: user_id}, mask: shuffle}")
+    assert site.masks(ORDERS) == {"user_id": "shuffle"}
+    site.rules("{when: {dataset: users, column: id}, mask: encrypt}")
+    site.mask(NOTES)
+    assert site.result.plan[0].reason.endswith("it will not join")
+
+
+@pytest.mark.parametrize("db", ["sqlite"], indirect=True)
+def test_of_two_rules_all_take_the_same_unless_a_domain_parts_them(site, shop):
+    def masks(of_orders):
+        users = "{when: {dataset: users, column: id}, mask: hash}"
+        site.rules(users, f"{{when: {{dataset: orders, column: user_id}}, mask: {of_orders}}}")
+        return [mask for table in (USERS, ORDERS, NOTES) for mask in site.masks(table).values()]
+
+    site.run("governance", "key", "rotate")
+    assert masks("{hash: {key_version: 2}}") == ["hash(key_version=2)"] * 3
+    assert masks("{hash: {domain: apart, length: 16}}") == ["hash", "hash(domain=apart, length=16)", "hash"]
+
+
+def test_a_keys_mask_does_not_weaken_that_of_a_column_which_holds_more(site):
+    site.sqlite().run(
+        """create table users (id integer primary key, last_name text); insert into users values (1000001, 'Kowalski');
+        create table notes (author integer references users)"""
+    )
+    site.rules("{when: {dataset: users, column: id}, mask: {encrypt_format: {keep_first: 1}}}")
+    for sql in ("last_name || id as label from users", "id as label from users union select last_name from users"):
+        assert site.masks(Query(f"select {sql}", "db")) == {"label": "redact"}
+
+
+@pytest.mark.parametrize("orders_copy", ["email varchar(99)", None])
+def test_copies_of_different_widths_get_one_mask(site, db, orders_copy):
+    run(
+        db,
+        """create table users (email varchar(99) primary key);
+        create table orders (email varchar(99), foreign key (email) references users (email));
+        create table stg_users (email varchar(30) primary key);
+        insert into users values ('kim@example.org'); insert into orders values ('kim@example.org')""",
+    )
+    if orders_copy:
+        db.run(f"create table stg_orders ({orders_copy})")
+    for table in (ORDERS, USERS):
+        assert site.masks(table, target=Table("stg_{table}", "db")) == {"email": "hash(length=16)"}
+    assert len(db.run("select * from stg_orders join stg_users using (email)")) == 1
+
+
+def test_files_get_one_mask_for_columns_that_the_targets_keys_tie(site, pg):
+    pg.run("create table users (email varchar(30) primary key); create table orders (email text references users)")
+    for table in (USERS, ORDERS):
+        site.mask(site.write(f"{table.name}.csv", "email\nkim@example.org\n"), table)
+    assert len(pg.run("select * from orders join users using (email)")) == 1

@@ -93,3 +93,17 @@ def test_a_bucket_stays_whole(site, small, bucket):
     assert published() == before
     assert list(bucket.objects.filter(Prefix="out/_drafts/"))
     assert site.mask(File(target.path, "lake"))["id"] == [1]
+
+
+def test_an_object_stays_whole_and_nothing_unmasked_is_left_on_disk(site, small, bucket):
+    scratch = site.folder / "scratch"
+    scratch.mkdir()
+    site.setenv("TMPDIR", str(scratch))
+    target = File(f"s3://{bucket.name}/copy.csv", "lake")
+    site.mask(small, target)
+    before = {each.key: each.e_tag for each in bucket.objects.all()}
+    kill_in_mid_write(site, target)
+    assert {each.key: each.e_tag for each in bucket.objects.all()} == before
+    left = [path for folder in (scratch, site.home) for path in folder.rglob("*") if path.is_file()]
+    assert left
+    assert not [path for path in left if b"kim@example.org" in path.read_bytes()]

@@ -179,7 +179,7 @@ def test_the_yaml_fits_narrow_required_columns_and_outranks_an_audiences_rule(si
     source = site.write("a.csv", "ssn,salary,email\n312-58-7741,52000,kim@example.org\n")
     site.rules("{when: {classification: Sensitive, audience: lab}, mask: nullify}", head="audiences: {lab: {}}")
     message = refusal(site, source, audience="lab")
-    assert "No mask helps 'email'" in message
+    assert "None of the usual masks helps 'email'" in message
     site.policy(site.policy_file.read_text() + message.partition("policies:\n")[2])
     pg.run("alter table copy alter email drop not null")
     site.mask(source, COPY, audience="lab")

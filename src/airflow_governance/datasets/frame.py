@@ -15,6 +15,7 @@ import pyarrow as pa
 
 from airflow_governance.datasets.databases.rows import to_array
 from airflow_governance.datasets.dataset import BATCH_BYTES, Batches, Dataset, distinct_names
+from airflow_governance.datasets.objects import is_seen_whole, plain
 from airflow_governance.datasets.text import JSON, map_leaves
 from airflow_governance.datasets.types import plain_type
 from airflow_governance.model.errors import UsageError
@@ -77,17 +78,15 @@ class FrameDataset(Dataset):
         import pandas as pd
 
         def column(name: str) -> Any:
-            if name not in unchanged:
-                return as_series(table[name], decodes_json=self._rows[name].type == JSON)
+            if name not in unchanged or _has_opaque_objects(self._parts[name]):
+                return as_series(table[name], decodes_json=True)
             series = pd.Series(self._parts[name]).iloc[positions].reset_index(drop=True)
-            # A category can be the value of a row that was kept back.
-            is_cut = isinstance(series.dtype, pd.CategoricalDtype) and len(positions) < len(self._frame)
-            return series.cat.remove_unused_categories() if is_cut else series
+            return _without_hidden_values(series, is_cut=len(positions) < len(self._frame))
 
         names = list(self._parts)
         places = [place for place in range(len(self._frame.columns)) if names[place] in table.column_names]
         frame = pd.DataFrame({place: column(names[place]) for place in places}, index=range(table.num_rows))
-        frame.columns = self._frame.columns[places]
+        frame.columns = _used_labels(self._frame.columns[places])
         labels = dict(zip(self._levels, self._frame.index.names, strict=False))
         if levels := [column(name).rename(label) for name, label in labels.items() if name in table.column_names]:
             frame.index = pd.MultiIndex.from_arrays(levels) if len(levels) > 1 else pd.Index(levels[0])
@@ -121,7 +120,24 @@ def _is_small(index: pd.Index) -> bool:
     """Row numbers that a filter or a sort left behind, and not six or more digits that could be someone's."""
     import pandas as pd
 
-    return isinstance(index, pd.RangeIndex) or not len(index) or index.max() < max(100_000, 100 * len(index))
+    numbers = index.dropna()
+    return isinstance(index, pd.RangeIndex) or bool((abs(numbers) < max(100_000, 100 * len(index))).all())
+
+
+def _used_labels(labels: pd.Index) -> pd.Index:
+    """After a pivot, those of columns that are gone are values of the data."""
+    import pandas as pd
+
+    if isinstance(labels, pd.MultiIndex):
+        return pd.MultiIndex.from_arrays([_used_labels(labels.get_level_values(n)) for n in range(labels.nlevels)])
+    return labels.remove_unused_categories() if isinstance(labels, pd.CategoricalIndex) else labels
+
+
+def _has_opaque_objects(values: pd.Series | pd.Index) -> bool:
+    import pandas as pd
+
+    held = values.dtype.categories if isinstance(values.dtype, pd.CategoricalDtype) else values
+    return pd.api.types.is_object_dtype(held.dtype) and not all(map(is_seen_whole, held))
 
 
 def _spelt(label: object, unnamed: str = "") -> str:
@@ -137,10 +153,16 @@ def _as_array(values: pd.Series | pd.Index) -> pa.Array | pa.ChunkedArray:
             if not isinstance(array.type, pa.ExtensionType):
                 return array.cast(map_leaves(array.type, plain_type))
     missing = pd.isna(values).tolist()
-    return to_array([None if is_missing else _native(each) for each, is_missing in zip(values, missing, strict=True)])
+    return to_array([None if is_missing else plain(each) for each, is_missing in zip(values, missing, strict=True)])
 
 
-def _native(value: object) -> object:
-    if isinstance(value, np.ndarray | np.generic):
-        return value.tolist()
-    return list(value) if isinstance(value, tuple | set | frozenset) else value
+def _without_hidden_values(series: pd.Series, is_cut: bool) -> pd.Series:
+    """A dtype can hold values that no row has, and that no one has therefore looked at."""
+    import pandas as pd
+
+    dtype = series.dtype
+    if isinstance(dtype, pd.CategoricalDtype) and (is_cut or pd.api.types.is_string_dtype(dtype.categories.dtype)):
+        return series.cat.remove_unused_categories()
+    if isinstance(dtype, pd.ArrowDtype) and pa.types.is_dictionary(dtype.pyarrow_dtype):
+        return series.astype(pd.ArrowDtype(dtype.pyarrow_dtype.value_type)).astype(dtype)
+    return series

@@ -87,6 +87,11 @@ def blanks_as_nulls(values: pa.Array) -> pa.Array:
     return pc.if_else(pc.equal(lengths, 0), None, values) if pc.min(lengths).as_py() == 0 else values
 
 
+def nans_as_nulls(values: pa.Array) -> pa.Array:
+    """pandas writes NaN for a missing number."""
+    return pc.if_else(pc.is_nan(values), None, values) if pa.types.is_floating(values.type) else values
+
+
 def _all_match(texts: pa.Array, form: str) -> bool:
     return all(pc.all(pc.match_substring_regex(some, f"^(?:{form})$")).as_py() for some in (texts[:8], texts))
 

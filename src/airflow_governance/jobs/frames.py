@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from airflow_governance.datasets.frame import NAMESPACE, FrameDataset, Origin, as_series
 from airflow_governance.jobs.examining import examine
+from airflow_governance.jobs.filtered_tables import filters_of
 from airflow_governance.jobs.opening import definitions_of, opened, storable
 from airflow_governance.jobs.profile import profile
 from airflow_governance.jobs.protection import Protection, protect
@@ -22,6 +23,7 @@ from airflow_governance.masks import Keep
 from airflow_governance.model.errors import UsageError, quotes_no_data
 from airflow_governance.model.results import ProfileResult
 from airflow_governance.model.sources import Source
+from airflow_governance.policy.policy import PlacedRule
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -44,10 +46,12 @@ def mask_frame(
     fail_on_strays: bool,
 ) -> DataFrame:
     dataset = FrameDataset(frame, name, _origin(workspace, source))
-    protection = protect(workspace, dataset, audience, fail_on_strays=fail_on_strays)
-    table, strays = pa.Table.from_batches(protection.rows(), protection.plan.schema), protection.masker.counts.strays
-    with protection.row_filter() as meets:
-        positions = np.flatnonzero(pa.chunked_array(map(meets, dataset.batches())))
+    filters = _filters_of(workspace, source, audience) if source else ()
+    protection = protect(workspace, dataset, audience, fail_on_strays=fail_on_strays, row_filters=filters)
+    verdicts: list[pa.Array] = []
+    table = pa.Table.from_batches(protection.rows(verdicts), protection.plan.schema)
+    positions = np.flatnonzero(pa.chunked_array(verdicts)) if verdicts else np.arange(len(frame))
+    strays = protection.masker.counts.strays
     unchanged = {step.column for step in protection.plan.steps if isinstance(step.mask, Keep)} - set(strays)
     return _recorded(dataset.rebuilt(table, positions, unchanged), protection)
 
@@ -97,6 +101,13 @@ def _origin(workspace: Workspace, source: Source | None) -> Origin | None:
         beneath = (name for flow in defined.flows for name in flow.inputs)
         known_as = (*names_of(dataset), *parts_of(dataset, defined), *beneath)
     return Origin(dataset.name, tuple(column.name for column in description.columns), known_as)
+
+
+def _filters_of(workspace: Workspace, source: Source, audience: str | None) -> list[PlacedRule]:
+    """The frame may have lost the column by which a filter picks its datasets."""
+    with opened(workspace, source) as dataset:
+        untagged = {column.name: () for column in dataset.describe().columns}
+        return filters_of(workspace.policy, audience, dataset, untagged, definitions_of(dataset))
 
 
 def _recorded(frame: DataFrame, protection: Protection) -> DataFrame:

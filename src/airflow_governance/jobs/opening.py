@@ -21,8 +21,10 @@ from airflow_governance.lineage.sql import without_literals
 from airflow_governance.model.errors import MissingError, UnknownDatasetError, UsageError, quotes_no_data
 from airflow_governance.model.lineage import Edge, Flow, Write, WriteMode, assumed_edges, now
 from airflow_governance.model.names import ALL_COLUMNS, ColumnRef, DatasetName, spellings_of
-from airflow_governance.model.schemas import Description
+from airflow_governance.model.schemas import Description, Kind
 from airflow_governance.model.sources import File, Query, Source, Table
+
+_NO_HEADER = "If the file has no header, say so with File(header=False) or --no-header."
 
 
 def open_file(access: Access, file: File) -> FileDataset:
@@ -80,7 +82,11 @@ def storable(description: Description) -> Description:
         if without_identifiers(column.name) != column.name:
             raise UsageError(
                 f"The name of column {position} of {description.name} is itself a personal identifier or a secret. "
-                "If the file has no header, say so with File(header=False) or --no-header."
+                + (
+                    "Rename it, or mask the frame before it is pivoted."
+                    if description.kind is Kind.FRAME
+                    else _NO_HEADER
+                )
             )
     columns = tuple(replace(each, comment=without_identifiers(each.comment)) for each in description.columns)
     return replace(description, columns=columns, comment=without_identifiers(description.comment))
@@ -108,11 +114,14 @@ class Defined:
         """The partitions and parents of the tables."""
         return [other for flow in self.flows for _, other in flow.aliases]
 
-    def origins(self, columns: Iterable[ColumnRef]) -> dict[str, list[ColumnRef]]:
-        """For each column, those that it is made from, through any number of views."""
+    def origins(self, columns: Iterable[ColumnRef], unchanged: bool = False) -> dict[str, list[ColumnRef]]:
+        """For each column, those that it is made from, through any number of views.
+
+        :param unchanged: Gives only those whose values it is known to have as they are.
+        """
         sources = defaultdict(list)
         for write in (write for flow in self.flows for write in flow.writes):
-            for edge in write.edges:
+            for edge in (each for each in write.edges if not (unchanged and (each.transformed or each.unresolved))):
                 sources[ColumnRef(write.dataset, edge.column)].append(edge.source)
         shapes = {name: shape for flow in self.flows for name, shape in flow.shapes.items()}
         origins = {}

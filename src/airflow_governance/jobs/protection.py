@@ -1,6 +1,7 @@
 """A dataset as an audience may see it. Every row that is copied or shown comes through here."""
 
-from collections.abc import Callable, Iterable, Iterator
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, reduce
@@ -15,13 +16,16 @@ from airflow_governance.datasets.files.text import TEXT_COLUMN
 from airflow_governance.datasets.target import Tally, Target
 from airflow_governance.jobs.documents import without_laid_out_values
 from airflow_governance.jobs.examining import Examination, examine
-from airflow_governance.jobs.relatives import relatives_of
+from airflow_governance.jobs.fellow_slots import fellow_slots
+from airflow_governance.jobs.filtered_tables import filters_of
+from airflow_governance.jobs.relatives import families_of
 from airflow_governance.jobs.scanning import names_of, parts_of
 from airflow_governance.jobs.workspace import Workspace
-from airflow_governance.masks import Scrub
+from airflow_governance.masks import Hash, Scrub
 from airflow_governance.masks.keys import Subkey, Subkeys
 from airflow_governance.model.errors import GovernanceError
-from airflow_governance.model.names import ColumnRef
+from airflow_governance.model.names import ColumnRef, fold
+from airflow_governance.policy.policy import PlacedRule
 from airflow_governance.protect.fit import Fitting
 from airflow_governance.protect.plan import MaskPlan, Subject, make_plan
 from airflow_governance.protect.stream import Masker
@@ -42,12 +46,15 @@ class Protection:
         """Its `stream` takes any of the dataset's rows."""
         return Masker(self.plan, self.subkeys)
 
-    def rows(self) -> Batches:
-        """All rows that may go out, masked. It raises in place of ending unless all that were classified were read."""
+    def rows(self, verdicts: list[pa.Array] | None = None) -> Batches:
+        """All rows that may go out, masked. It raises in place of ending unless all that were classified were read.
+
+        :param verdicts: Gains whether each row may go out, if there is a row filter.
+        """
         dataset, expected = self.dataset, self.examined.scan.survey.rows
         with closing(self._unmasked()) as batches:
             read = Tally(self.workspace.progress(batches, f"Masking {dataset.table}", expected))
-            yield from self.masker.stream(self.permitted(read))
+            yield from self.masker.stream(self._permitted(read, verdicts))
         # A document is cut into rows anew where values were replaced. Its reader notices a file that has changed.
         if read.rows != expected and not is_document(dataset):
             raise GovernanceError(
@@ -56,18 +63,26 @@ class Protection:
             )
 
     def first_rows(self, count: int) -> pa.Table:
-        first = []
-        with closing(self._unmasked()) as batches, closing(self.permitted(batches)) as permitted:
+        """Of the rows that were classified."""
+        first, most = [], math.inf if is_document(self.dataset) else self.examined.scan.survey.rows
+        with closing(self._unmasked()) as batches, closing(self._permitted(_leading(batches, most))) as permitted:
             for batch in permitted:
                 first.append(batch[:count])
                 if not (count := count - first[-1].num_rows):
                     break
         return pa.Table.from_batches(self.masker.stream(first), self.plan.schema)
 
-    def permitted(self, batches: Iterable[pa.RecordBatch]) -> Batches:
+    def _permitted(self, batches: Iterable[pa.RecordBatch], verdicts: list[pa.Array] | None = None) -> Batches:
         """Of unmasked rows, those that the policy's row filters let out."""
+        if not self.plan.row_filters:
+            yield from batches
+            return
         with self.row_filter() as meets:
-            yield from (batch.filter(meets(batch)) for batch in batches) if self.plan.row_filters else batches
+            for batch in batches:
+                verdict = meets(batch)
+                if verdicts is not None:
+                    verdicts.append(verdict)
+                yield batch.filter(verdict)
 
     @contextmanager
     def row_filter(self) -> Iterator[Callable[[pa.RecordBatch], pa.Array]]:
@@ -100,18 +115,25 @@ def protect(
     *,
     examined: Examination | None = None,
     fail_on_strays: bool = False,
+    row_filters: Sequence[PlacedRule] = (),
 ) -> Protection:
     """Classify the dataset, unless it has just been `examined`, and plan its masks. Raises if a rule denies it.
 
     :param target: Where the rows go, if anywhere. The built-in policy picks masks that fit it.
+    :param row_filters: Those of the dataset that a frame was read from.
     """
     workspace.policy.audience(audience)
     subkeys, versions = subkeys_for(workspace, audience)
     examined = examined or examine(workspace, dataset)
     types_text = target.types_text if target else lambda column: True
-    plan = make_plan(_subject(workspace, dataset, examined), workspace.policy, audience, types_text)
-    if isinstance(target, TableTarget) and target.rules:
-        plan = Fitting(plan, examined.scan.description, examined.scan.survey, target.rules, subkeys).fitted_plan()
+    own = filters_of(workspace.policy, audience, dataset, examined.tags, examined.scan.defined)
+    subject = _subject(workspace, dataset, examined)
+    subject = replace(subject, row_filters=[*own, *(each for each in row_filters if each not in own)])
+    plan = make_plan(subject, workspace.policy, audience, types_text)
+    if isinstance(target, TableTarget):
+        tokens = (step.column for step in plan.steps if step.fallbacks and isinstance(step.mask, Hash))
+        fellows, scan = fellow_slots(workspace, dataset, target, tokens, subject.families), examined.scan
+        plan = Fitting(plan, scan.description, scan.survey, target.rules, subkeys, fellows).fitted_plan()
     # A key that is missing should be known before anything is written.
     Masker(plan, subkeys)
     return Protection(workspace, dataset, examined, replace(plan, fails_on_strays=fail_on_strays), subkeys, versions)
@@ -134,9 +156,21 @@ def _subject(workspace: Workspace, dataset: Dataset, examined: Examination) -> S
     defined, columns = examined.scan.defined, examined.scan.survey.columns
     origins = defined.origins(ColumnRef(dataset.name, column.name) for column in columns)
     made_from = {column: [source.column for source in sources] for column, sources in origins.items()}
+    writes = (write for flow in defined.flows for write in flow.writes)
+    derived = {ColumnRef(write.dataset, edge.column) for write in writes for edge in write.edges}
+    mixed = {name for name, sources in origins.items() if len({fold(each.column) for each in {*sources} - derived}) > 1}
     parts = parts_of(dataset, defined)
     parts += (source.dataset for sources in origins.values() for source in sources)
     keys = {column.name for column in examined.scan.description.columns if column.is_key}
-    relatives = relatives_of(workspace, dataset, examined.scan)
+    families = families_of(workspace, dataset, examined.scan)
     document = TEXT_COLUMN if is_document(dataset) else None
-    return Subject(names_of(dataset), sorted(set(parts)), columns, examined.tags, keys, made_from, relatives, document)
+    return Subject(
+        names_of(dataset), sorted(set(parts)), columns, examined.tags, keys, made_from, mixed, families, document
+    )
+
+
+def _leading(batches: Iterable[pa.RecordBatch], rows: float) -> Iterator[pa.RecordBatch]:
+    for batch in batches:
+        yield batch[: min(rows, batch.num_rows)]
+        if (rows := rows - batch.num_rows) <= 0:
+            return

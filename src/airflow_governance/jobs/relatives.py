@@ -9,49 +9,55 @@ import pyarrow as pa
 from airflow_governance.classify import ColumnSample
 from airflow_governance.datasets.databases.dataset import DatabaseDataset
 from airflow_governance.datasets.databases.foreign_keys import ForeignKeys, KeyColumn
-from airflow_governance.datasets.databases.reflection import Reflection, qualified_name, unknown_types_allowed
+from airflow_governance.datasets.databases.reflection import Reflection, qualified_name
 from airflow_governance.datasets.dataset import Dataset
 from airflow_governance.jobs.scanning import Scan, find, is_stored
 from airflow_governance.jobs.upstream import look_at
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.model.names import ALL_COLUMNS, ColumnRef, fold
+from airflow_governance.model.schemas import Kind
 from airflow_governance.model.sources import Table
 from airflow_governance.model.tags import Tag
-from airflow_governance.protect.key_families import Relative
+from airflow_governance.protect.key_families import Family, Relative
 
 _read: WeakKeyDictionary[Reflection, ForeignKeys] = WeakKeyDictionary()
 """All tables of one snapshot share its keys."""
 
 
-def relatives_of(workspace: Workspace, dataset: Dataset, scanned: Scan) -> dict[str, list[Relative]]:
+def families_of(workspace: Workspace, dataset: Dataset, scanned: Scan) -> dict[str, Family]:
     """By column. That of a query or a view has the relatives of the columns that it is made from."""
     if not isinstance(dataset, DatabaseDataset):
         return {}
-    reflection, database = dataset.reflection, dataset.reflection.database
-    if reflection not in _read:
-        with database.errors("read the foreign keys"):
-            _read[reflection] = ForeignKeys(reflection.connection)
-    keys = _read[reflection]
-    by_name = {ColumnRef(database.dataset_name(*each[:2]), each.name): each for each in keys.columns}
-    origins = scanned.defined.origins(ColumnRef(dataset.name, column.name) for column in scanned.survey.columns)
+    reflection, keys = dataset.reflection, foreign_keys(dataset.reflection)
+    by_name = {ColumnRef(reflection.database.dataset_name(*each[:2]), each.name): each for each in keys.columns}
+    columns = [ColumnRef(dataset.name, column.name) for column in scanned.survey.columns]
+    origins, copied = scanned.defined.origins(columns), scanned.defined.origins(columns, unchanged=True)
+    tables = {name for name, found in reflection.looked_up.items() if found.kind is Kind.TABLE}
 
     @cache
-    def relative(member: KeyColumn, is_referenced: bool, is_text: bool) -> Relative:
-        name = database.dataset_name(member.schema, member.table)
-        tags = _tags(workspace, reflection, member, needs_values=is_referenced and is_text)
-        return Relative(
-            ColumnRef(name, member.name), tags, is_referenced, _length(reflection, member) if is_text else None
-        )
+    def relative(member: KeyColumn, is_referenced: bool) -> Relative:
+        column = ColumnRef(reflection.database.dataset_name(member.schema, member.table), member.name)
+        return Relative(column, member, _tags(workspace, reflection, member, is_referenced), is_referenced)
 
-    def family(column: str, is_text: bool) -> Iterator[Relative]:
-        itself = ColumnRef(dataset.name, column)
-        for name in (each for each in (itself, *origins[column]) if each in by_name):
+    def relatives(itself: ColumnRef) -> Iterator[Relative]:
+        for name in (each for each in (itself, *origins[itself.column]) if each in by_name):
             referenced = keys.referenced_by(by_name[name])
-            yield from (relative(each, each in referenced, is_text) for each in keys.family(by_name[name]))
+            yield from (relative(each, each in referenced) for each in keys.family(by_name[name]))
             if name != itself:
-                yield relative(by_name[name], True, is_text)
+                yield relative(by_name[name], True)
 
-    return {each.name: list(family(each.name, pa.types.is_string(each.read_type))) for each in scanned.survey.columns}
+    def holds_only_keys(column: str) -> bool:
+        return all(each in by_name and each in copied[column] for each in origins[column] if each.dataset in tables)
+
+    found = {each.column: list(relatives(each)) for each in columns}
+    return {column: Family(members, holds_only_keys(column)) for column, members in found.items() if members}
+
+
+def foreign_keys(reflection: Reflection) -> ForeignKeys:
+    if reflection not in _read:
+        with reflection.database.errors("read the foreign keys"):
+            _read[reflection] = ForeignKeys(reflection.connection)
+    return _read[reflection]
 
 
 def _tags(workspace: Workspace, reflection: Reflection, member: KeyColumn, needs_values: bool) -> Sequence[Tag]:
@@ -77,9 +83,3 @@ def _tags(workspace: Workspace, reflection: Reflection, member: KeyColumn, needs
 def _is_named_as_sensitive(workspace: Workspace, member: KeyColumn) -> bool:
     unseen = ColumnSample(member.name, pa.nulls(0), pa.null(), None, True)
     return any(map(is_stored, find(workspace, [unseen], member.table)[member.name]))
-
-
-def _length(reflection: Reflection, member: KeyColumn) -> int | None:
-    with unknown_types_allowed():
-        columns = reflection.inspector.get_columns(member.table, member.schema)
-    return next((getattr(each["type"], "length", None) for each in columns if each["name"] == member.name), None)

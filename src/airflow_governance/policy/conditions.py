@@ -26,6 +26,12 @@ def parse_condition(text: str) -> exp.Expr:
     return condition
 
 
+def columns_in(text: str) -> list[str]:
+    from sqlglot import exp
+
+    return [column.parts[0].name for column in parse_condition(text).find_all(exp.Column)]
+
+
 def checked_condition(text: str) -> str:
     parse_condition(text)
     return text

@@ -1,6 +1,6 @@
 """Which mask a column gets, and why."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
@@ -44,9 +44,13 @@ class Precedence:
     """Those that apply to the dataset and the audience."""
     made_from: Mapping[str, Sequence[str]]
     """For a query or a view, the names that each column has in the tables beneath."""
+    mixed: Collection[str] = ()
+    """The columns that are made from several of different names."""
 
     def decide(self, column: str, type_: pa.DataType, tags: Sequence[Tag]) -> Decision:
         """Each tag takes its best rule, and the most protective of their masks wins. Raises if a rule denies."""
+        if column in self.mixed:
+            return self._decide_mixed(column, type_, tags)
         self.refuse_denied(column, tags)
         sensitive = [tag for tag in tags if self.vocabulary.is_sensitive(tag.label)]
         natures = (self.vocabulary.nature(tag.label) for tag in sensitive)
@@ -67,6 +71,16 @@ class Precedence:
         classes = [self.vocabulary.data_classes.get(tag.label.data_class) for tag in sensitive]
         is_trait = all(each is not None and each.is_trait for each in classes)
         return replace(decision, is_built_in=True, is_trait=is_trait, fallbacks=fallbacks(decision.mask))
+
+    def _decide_mixed(self, column: str, type_: pa.DataType, tags: Sequence[Tag]) -> Decision:
+        """In `last_name || id`, a rule for `id` is no reason to show more of the name."""
+        named = {fold(name) for placed in self.rules for name in placed.rule.when.column}
+        parts = [[], *([name] for name in self.made_from[column] if fold(name) in named)]
+        decisions = [
+            Precedence(self.vocabulary, self.rules, {column: each}).decide(column, type_, tags) for each in parts
+        ]
+        winner = min(reversed(decisions), key=lambda each: protection_rank(each.mask))
+        return replace(winner, by_rule=any(each.by_rule for each in decisions))
 
     def masks_by_rule(self, column: str, tags: Sequence[Tag]) -> list[Mask | None]:
         """Those of each tag's best rules, as the policy file has them."""

@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NoReturn
 
 import msgspec
@@ -15,7 +16,9 @@ from airflow_governance.datasets.text import JSON, json_text
 from airflow_governance.masks import Encrypt, EncryptDeterministic, Keep, Mask, Nullify
 from airflow_governance.masks.arrays import change_leaves
 from airflow_governance.masks.keys import Subkeys
+from airflow_governance.masks.mask import Transform
 from airflow_governance.protect.strays import without_strays
+from airflow_governance.protect.verify import applied
 
 Place = tuple[Any, str | int]
 """A JSON object or array, and a key or an index in it."""
@@ -108,13 +111,17 @@ def _parsed(text: str | None) -> Any:
         return None
 
 
+def _verified(mask: Mask, subkeys: Subkeys) -> Transform:
+    return partial(applied, mask, mask.bind(subkeys), subkeys)
+
+
 class FieldMasker:
     def __init__(self, mask: InPlace, subkeys: Subkeys) -> None:
         self._mask, self._masks = mask, dict(mask.by_path)
-        self._transforms = {path: each.bind(subkeys) for path, each in mask.by_path}
+        self._transforms = {path: _verified(each, subkeys) for path, each in mask.by_path}
         # A JSON number has to come back from its ciphertext as a number.
         self._for_literals = {
-            path: each.fitted(JSON).bind(subkeys)
+            path: _verified(each.fitted(JSON), subkeys)
             for path, each in mask.by_path
             if isinstance(each, Encrypt | EncryptDeterministic)
         }

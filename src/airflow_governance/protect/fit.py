@@ -1,9 +1,9 @@
 """Whether a plan fits an existing table. It is judged by what each mask declares, and by masking a sample."""
 
 import glob
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -23,9 +23,11 @@ from airflow_governance.model.schemas import Description
 from airflow_governance.policy.built_in import FOR_A_KEY
 from airflow_governance.protect.plan import MaskPlan, Step
 from airflow_governance.protect.stream import Masker
+from airflow_governance.protect.verify import shape_of
 
 # None of these shows a character of the value.
 _ALTERNATIVES = ("nullify", "redact", "hash", "encrypt_format", "replace", "drop")
+_WAYS_OUT = "Choose one with parameters, such as `replace`, `random` or `fake`, or change the target or the source."
 
 
 @dataclass(frozen=True)
@@ -41,15 +43,20 @@ class Fitting:
     plan: MaskPlan
     source: Description
     survey: Survey
-    rules: TableRules
+    rules: TableRules | None
+    """None for a new table, which takes anything."""
     subkeys: Subkeys
+    fellows: Mapping[str, Sequence[Slot]] = field(default_factory=dict)
+    """By column, those of other tables that have to get the same mask."""
 
     def fitted_plan(self) -> MaskPlan:
         """Where the table can't take a mask of the built-in policy, the first that may stand in for it and fits."""
         return replace(self.plan, steps=tuple(map(self._fitted, self.plan.steps)))
 
     def misfits(self) -> list[Misfit]:
-        found = []
+        found: list[Misfit] = []
+        if self.rules is None:
+            return found
         for step in self.plan.steps:
             if problems := tuple(self._problems(step)):
                 found.append(Misfit(step.column, problems, self._remedy(step)))
@@ -60,10 +67,11 @@ class Fitting:
         ]
 
     def _fitted(self, step: Step) -> Step:
-        slot, column = self.rules.slot(step.column), self._column(step)
-        if not step.fallbacks or slot is None or not any(self._problems(step)):
+        if not step.fallbacks or not any(self._problems(step)):
             return step
-        constants = [] if step.fallbacks == FOR_A_KEY else [Replace(value=each) for each in slot.choices[:1]]
+        slot, column = self.rules and self.rules.slot(step.column), self._column(step)
+        values = [*slot.choices[:1], *_shared_shape(column.sample)] if slot and step.fallbacks != FOR_A_KEY else []
+        constants = [Replace(value=each) for each in values]
         # A token shows how often its value occurs, so only an identifier or a column with no repeats gets one.
         may_be_token = isinstance(step.mask, Hash) or not _repeats(column.sample)
         masks = (each for each in (*step.fallbacks, *constants) if may_be_token or "joins" not in each.keeps)
@@ -82,47 +90,45 @@ class Fitting:
         return None
 
     def _problems(self, step: Step) -> Iterator[str]:
-        slot, mask = self.rules.slot(step.column), step.mask
+        if step.fallbacks and not isinstance(step.mask, Nullify):
+            for fellow in self.fellows.get(step.column, ()):
+                yield from _size_problems(step.mask, self._masked_sample(step), fellow)
+        if self.rules:
+            yield from self._own_problems(step, self.rules)
+
+    def _own_problems(self, step: Step, rules: TableRules) -> Iterator[str]:
+        slot, mask = rules.slot(step.column), step.mask
         if isinstance(mask, Drop):
             if slot and slot.is_required:
                 yield "it is NOT NULL with no default, and the plan drops it"
         elif slot is None:
             yield "the target has no such column"
-        elif any(other.column != step.column and self.rules.slot(other.column) is slot for other in self.plan.written):
+        elif any(other.column != step.column and rules.slot(other.column) is slot for other in self.plan.written):
             if step.column != slot.name:
                 yield f"another column goes into {slot.name!r} too"
         elif not slot.is_generated:
-            yield from self._value_problems(step, slot)
+            yield from self._value_problems(step, slot, rules)
 
-    def _value_problems(self, step: Step, slot: Slot) -> Iterator[str]:
+    def _value_problems(self, step: Step, slot: Slot, rules: TableRules) -> Iterator[str]:
         column = self._column(step)
         mask, masked = step.mask, self._masked_sample(step)
-        gives = "it holds" if isinstance(mask, Keep) else f"{mask.name} gives"
         if not slot.nullable:
             has_nulls = column.filled + column.blanks * (not step.blanks_are_null) < self.survey.rows
             if has_nulls and not self.plan.row_filters:
                 yield "it is NOT NULL, and the source has nulls, which no mask fills"
             elif isinstance(mask, Nullify) or (column.filled and masked.null_count) or _may_withhold(mask):
-                yield f"it is NOT NULL, and {gives} nulls"
+                yield f"it is NOT NULL, and {_gives(mask)} nulls"
         is_reference = any(each.name == step.column and each.references for each in self.source.columns)
         if step.fallbacks and is_reference and "uniqueness" not in mask.keeps and not isinstance(mask, Nullify):
             yield f"it is a foreign key, and {mask.name} gives values that lead nowhere"
-        if not mask.keeps_values_apart and not isinstance(mask, Nullify) and self.rules.must_differ(slot):
+        if not mask.keeps_values_apart and not isinstance(mask, Nullify) and rules.must_differ(slot):
             yield f"it is UNIQUE, and {mask.name} can give equal values"
-        elif isinstance(mask, Keep) and frozenset([slot.name]) in self.rules.unique and _repeats(column.sample):
+        elif isinstance(mask, Keep) and frozenset([slot.name]) in rules.unique and _repeats(column.sample):
             yield "it is UNIQUE, and the source has equal values"
         is_alike = any(each.name == step.column and each.type == slot.type_name for each in self.source.columns)
         if isinstance(mask, Keep) and (self.plan.row_filters or (is_alike and not (slot.choices or slot.checks))):
             return
-        if not slot.holds(masked):
-            yield f"it is {slot.type_name}, and {gives} values that this can't hold"
-        elif slot.length:
-            longest = pc.max(pc.utf8_length(as_text(masked))).as_py() or 0
-            if longest > slot.length:
-                size = "longer values" if isinstance(mask, Keep) else f"{longest} characters"
-                yield f"it is {slot.type_name}, and {gives} {size}"
-            elif step.fallbacks and isinstance(mask, Hash) and longest > (step.narrowest_relative or longest):
-                yield f"a column with the same keys is too narrow for {longest} characters"
+        yield from _size_problems(mask, masked, slot)
 
     def _column(self, step: Step) -> SurveyedColumn:
         return next(each for each in self.survey.columns if each.name == step.column)
@@ -146,10 +152,28 @@ class Fitting:
         return pa.Table.from_batches(Masker(plan, self.subkeys).stream([batch]), plan.schema)[0].combine_chunks()
 
     def _remedy(self, step: Step) -> str | None:
-        if isinstance(step.mask, Keep) and self.rules.slot(step.column):
+        if isinstance(step.mask, Keep) and self.rules and self.rules.slot(step.column):
             return None
         found = self._first_that_fits(step, map(parse_mask, _ALTERNATIVES))
         return found.mask.name if found else None
+
+
+def _gives(mask: Mask) -> str:
+    return "it holds" if isinstance(mask, Keep) else f"{mask.name} gives"
+
+
+def _size_problems(mask: Mask, masked: pa.Array, slot: Slot) -> Iterator[str]:
+    if not slot.holds(masked):
+        yield f"it is {slot.type_name}, and {_gives(mask)} values that this can't hold"
+    elif slot.length and (longest := pc.max(pc.utf8_length(as_text(masked))).as_py() or 0) > slot.length:
+        size = "longer values" if isinstance(mask, Keep) else f"{longest} characters"
+        yield f"it is {slot.type_name}, and {_gives(mask)} {size}"
+
+
+def _shared_shape(values: pa.Array) -> list[str]:
+    """A constant such as `00000`, for a CHECK on the form of a value. It says nothing of any one row."""
+    shapes = pc.unique(shape_of(values))
+    return list(shapes.to_pylist()) if len(shapes) == 1 and pc.string_is_ascii(shapes).true_count else []
 
 
 def _may_withhold(mask: Mask) -> bool:
@@ -175,7 +199,7 @@ def refuse_misfits(tables: Sequence[Unfit], audience: str | None) -> None:
         lines.append(f"The plan doesn't fit {table.target}, so nothing was written.")
         lines += (f"  {each.column!r}: {'; '.join(each.problems)}." for each in table.misfits)
         if others := [repr(each.column) for each in table.misfits if not each.remedy]:
-            lines.append(f"No mask helps {', '.join(others)}. Change the target or the source.")
+            lines.append(f"None of the usual masks helps {', '.join(others)}. {_WAYS_OUT}")
         selectors = {"dataset": glob.escape(table.source.name)} | ({"audience": audience} if audience else {})
         remedied = (each for each in table.misfits if each.remedy)
         rules += [{"when": selectors | {"column": [each.column]}, "mask": each.remedy} for each in remedied]

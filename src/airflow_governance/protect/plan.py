@@ -16,7 +16,7 @@ from airflow_governance.policy.policy import PlacedRule
 from airflow_governance.policy.precedence import Decision, Precedence
 from airflow_governance.protect.field_plan import decide_in_place
 from airflow_governance.protect.fields import InPlace
-from airflow_governance.protect.key_families import Relative, decide_with_relatives
+from airflow_governance.protect.key_families import Family, decide_with_relatives
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,6 @@ class Step:
     is_key: bool
     fallbacks: Sequence[Mask] = ()
     """What may stand in for the mask where a table can't take it."""
-    narrowest_relative: int | None = None
-    """The length of the shortest column that has to get the same mask."""
 
     @property
     def output_type(self) -> pa.DataType:
@@ -76,9 +74,11 @@ class Subject:
     tags: Mapping[str, Sequence[Tag]]
     keys: Collection[str]
     made_from: Mapping[str, Sequence[str]]
-    relatives: Mapping[str, Sequence[Relative]]
+    mixed: Collection[str]
+    families: Mapping[str, Family]
     document: str | None = None
     """The column that holds the text, if the dataset is a document."""
+    row_filters: Sequence[PlacedRule] = ()
 
 
 def make_plan(
@@ -87,16 +87,16 @@ def make_plan(
     """:param types_text: Whether the target stores a column of untyped text in its best type."""
     columns, tags, unlisted = subject.columns, subject.tags, policy.audience(audience).unlisted
     rules = policy.rules_for(subject.names, subject.parts, audience)
-    precedence = Precedence(policy.vocabulary, rules, subject.made_from)
+    precedence = Precedence(policy.vocabulary, rules, subject.made_from, subject.mixed)
     held = {column.name: [tag for tag in tags[column.name] if tag.status.protects] for column in columns}
     decisions = {}
     for column in columns:
-        protecting, relatives = held[column.name], subject.relatives.get(column.name)
+        protecting, family = held[column.name], subject.families.get(column.name)
         if column.name == subject.document:
             decisions[column.name] = precedence.decide_document(column.name, protecting)
-        elif relatives:
+        elif family:
             own = precedence.decide(column.name, column.type, protecting)
-            decisions[column.name] = decide_with_relatives(own, column.type, relatives, policy, audience)
+            decisions[column.name] = decide_with_relatives(own, column.name, column.type, family, policy, audience)
         else:
             # An audience that gets only the columns that rules name gets no fields that they don't.
             in_place = decide_in_place(precedence, column, protecting) if unlisted == "keep" else None
@@ -111,12 +111,13 @@ def make_plan(
         for column in columns
     )
     steps = tuple(_with_reads(step, list(decisions)) for step in steps)
-    steps = tuple(_with_relatives(step, subject.relatives.get(step.column, ())) for step in steps)
     named = [name for placed in rules for name in placed.rule.when.column]
     named += [tag.column for tag in policy.tags_for(subject.names) if tag.column != ALL_COLUMNS]
     present = {fold(column.name) for column in columns}
     absent = tuple(dict.fromkeys(name for name in named if fold(name) not in present))
-    plan = MaskPlan(steps, audience, policy.version, absent, tuple(precedence.row_filters(held)))
+    plan = MaskPlan(steps, audience, policy.version, absent, tuple(subject.row_filters))
+    if not columns:
+        raise UsageError("The source has no columns.")
     if not plan.written or (subject.document and subject.document not in plan.schema.names):
         raise UsageError("The policy drops every column, so there is nothing to write.")
     return plan
@@ -129,10 +130,6 @@ def plain_plan(
     decisions = (Decision(masks.get(each.name, Keep()), "", by_rule=True, kept_classes=None) for each in columns)
     steps = (_step(each, how, (), False, types_text(each)) for each, how in zip(columns, decisions, strict=True))
     return MaskPlan(tuple(steps), None, "", ())
-
-
-def _with_relatives(step: Step, relatives: Sequence[Relative]) -> Step:
-    return replace(step, narrowest_relative=min((each.length for each in relatives if each.length), default=None))
 
 
 def _with_reads(step: Step, names: Sequence[str]) -> Step:

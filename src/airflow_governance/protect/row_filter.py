@@ -8,13 +8,20 @@ import pyarrow.compute as pc
 from sqlglot import exp
 
 from airflow_governance.datasets.survey import SurveyedColumn
-from airflow_governance.datasets.types import blanks_as_nulls, convert, lossless_types
+from airflow_governance.datasets.text import is_number
+from airflow_governance.datasets.types import blanks_as_nulls, convert, lossless_types, nans_as_nulls
+from airflow_governance.masks.arrays import change_leaves
 from airflow_governance.model.errors import UsageError, did_you_mean
 from airflow_governance.model.names import spellings_of
 from airflow_governance.policy.conditions import parse_condition
 from airflow_governance.policy.policy import PlacedRule
 
 _ORDERING = (exp.LT, exp.LTE, exp.GT, exp.GTE, exp.Between)
+_EQUALITY = (exp.EQ, exp.NEQ, exp.NullSafeEQ, exp.NullSafeNEQ, exp.In)
+_REGEXES = (exp.RegexpLike, exp.RegexpFullMatch)
+_PATTERNS = (exp.Like, exp.ILike, exp.Glob, exp.StartsWith, *_REGEXES)
+_FIELDS = (exp.Dot, exp.Bracket, exp.JSONExtract, exp.JSONExtractScalar)
+_SEARCHES = (exp.ArrayContains, exp.ArrayOverlaps, exp.ArrayContainsAll, exp.ArrayPosition)
 
 
 class RowFilter:
@@ -24,32 +31,41 @@ class RowFilter:
         """Raises if the condition can't be judged on these columns."""
         self._origin, self._connection = placed.origin, connection
         self._columns, self._used = {each.name: each for each in columns}, dict[str, str]()
-        condition = parse_condition(placed.rule.rows or "")
-        for like in list(condition.find_all(exp.Like)):
-            like.set("this", exp.Lower(this=like.this))
-            like.set("expression", exp.Lower(this=like.expression))
-        select = exp.select("place").from_("batch").where(exp.Paren(this=condition), copy=False)
-        for column in list(select.args["where"].find_all(exp.Column)):
-            column.replace(self._resolved(column))
-        self._sql = select.sql("duckdb")
+        condition = exp.Paren(this=parse_condition(placed.rule.rows or ""))
+        values = [_whole_field(each.replace(self._resolved(each))) for each in list(condition.find_all(exp.Column))]
+        self._register(pa.record_batch([]))
+        for comparison in list(condition.find_all(*_ORDERING)):
+            for operand in list(comparison.iter_expressions()):
+                self._make_orderable(operand)
+        for value in values:
+            if self._type_of(value) == "VARCHAR":
+                _wrap(value, "(nullif(trim(it), '') COLLATE NOCASE)")
+        _loosen_literals(condition)
+        self._select = exp.select("place").from_("batch").where(condition).sql("duckdb")
         self.meets(pa.record_batch([]))
 
     def meets(self, batch: pa.RecordBatch) -> pa.Array:
         """False also where the condition is unknown, as it is for a null."""
+        self._register(batch)
+        # DuckDB gives its rows in any order.
+        return pc.is_in(pa.arange(0, batch.num_rows), self._run(self._select).cast(pa.int64()))
+
+    def _register(self, batch: pa.RecordBatch) -> None:
         given, absent = dict(zip(batch.schema.names, batch.columns, strict=True)), pa.nulls(batch.num_rows)
-        values = {
-            alias: self._typed(self._columns[name], given.get(name, absent)) for name, alias in self._used.items()
-        }
-        numbered = pa.table(values | {"place": pa.arange(0, batch.num_rows)})
+        values = {alias: _typed(self._columns[name], given.get(name, absent)) for name, alias in self._used.items()}
+        self._connection.register("batch", pa.table(values | {"place": pa.arange(0, batch.num_rows)}))
+
+    def _run(self, sql: str) -> pa.ChunkedArray:
         try:
-            self._connection.register("batch", numbered)
-            places = self._connection.sql(self._sql).to_arrow_table()["place"]
+            return self._connection.sql(sql).to_arrow_table()[0]
         except duckdb.Error as error:
             types = ", ".join(f"{name!r} is {self._columns[name].type}" for name in self._used)
             cause = "it names an unknown function" if isinstance(error, duckdb.CatalogException) else types
-            raise self._error(f"DuckDB's {type(error).__name__}, where {cause}.") from None
-        # DuckDB gives its rows in any order.
-        return pc.is_in(numbered["place"].combine_chunks(), places.cast(pa.int64()))
+            hint = " TRY_CAST gives null for what it can't read." * isinstance(error, duckdb.ConversionException)
+            raise self._error(f"DuckDB's {type(error).__name__}, where {cause}.{hint}") from None
+
+    def _type_of(self, value: exp.Expr) -> str:
+        return str(self._run(f"SELECT typeof(any_value({value.sql('duckdb')})) FROM batch")[0].as_py())
 
     def _resolved(self, column: exp.Column) -> exp.Expr:
         name, *fields = (part.name for part in column.parts)
@@ -58,24 +74,70 @@ class RowFilter:
             # A value that lacks its quotes looks like a column, so only a near miss of a real one is named.
             hint = did_you_mean(name, self._columns) or " Text goes in single quotes."
             raise self._error(f"it names a column that the source doesn't have.{hint}")
-        if not self._columns[found[0]].filled:
+        surveyed = self._columns[found[0]]
+        if not surveyed.filled:
             return exp.null()
         resolved: exp.Expr = exp.column(self._used.setdefault(found[0], f"c{len(self._used)}"))
-        if fields or not pa.types.is_string(self._columns[found[0]].type):
-            return (
-                exp.Dot.build([resolved, *(exp.to_identifier(each, True) for each in fields)]) if fields else resolved
-            )
-        if isinstance(column.parent, _ORDERING):
-            # As text, 17/04/2020 comes after 02/05/2021. A value that is no ISO date fails the cast, and the run.
-            if lossless_types(self._columns[found[0]].sample) == [pa.date32()]:
-                return exp.cast(resolved, "DATE")
-            raise self._error(f"{found[0]!r} holds text, whose order is not that of dates or numbers. Cast it.")
-        return exp.Paren(this=exp.Collate(this=resolved, expression=exp.var("NOCASE")))
+        for field in fields:
+            resolved = exp.Bracket(this=resolved, expressions=[exp.Literal.string(field)])
+        # A file's codes are numbers on the days when none of them has a letter or a leading zero.
+        is_code = surveyed.is_untyped and is_number(surveyed.type) and _is_used_as_text(column)
+        return exp.cast(resolved, "VARCHAR") if is_code else resolved
 
-    @staticmethod
-    def _typed(column: SurveyedColumn, values: pa.Array) -> pa.Array:
-        typed = convert(blanks_as_nulls(convert(values, column.read_type)), column.type)
-        return blanks_as_nulls(pc.utf8_trim_whitespace(typed)) if pa.types.is_string(typed.type) else typed
+    def _make_orderable(self, operand: exp.Expr) -> None:
+        """As text, 17/04/2020 comes after 02/05/2021. A value that is no ISO date fails the cast, and the run."""
+        names = [name for name, alias in self._used.items() if exp.column(alias) in operand.find_all(exp.Column)]
+        if not names or isinstance(operand.unnest(), exp.Cast) or self._type_of(operand) != "VARCHAR":
+            return
+        column = self._columns[names[0]]
+        is_bare = isinstance(operand.unnest(), exp.Column) and pa.types.is_string(column.type)
+        if not (is_bare and any(map(pa.types.is_temporal, lossless_types(column.sample)))):
+            raise self._error(f"{names[0]!r} holds text, whose order is not that of dates or numbers. Cast it.")
+        _wrap(operand, "CAST(it AS TIMESTAMP)")
 
     def _error(self, problem: str) -> UsageError:
         return UsageError(f"The row filter in {self._origin} can't be applied, so no row goes out: {problem}")
+
+
+def _typed(column: SurveyedColumn, values: pa.Array) -> pa.Array:
+    def tidied(path: object, leaf: pa.Array) -> pa.Array:
+        # To DuckDB, NaN is greater than any number.
+        return blanks_as_nulls(pc.utf8_trim_whitespace(leaf)) if pa.types.is_string(leaf.type) else nans_as_nulls(leaf)
+
+    return change_leaves(convert(blanks_as_nulls(convert(values, column.read_type)), column.type), tidied)
+
+
+def _whole_field(column: exp.Expr) -> exp.Expr:
+    """The column with all the steps that lead into it, as in `address.land` or `meta->>'land'`."""
+    while isinstance(column.parent, _FIELDS) and column.arg_key == "this":
+        column = column.parent
+    return column
+
+
+def _is_used_as_text(column: exp.Column) -> bool:
+    use = column.parent
+    is_beside_text = isinstance(use, _EQUALITY) and any(each.is_string for each in use.iter_expressions())
+    return is_beside_text or isinstance(use, _PATTERNS)
+
+
+def _loosen_literals(condition: exp.Expr) -> None:
+    """What text is compared with loses its spaces too. Patterns heed no collation."""
+    for literal in [each for each in condition.find_all(exp.Literal) if each.is_string]:
+        use = literal.parent.parent if isinstance(literal.parent, exp.Array) else literal.parent
+        if isinstance(use, _EQUALITY + _SEARCHES):
+            literal.set("this", literal.name.strip())
+        # A list has no collation of its own.
+        if isinstance(use, _SEARCHES) or (isinstance(use, exp.In) and use.args.get("field")):
+            _wrap(literal, "(it COLLATE NOCASE)")
+    for like in list(condition.find_all(exp.Like)):
+        _wrap(like.this, "lower(it)")
+        _wrap(like.expression, "lower(it)")
+    for regex in list(condition.find_all(*_REGEXES)):
+        _wrap(regex.expression, "('(?i)' || it)")
+
+
+def _wrap(node: exp.Expr, template: str) -> None:
+    """Put the template in place of a node, and the node in place of its `it`."""
+    wrapper: exp.Expr = exp.maybe_parse(template, dialect="duckdb")
+    node.replace(wrapper)
+    next(each for each in wrapper.find_all(exp.Column) if each.name == "it").replace(node)

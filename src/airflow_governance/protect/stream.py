@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from airflow_governance.datasets.parallel import map_in_order
-from airflow_governance.datasets.types import blanks_as_nulls, convert
+from airflow_governance.datasets.types import blanks_as_nulls, convert, nans_as_nulls
 from airflow_governance.masks import Keep, Nullify
 from airflow_governance.masks.keys import Subkeys
 from airflow_governance.masks.mask import Transform, UnfitValueError
@@ -16,7 +16,7 @@ from airflow_governance.model.errors import FailedCheckError, GovernanceError, U
 from airflow_governance.protect.fields import FieldMasker
 from airflow_governance.protect.plan import MaskPlan, Step
 from airflow_governance.protect.strays import without_strays
-from airflow_governance.protect.verify import Masking
+from airflow_governance.protect.verify import BrokenPromiseError, applied
 
 _CHANGED = "The source changed while it was being read. Run again when it is complete."
 
@@ -72,15 +72,13 @@ class Masker:
     def _mask_column(self, step: Step, transform: Transform, batch: pa.RecordBatch, counts: Counter[str]) -> pa.Array:
         values = _prepared(step, batch[step.column])
         if isinstance(transform, FieldMasker):
-            return _applied(step, transform, values, counts)
+            return _naming_the_column(step, partial(transform, counts=counts), values)
         if isinstance(step.mask, Keep):
             if step.scans_for_strays:
                 values, counts["strays"] = without_strays(values, step.spared_classes)
             return values
-        others = tuple(_without_nan(batch[name]) for name in step.mask.reads)
-        masked = _applied(step, transform, values, *others)
-        if broken := next(Masking(step.mask, transform, self._subkeys, values, others, masked).broken_promises(), None):
-            raise UsageError(f"{step.mask} did not keep the {broken} of {step.column!r}, so nothing was published.")
+        others = tuple(nans_as_nulls(batch[name]) for name in step.mask.reads)
+        masked = _naming_the_column(step, partial(applied, step.mask, transform, self._subkeys), values, *others)
         if masked.null_count > values.null_count and not isinstance(step.mask, Nullify):
             counts["unreadable"] = masked.null_count - blanks_as_nulls(values).null_count
         return masked
@@ -95,24 +93,22 @@ class Masker:
             raise FailedCheckError(f"{step.column!r} holds a stray identifier in some rows, so nothing was published.")
 
 
-def _applied(step: Step, transform: Transform, values: pa.Array, *others: object) -> pa.Array:
+def _naming_the_column(step: Step, transform: Transform, values: pa.Array, *others: pa.Array) -> pa.Array:
     try:
         return transform(values, *others)
     except pa.ArrowInvalid:
         raise UsageError(f"{step.mask} gives a value that {step.column!r}, a {values.type}, can't hold.") from None
+    except BrokenPromiseError as error:
+        raise UsageError(f"{error} of {step.column!r}, so nothing was published.") from None
     except UnfitValueError as error:
         raise UsageError(f"{step.mask} can't take {step.column!r}: {error}.") from None
 
 
 def _prepared(step: Step, values: pa.Array) -> pa.Array:
     if step.mask.gives_text and "reversibility" not in step.mask.keeps:
-        values = _without_nan(values)
+        # Missing identifiers must not join.
+        values = nans_as_nulls(values)
     return _converted(step.column, blanks_as_nulls(values) if step.blanks_are_null else values, step.masked_type)
-
-
-def _without_nan(values: pa.Array) -> pa.Array:
-    """pandas writes NaN for a missing number, and missing identifiers must not join."""
-    return pc.if_else(pc.is_nan(values), None, values) if pa.types.is_floating(values.type) else values
 
 
 def _converted(column: str, values: pa.Array, type_: pa.DataType) -> pa.Array:

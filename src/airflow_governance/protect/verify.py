@@ -20,9 +20,21 @@ _COMPARED_ROWS = 256
 _SYMBOLS = (("[0-9]", "0"), ("[a-z]", "a"), ("[A-Z]", "A"))
 
 
+class BrokenPromiseError(Exception):
+    """Its message wants the name of the column."""
+
+
+def applied(mask: Mask, transform: Transform, subkeys: Subkeys, values: pa.Array, *others: pa.Array) -> pa.Array:
+    """The masked values. Raises unless the mask kept all that it declares."""
+    masking = Masking(mask, transform, subkeys, values, others, transform(values, *others))
+    if broken := next(masking.broken_promises(), None):
+        raise BrokenPromiseError(f"{mask} did not keep the {broken}")
+    return masking.masked
+
+
 @dataclass(frozen=True)
 class Masking:
-    """One column of one batch, before and after."""
+    """One column or field of one batch, before and after."""
 
     mask: Mask
     transform: Transform
@@ -65,11 +77,15 @@ def _type(it: Masking) -> bool:
     return it.mask.gives_text or it.masked.type == it.values.type
 
 
-def _format(it: Masking) -> bool:
-    before, after = as_text(it.values), as_text(it.masked)
+def shape_of(values: pa.Array) -> pa.Array:
+    texts = as_text(values)
     for pattern, symbol in _SYMBOLS:
-        before, after = (pc.replace_substring_regex(each, pattern, symbol) for each in (before, after))
-    return bool(before.equals(after))
+        texts = pc.replace_substring_regex(texts, pattern, symbol)
+    return texts
+
+
+def _format(it: Masking) -> bool:
+    return bool(shape_of(it.values).equals(shape_of(it.masked)))
 
 
 def _order(it: Masking) -> bool:
