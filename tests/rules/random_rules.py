@@ -78,11 +78,22 @@ class RandomRules:
 
     def rule(self):
         (a, premise), (b, then), (c, otherwise) = (self.condition(2) for _ in range(3))
+        names = [
+            name
+            for name in self.rows[0]
+            if re.search(rf"(?<!other )(?<!in_reference_column )(?<!\[)\b{name}\b", a, re.I)
+        ]
+
+        def if_then(row, otherwise):
+            if (truth := premise(row)) is None and all(cell(name)(row) is not None for name in names):
+                return None
+            return then(row) if truth else otherwise(row)
+
         return self.random.choice(
             [
                 (a, premise),
-                (f"IF {a} THEN {b}", lambda row: then(row) if premise(row) else True),
-                (f"if {a} then {b} else {c}", lambda row: then(row) if premise(row) else otherwise(row)),
+                (f"IF {a} THEN {b}", lambda row: if_then(row, lambda row: True)),
+                (f"if {a} then {b} else {c}", lambda row: if_then(row, otherwise)),
             ]
         )
 

@@ -82,6 +82,9 @@ def test_numbers(store):
         TFFFF  id = '9007199254740993' AND len(id) = 16
         TFTUU  t > 10
         TTTFF  t is_numeric
+        FTFUU  IF t > 10 THEN i < 0
+        FTFTT  IF t is_numeric AND t > 10 THEN i < 0
+        FTUFT  IF 1 / i > 0 THEN i < 0
         FTTUU  t <> 12
         TTTTU  i is_numeric
         TTFFF  t <> i AND n < 2 OR n = 1
@@ -111,8 +114,8 @@ def test_text_is_compared_by_its_characters(store):
         FFFTFF  right(s, 1) = '😀' AND substring(s, 3, 1) = 'ç' AND index(s, 'ç') = 2 AND substr(s, 4) = '😀'
         TTTTTT  right(s, 0) = '' AND right(s, 99) = s AND index(s, '#') = -1 AND ltrim(' ' + s) = s
         UUUUUU  substring(s, 0, 1) = 'a' OR len(left(s, -1)) = 0
-        UUTTFT  substring_before(code, '-') = '123'
-        UUTFTF  substring_after(code, '-') = 'ABC'
+        FFTTFT  substring_before(code, '-') = '123'
+        FFTFTF  substring_after(code, '-') = 'ABC'
         TFFFFF  replace(s, 'b', '') || code = concat('a', 'c', '007')
         FTFFFF  code = '7'
         TTUUUU  code = 7
@@ -169,6 +172,7 @@ def test_dates(store):
 
 def test_numbers_in_other_spellings(store):
     columns = {"de": ["12,5", "9,75", "100", "-0,5"], "big": ["1,234.50", "999", "12,000", "1,000,000"]}
+    columns |= {"dots": ["1.234,50", "999", "12.000", "1.000.000,0"], "gaps": ["1 234,5", "999,00", "12\xa0000", "1,5"]}
     assert_verdicts(
         store,
         columns | {"either_way": ["1,234", "12,345", "2,000", "7,500"], "yes": ["True", "false", "TRUE", "?"]},
@@ -176,6 +180,8 @@ def test_numbers_in_other_spellings(store):
         TFTF  de > 10 AND trim(de) > 10
         TTTT  de is_numeric AND big > de
         TFTT  big > 1000
+        TTTT  dots = big
+        TTTF  gaps = big
         UUUU  either_way > 2 OR either_way > de
         FTFT  val(either_way, ',') > 2
         FTFT  val(either_way, '.') > 2000

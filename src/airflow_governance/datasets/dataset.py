@@ -1,7 +1,8 @@
 """An opened source."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Generator, Iterable
+from collections.abc import Collection, Generator, Iterable
+from contextlib import closing
 
 import pyarrow as pa
 
@@ -33,6 +34,16 @@ class Dataset(ABC):
     @abstractmethod
     def batches(self) -> Batches:
         """The rows, the same ones on every call. Batches can differ in columns and types: a Survey settles that."""
+
+    def batches_of(self, names: Collection[str]) -> Batches:
+        """The same rows with only these columns. A source that can leave the others unread does."""
+        return with_only(names, self.batches())
+
+
+def with_only(names: Collection[str], batches: Batches) -> Batches:
+    with closing(batches):
+        for batch in batches:
+            yield batch.select([name for name in names if name in batch.schema.names])
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:

@@ -72,9 +72,11 @@ class RuleOutcome:
     unknown: int | None = None
     """Those of `not_met` for which the rule is neither true nor false."""
     exempt: int | None = None
-    """Those that meet it because its IF is not true. None where it has no IF, or has an ELSE."""
+    """Those that meet it because its IF is false. None where it has no IF, or has an ELSE."""
     problem: str | None = None
     """Why it could not run. Then there are no counts."""
+    hint: str | None = None
+    """How to have a column read whose notation could not be told."""
 
     @property
     def met(self) -> int | None:
@@ -90,11 +92,12 @@ class RuleOutcome:
             return self.problem or "There are no rows to evaluate."
         unknown = f", {self.unknown:,} of them for a value that is missing or can't be read" if self.unknown else ""
         idle = " Its IF is true in no row." if self.exempt == self.rows else ""
-        return f"{self.rows:,} row{'s' * (self.rows != 1)}: {self.met:,} met, {self.not_met:,} not met{unknown}.{idle}"
+        counts = f"{self.rows:,} row{'s' * (self.rows != 1)}: {self.met:,} met, {self.not_met:,} not met{unknown}."
+        return f"{counts} {self.hint}" if self.hint else counts + idle
 
     def to_json(self) -> dict[str, Any]:
         identity = {"name": self.name, "rule": self.outline, "columns": list(self.columns)}
-        return identity | self.counts | {"problem": self.problem}
+        return identity | self.counts | {"problem": self.problem, "hint": self.hint}
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,7 @@ class DataRuleOperator(CheckingOperator):
     :param references: A source and its column for each variable of `in_reference_column`.
     :param tolerance: How many rows may fail to meet the rule, or what share of them, as in `"2.5%"`.
     :param severity: With `warning` or `info`, a rule that fails is reported and the task succeeds.
+    :param allow_empty: Whether a source with no rows passes. Otherwise it is an error.
     """
 
     template_fields = ("source", "bind", "references", "tolerance", *CheckingOperator.template_fields)
@@ -42,6 +43,7 @@ class DataRuleOperator(CheckingOperator):
         references: Mapping[str, tuple[SourceLike, str]] | None = None,
         tolerance: int | str = 0,
         severity: str = "error",
+        allow_empty: bool = False,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
@@ -52,6 +54,7 @@ class DataRuleOperator(CheckingOperator):
         self.references = references
         self.tolerance = tolerance
         self.severity = severity
+        self.allow_empty = allow_empty
         self._counts: dict[str, int | None] = {}
 
     def run_checks(self, workspace: Workspace, context: Context, reporting: Reporting) -> CheckRun:
@@ -68,7 +71,8 @@ class DataRuleOperator(CheckingOperator):
                 rule,
                 as_source(self.source),
                 Bindings.of(self.bind, values, self.references),
-                strictness=Strictness(self.tolerance, self.severity),
+                name=self.task_id,
+                strictness=Strictness(self.tolerance, self.severity, self.allow_empty),
                 reporting=reporting,
                 workbench=workbench,
             )

@@ -30,7 +30,7 @@ def rule_test(arguments: Namespace, output: Output) -> None:
         _point_at_mistake(arguments.rule, output)
     workspace = workspace_of(arguments, output)
     options: dict[str, Any] = {
-        "strictness": Strictness(arguments.tolerance),
+        "strictness": Strictness(arguments.tolerance, allow_empty=arguments.allow_empty),
         "reporting": _reporting(workspace, arguments),
     }
     with Workbench(scratch_folder()) as bench:

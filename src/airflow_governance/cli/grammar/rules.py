@@ -40,6 +40,7 @@ COMMANDS = (
                 argument(
                     "--tolerance", "exit with 0 up to so many rows not met, or so many %%", default=0, metavar="N"
                 ),
+                argument("--allow-empty", "pass a source that has no rows", action="store_true"),
                 *REPORTING,
             ),
             command(

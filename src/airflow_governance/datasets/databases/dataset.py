@@ -1,7 +1,10 @@
 """A table, a view or a query as a dataset."""
 
 from abc import abstractmethod
+from collections.abc import Collection
 from contextlib import closing
+from copy import copy
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -99,6 +102,14 @@ class TableDataset(DatabaseDataset):
         from airflow_governance.datasets.databases.psycopg_copy import can_copy_out
 
         return self._copied() if can_copy_out(connection) else super().batches()
+
+    def batches_of(self, names: Collection[str]) -> Batches:
+        types = self.reflected.types
+        if not names or not types.keys() >= set(names):
+            return super().batches_of(names)
+        narrow = copy(self)
+        narrow.reflected = replace(self.reflected, types={name: types[name] for name in names})
+        return narrow.batches()
 
     def _copied(self) -> Batches:
         from airflow_governance.datasets.databases.psycopg_copy import copy_out

@@ -5,6 +5,7 @@ import re
 from collections import deque
 from collections.abc import Callable, Collection, Iterable
 from contextlib import closing
+from copy import copy
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import islice
@@ -13,11 +14,11 @@ from urllib.parse import unquote
 
 import pyarrow as pa
 
-from airflow_governance.datasets.dataset import Batches, Dataset
+from airflow_governance.datasets.dataset import Batches, Dataset, with_only
 from airflow_governance.datasets.files.csv_layout import FirstRowJudge
 from airflow_governance.datasets.files.formats import PARQUET, TEXT, Format, format_of, split_name
 from airflow_governance.datasets.files.manifests import published_files
-from airflow_governance.datasets.files.parquet import CODECS
+from airflow_governance.datasets.files.parquet import CODECS, read_parquet
 from airflow_governance.datasets.files.partitioning import HIVE_NULL
 from airflow_governance.datasets.files.storage import FileSystems, Place
 from airflow_governance.datasets.files.streams import COMPRESSIONS, Malformed, through_compression
@@ -83,6 +84,13 @@ class FileDataset(Dataset):
 
     def batches(self) -> Batches:
         return self._read(only_names=False)
+
+    def batches_of(self, names: Collection[str]) -> Batches:
+        if self.format is not PARQUET:
+            return super().batches_of(names)
+        narrow = copy(self)
+        narrow._reader = partial(read_parquet, only=set(map(fold, names)))
+        return with_only(names, narrow.batches())
 
     @cached_property
     def _reader(self) -> Callable[[Place], Batches]:

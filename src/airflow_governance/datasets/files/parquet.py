@@ -1,7 +1,7 @@
 """Parquet."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
 from typing import IO
 
@@ -15,6 +15,7 @@ from airflow_governance.datasets.parallel import map_in_order
 from airflow_governance.datasets.text import map_leaves
 from airflow_governance.datasets.types import plain_type
 from airflow_governance.model.errors import GovernanceError
+from airflow_governance.model.names import fold
 
 CODECS = ("snappy", "zstd", "gzip", "brotli", "lz4", "none")
 
@@ -23,7 +24,8 @@ _ROW_GROUP_BYTES = 32 * 2**20
 _ROWS_THAT_SHOW_REPEATS = 4096
 
 
-def read_parquet(place: Place) -> Batches:
+def read_parquet(place: Place, only: Collection[str] | None = None) -> Batches:
+    """:param only: The folded names of the columns that are needed. The others may come as nulls."""
     with place.open() as stream:
         try:
             file = pq.ParquetFile(stream, arrow_extensions_enabled=True, pre_buffer=False, buffer_size=2**16)
@@ -32,13 +34,21 @@ def read_parquet(place: Place) -> Batches:
                 zip(names, (map_leaves(each, plain_type) for each in file.schema_arrow.types), strict=True)
             )
             yield pa.RecordBatch.from_pylist([], schema)
+            # Arrow selects by name, and takes a dot for a step into a nested column.
+            can_select = names == file.schema_arrow.names and "." not in "".join(names)
+            wanted = [name for name in names if fold(name) in only] if only and can_select else None
             for index in range(file.num_row_groups):
                 group = file.metadata.row_group(index)
                 rows = min(1 + BATCH_BYTES * group.num_rows // max(group.total_byte_size, 1), _MOST_BATCH_ROWS)
-                for batch in file.iter_batches(rows, row_groups=[index]):
-                    yield batch.rename_columns(names).cast(schema)
+                for batch in file.iter_batches(rows, [index], wanted or None):
+                    yield _widened(batch, schema) if wanted else batch.rename_columns(names).cast(schema)
         except pa.ArrowInvalid:
             raise GovernanceError(f"{place} is not a Parquet file, or it is damaged or cut short.") from None
+
+
+def _widened(batch: pa.RecordBatch, schema: pa.Schema) -> pa.RecordBatch:
+    read = {name: batch[name].cast(schema.field(name).type) for name in batch.schema.names}
+    return pa.record_batch(dict.fromkeys(schema.names, pa.nulls(batch.num_rows)) | read)
 
 
 def write_parquet(codec: str, sink: IO[bytes], schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:

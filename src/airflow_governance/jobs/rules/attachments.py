@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 from typing import Any
+from urllib.parse import unquote
 
 from airflow_governance.datasets.dataset import Dataset
 from airflow_governance.jobs.opening import dataset_id_of, open_file, storable
 from airflow_governance.jobs.rules.binding import BoundRule
-from airflow_governance.jobs.rules.definitions import checked_name, find, refuse_identifiers
+from airflow_governance.jobs.rules.definitions import checked_name, find, is_name, refuse_identifiers
 from airflow_governance.jobs.rules.testing import running
 from airflow_governance.jobs.scanning import register
 from airflow_governance.jobs.workspace import Workspace
@@ -36,6 +37,8 @@ def attach(
     :param rule: The name of a definition.
     :param name: What the dataset calls it. The default is the rule's name, and then the columns that are bound.
     """
+    if not is_name(rule):
+        raise UsageError("Only a definition can be attached. Publish the rule, and give its name.")
     definition, bindings = find(workspace, rule), _storable(workspace, bindings)
     name = checked_name(name) if name else ":".join([definition.name, *bindings.columns.values()])
     with running(workspace, rule, source, bindings, workbench) as (outcome, tested, _):
@@ -88,6 +91,7 @@ def _storable(workspace: Workspace, bindings: Bindings) -> Bindings:
         source = reference.source
         if isinstance(source, File):
             source = replace(source, path=open_file(workspace, source).place.uri)
+            texts += unquote(str(source.path)).split("/")
         else:
             texts += [source.sql, str(source.parameters)] if isinstance(source, Query) else [source.where or ""]
         references[variable] = reference._replace(source=source)

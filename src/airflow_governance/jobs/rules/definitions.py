@@ -38,7 +38,9 @@ def publish(workspace: Workspace, name: str, rule: str, description: str = "") -
     """It replaces a definition of the same name, also where that is attached."""
     if fold(checked_name(name)) in LIBRARY:
         raise UsageError(f"{name!r} is a built-in rule. Choose another name.")
-    refuse_identifiers([*read_rule(rule).literals, description])
+    parsed = read_rule(rule)
+    # A text in double quotes is a name.
+    refuse_identifiers([name, description, *parsed.literals, *map(name_of, parsed.variables.values())])
     with workspace.writing() as session:
         session.rules.publish(PublishedRule(name, rule, description))
 

@@ -33,10 +33,10 @@ def only_columns(
     kept: list[pa.RecordBatch] | None = None if isinstance(dataset, DatabaseDataset) else []
 
     def read() -> Batches:
-        with closing(dataset.batches()) as batches:
+        with closing(dataset.batches_of(names)) as batches:
             for batch in batches:
-                own = [name for name in names if name in batch.schema.names]
-                yield pa.record_batch(batch.select(own).columns, names=own) if own else batch.select([])
+                # Without the mark of untyped text, the survey looks for no better type.
+                yield pa.record_batch(batch.columns, names=batch.schema.names) if batch.num_columns else batch
 
     def keeping(batches: Batches) -> Batches:
         nonlocal kept

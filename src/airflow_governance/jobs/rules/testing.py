@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 from airflow_governance.jobs.checking import Checking, Judged, Tested
 from airflow_governance.jobs.opening import opened, storable
@@ -11,15 +10,17 @@ from airflow_governance.jobs.rules.binding import BoundRule
 from airflow_governance.jobs.rules.definitions import find, is_name
 from airflow_governance.jobs.rules.reading import only_columns
 from airflow_governance.jobs.scanning import register
+from airflow_governance.jobs.statements import shown_sql
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.model.checks import CheckedDataset, CheckRun, Reporting
 from airflow_governance.model.errors import quotes_no_data
+from airflow_governance.model.quality import Outcome
 from airflow_governance.model.results import RuleOutcome
 from airflow_governance.model.sources import Source
 from airflow_governance.quality.rules.bindings import Bindings
 from airflow_governance.quality.rules.form import read_rule
 from airflow_governance.quality.rules.strictness import Strictness
-from airflow_governance.quality.sql import Fragment
+from airflow_governance.quality.sql import Fragment, Sql
 from airflow_governance.quality.workbench import Workbench
 
 _TITLE = "Data rule"
@@ -31,9 +32,6 @@ class RuleTest:
     outcome: RuleOutcome
     run: CheckRun
 
-    def to_json(self) -> dict[str, Any]:
-        return self.run.to_json() | self.outcome.counts
-
 
 @quotes_no_data
 def run_rule(
@@ -42,17 +40,23 @@ def run_rule(
     source: Source,
     bindings: Bindings = _BY_NAME,
     *,
+    name: str = "rule",
     strictness: Strictness = _STRICT,
     reporting: Reporting | None = _USUAL_REPORTING,
     workbench: Workbench | None = None,
 ) -> RuleTest:
     """
     :param rule: The text of a rule, or the name of a definition.
+    :param name: What results call a rule that is given by its text.
     :param reporting: With none it only counts, and needs no catalog.
     """
     checking = reporting and Checking(workspace, _TITLE, reporting)
     with running(workspace, rule, source, bindings, workbench) as (outcome, tested, not_met):
-        result, dataset = strictness.judge(outcome), tested.dataset
+        result = strictness.judge(outcome if is_name(rule) else replace(outcome, name=name))
+        if result.status is Outcome.FAILED:
+            count = Sql("SELECT COUNT(*) FROM source WHERE :x", x=not_met)
+            result = replace(result, sql=shown_sql(count, tested.engine.dialect))
+        dataset = tested.dataset
         if not checking:
             return RuleTest(outcome, CheckRun(_TITLE, (CheckedDataset(dataset.table, (result,)),)))
         with workspace.writing() as session:

@@ -29,4 +29,6 @@ class Application:
                 return self.run(fallback(), fallback)
             return RuleOutcome(self.name, self.outline, self.columns, problem=broken.problem), engine
         counts = {each.name: int(each.value or 0) for each in results}
-        return RuleOutcome(self.name, self.outline, self.columns, engine.rows, **counts), engine  # type: ignore[arg-type]
+        hint = " ".join(sorted(self.compiled.not_met.hints)) if counts["not_met"] else ""
+        figures = (engine.rows, counts["not_met"], counts["unknown"], counts.get("exempt"))
+        return RuleOutcome(self.name, self.outline, self.columns, *figures, hint=hint or None), engine

@@ -59,8 +59,8 @@ class Bindings:
         columns = {
             name: column_named(self.columns[name], available)
             if name in self.columns
-            else _namesake(rule, node, available)
-            for name, node in variables.items()
+            else _shared_namesake(rule, name, available)
+            for name in variables
             if name not in self.values and name not in self.references
         }
         if not columns.keys() & rule.operands:
@@ -79,6 +79,15 @@ def column_named(name: str, available: Sequence[str]) -> str:
     if (found := _only(name, available)) is None:
         raise UsageError(f"There is no column {name!r}.{did_you_mean(name, available)}")
     return found
+
+
+def _shared_namesake(rule: Rule, variable: str, available: Sequence[str]) -> str:
+    first, *others = rule.spellings(variable)
+    column = _namesake(rule, first, available)
+    for node in others:
+        if name_of(node) != name_of(first) and _namesake(rule, node, available) != column:
+            raise rule.error(node, "names ignore case, so these two columns need variables that are bound to them")
+    return column
 
 
 def _namesake(rule: Rule, node: Node, available: Sequence[str]) -> str:

@@ -10,13 +10,33 @@ from airflow_governance.quality.rules.pieces import Piece
 from airflow_governance.quality.rules.terms import Term
 
 _NEARLY_ALL, _HALF = 0.95, 0.5
+_HINTS = {
+    Family.MOMENT: "The dates in {!r} have no format that is certain. Give it, as in datevalue(x, 'DD/MM/YYYY').",
+    Family.NUMBER: "The numbers in {!r} have no form that is certain. Give the decimal mark, as in val(x, ',').",
+}
+_GROUP = "[. \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}]"
+_DECIMAL_COMMA = Notation(
+    Family.NUMBER,
+    (
+        (
+            rf"^(-?[0-9]{{1,3}}){_GROUP}([0-9]{{3}}){_GROUP}?([0-9]{{3}}|){_GROUP}?([0-9]{{3}}|)(,[0-9]+|)$",
+            r"\1\2\3\4\5",
+        ),
+        (r"^(-?[0-9]+),([0-9]+)$", r"\1.\2"),
+    ),
+)
+_SURELY_DECIMAL_COMMA = rf".*\d,(?:\d\d?|\d{{4,}}) *|.*\d{_GROUP}\d{{3}},\d+ *"
+_SURELY_DECIMAL_POINT = r".*\.(?:\d\d?|\d{4,}) *| *-?0\.\d+ *"
 _GROUPED_NUMBER = r" *[-+]?[$€£]? ?\d[\d,.]*(?: ?[%€])? *"
 
 
 def column_term(reading: Reading) -> Term:
     value, type_, family = Piece("(:x)", x=reading.value), reading.type, reading.stored_as
     if family is Family.TEXT:
-        return Term(family, value, _notation(reading), is_column=True)
+        notation = _notation(reading)
+        certain = notation.family if notation else None
+        hints = {each: hint.format(reading.name) for each, hint in _HINTS.items() if each is not certain}
+        return Term(family, value, notation or _lookalike(reading), is_column=True, hints=hints)
     if family is Family.NUMBER:
         written = None if pa.types.is_floating(type_) else Piece("as_text(:x)", x=value)
         return Term(family, Piece("(:x)", x=reading.number(value)), written=written, is_column=True)
@@ -30,12 +50,20 @@ def column_term(reading: Reading) -> Term:
 
 
 def _notation(reading: Reading) -> Notation | None:
-    found = reading.notation
+    found, sample = reading.notation, as_text(reading.surveyed.sample)
+    if reading.share(_SURELY_DECIMAL_COMMA) > reading.share(_SURELY_DECIMAL_POINT) == 0:
+        fit = found.fit(sample) if found else _HALF
+        is_settled = found and not found.rewrites and fit >= _NEARLY_ALL
+        found = _DECIMAL_COMMA if not is_settled and _DECIMAL_COMMA.fit(sample) >= fit else found
     if found is None:
-        # Dates and amounts that can't be read must not be put in the order of their characters.
-        if reading.share(DATE) > _HALF:
-            return Notation(Family.MOMENT)
-        return Notation(Family.NUMBER) if reading.share(_GROUPED_NUMBER) > _HALF and not reading.is_padded else None
-    plain, sample = Notation(found.family), as_text(reading.surveyed.sample)
+        return None
+    plain = Notation(found.family)
     # Among values that are faulty in several ways, one more way is no notation.
     return found if found.fit(sample) >= min(_NEARLY_ALL, 2 * plain.fit(sample)) else plain
+
+
+def _lookalike(reading: Reading) -> Notation | None:
+    """Dates and amounts that can't be read must not be put in the order of their characters."""
+    if reading.share(DATE) > _HALF:
+        return Notation(Family.MOMENT)
+    return Notation(Family.NUMBER) if reading.share(_GROUPED_NUMBER) > _HALF and not reading.is_padded else None

@@ -22,9 +22,10 @@ def compare(x: Term, sign: str, y: Term) -> Piece:
 
 def common_family(*terms: Term) -> Family:
     """A type counts for more than what a text looks like."""
-    for families in ({each.held_as for each in terms}, {each.family for each in terms}):
-        if families >= {Family.MOMENT, Family.NUMBER} and Family.TEXT not in {each.held_as for each in terms}:
-            raise Mistake("a date can't be compared with a number. Put a date in quotes, as in '2024-12-31'")
+    types, looks = {each.held_as for each in terms}, {each.family for each in terms}
+    if Family.MOMENT in looks and Family.NUMBER in types:
+        raise Mistake("a date can't be compared with a number. Put a date in quotes, as in '2024-12-31'")
+    for families in (types, looks):
         if found := next((each for each in (Family.MOMENT, Family.FLAG, Family.NUMBER) if each in families), None):
             return Family.NUMBER if families >= {Family.FLAG, Family.NUMBER} else found
     return Family.TEXT

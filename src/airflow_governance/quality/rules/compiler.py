@@ -1,7 +1,7 @@
 """From a rule's tree to a SQL condition, which is true, false or unknown in each row."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from airflow_governance.model.names import fold
 from airflow_governance.quality.notations import Family
@@ -28,7 +28,7 @@ class Compiled:
     """True where the rule is false or unknown."""
     unknown: Piece
     exempt: Piece | None
-    """Where the rule has an IF and no ELSE: true for the rows that meet it only because their IF is not true."""
+    """Where the rule has an IF and no ELSE: true for the rows that meet it only because their IF is false."""
 
 
 def compile_rule(
@@ -38,8 +38,8 @@ def compile_rule(
     compiler, root = _Compiler(rule, meanings, references), rule.tree
     with rule.at(root):
         if root.data == "if_then" and len(root.children) == 2:
-            premise, conclusion = map(compiler.condition, branches(root))
-            truth, exempt = _if_then(premise, conclusion), _is_not_true(premise)
+            premise, conclusion = compiler.premise(branches(root)[0]), compiler.condition(branches(root)[1])
+            truth, exempt = _if_then(premise, conclusion), negated(premise)
         else:
             truth, exempt = compiler.condition(root), None
         return Compiled(_is_not_true(truth), Piece("((:x) IS NULL)", x=truth), exempt)
@@ -56,7 +56,7 @@ class _Compiler:
         with self.rule.at(node):
             match node.data:
                 case "if_then":
-                    return _if_then(*map(self.condition, parts))
+                    return _if_then(self.premise(parts[0]), *map(self.condition, parts[1:]))
                 case "either" | "both":
                     return joined("OR" if node.data == "either" else "AND", [*map(self.condition, parts)])
                 case "negated":
@@ -70,6 +70,14 @@ class _Compiler:
                 case "is_null":
                     return negated(exists(self.term(parts[0])))
             return exists(self.term(parts[0]))
+
+    def premise(self, node: Node) -> Piece:
+        """A null makes it false. A cell that can't be read leaves it unknown, or the rule would pass unseen."""
+        named = (self.meanings.get(name) for name in sorted(replace(self.rule, tree=node).operands))
+        nulls = [negated(exists(each)) for each in named if isinstance(each, Term) and each.is_column]
+        if not nulls:
+            return self.condition(node)
+        return Piece("COALESCE(:x, CASE WHEN :null THEN FALSE END)", x=self.condition(node), null=joined("OR", nulls))
 
     def term(self, node: Node) -> Term:
         parts, words = branches(node), tokens(node)
@@ -142,7 +150,7 @@ class _Compiler:
 
 
 def _if_then(premise: Piece, conclusion: Piece, otherwise: Piece | None = None) -> Piece:
-    return Piece("CASE WHEN :x THEN :y ELSE :z END", x=premise, y=conclusion, z=otherwise or True)
+    return Piece("CASE :x WHEN TRUE THEN :y WHEN FALSE THEN :z END", x=premise, y=conclusion, z=otherwise or True)
 
 
 def _is_not_true(condition: Piece) -> Piece:

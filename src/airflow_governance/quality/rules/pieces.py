@@ -21,6 +21,9 @@ class Piece(Sql):
         super().__init__(template, **parts)
         used = (parts[name] for name in re.findall(r":([a-z]\w*)", template))
         self.size: int = len(template) + sum(map(_size, (*used, *repeats)))
+        inner = (each for each in (*parts.values(), *repeats) if isinstance(each, Piece))
+        self.hints: set[str] = {hint for each in inner for hint in each.hints}
+        """What may be why it is null."""
         if self.size > _MOST_SIZE:
             raise Mistake("it is too complex. Split it into several rules")
 

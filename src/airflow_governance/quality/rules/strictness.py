@@ -9,6 +9,7 @@ from airflow_governance.model.quality import CheckResult, Outcome
 from airflow_governance.model.results import RuleOutcome
 
 _SEVERITIES = ("error", "warning", "info")
+_NO_ROWS = "The source has no rows. If that is fine, give allow_empty=True or --allow-empty."
 
 
 @dataclass(frozen=True)
@@ -16,10 +17,12 @@ class Strictness:
     """
     :param tolerance: How many rows may fail to meet it, or what share of them, as in `"2.5%"`.
     :param severity: With `warning` or `info`, a rule that fails is reported and its run passes.
+    :param allow_empty: Whether a source with no rows passes. Otherwise it is an error, since nothing was tested.
     """
 
     tolerance: int | str = 0
     severity: str = "error"
+    allow_empty: bool = False
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[0-9]+|[0-9]+(\.[0-9]+)? ?%", str(self.tolerance)):
@@ -30,11 +33,11 @@ class Strictness:
     def judge(self, outcome: RuleOutcome) -> CheckResult:
         number, percent, _ = str(self.tolerance).partition("%")
         most = Decimal(number) * (outcome.rows or 0) / 100 if percent else Decimal(number)
-        status = (
-            Outcome.ERROR if outcome.not_met is None else Outcome.FAILED if outcome.not_met > most else Outcome.PASSED
-        )
+        problem = _NO_ROWS if outcome.rows == 0 and not self.allow_empty else outcome.problem
+        status = Outcome.ERROR if problem else Outcome.FAILED if (outcome.not_met or 0) > most else Outcome.PASSED
         expected = outcome.outline + (f", but for {self.tolerance} of the rows" if Decimal(number) else "")
         column = outcome.columns[0] if len(outcome.columns) == 1 else None
+        value = None if problem else outcome.not_met
         return CheckResult(
-            outcome.name, column, expected, status, outcome.not_met, outcome.problem, severity=self.severity
+            outcome.name, column, expected, status, value, problem or outcome.hint, severity=self.severity
         )

@@ -46,6 +46,7 @@ _UNREADABLE = {
     ".": "a name with a dot in it needs double quotes",
 }
 _WORD = re.compile(r"""'(?:[^'\\]|\\.|'')*'?|"[^"]*"?|[\w$?.@]+|[^\s(){},<>=!+*/%^|-]""", re.DOTALL)
+_OF_A_REGEX = re.compile(r"(?:\\.|\[[^]]*\]|\{[^}]*\}|.(?=[*+?{])|[*+?|()^$])+", re.DOTALL)
 _MOST_BEFORE = 40
 
 
@@ -93,10 +94,18 @@ class Rule:
 
     @property
     def literals(self) -> list[str]:
-        """The texts and numbers that could be values of the data, which a pattern is not."""
-        patterns = {id(branches(node)[0]) for node in self._nodes("matches_format", "matches_regex")}
-        nodes = (node for node in self._nodes("text", "number") if id(node) not in patterns)
-        return [text_of(node) if node.data == "text" else tokens(node)[0].value for node in nodes]
+        """The texts and numbers that could be values of the data. Of a regex, those are the words that it spells."""
+        kinds = {id(branches(node)[0]): node.data for node in self._nodes("matches_format", "matches_regex")}
+        literals = [tokens(node)[0].value for node in self._nodes("number")]
+        for node in self._nodes("text"):
+            if id(node) not in kinds:
+                literals.append(text_of(node))
+            elif kinds[id(node)] == "matches_regex":
+                literals += _OF_A_REGEX.split(re.sub(r"\\([-.@])", r"\1", text_of(node)))
+        return literals
+
+    def spellings(self, variable: str) -> list[Node]:
+        return [node for node in self._nodes("name") if fold(name_of(node)) == variable]
 
     @property
     def outline(self) -> str:
@@ -145,7 +154,7 @@ def parse(text: str) -> Rule:
         position, problem = error.pos_in_stream or 0, _UNREADABLE.get(error.char, "this sign has no meaning here")
     except UnexpectedToken as error:
         position = len(text.rstrip()) if error.token.type == "$END" else error.token.start_pos or 0
-        problem = _expectation(error.accepts, error.token)
+        problem = _expectation(error.accepts or {"$END"}, error.token)
     else:
         _refuse_deep_nesting(rule)
         return rule

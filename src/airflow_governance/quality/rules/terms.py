@@ -2,8 +2,9 @@
 
 import datetime as dt
 import re
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from airflow_governance.quality.notations import Family, Notation
 from airflow_governance.quality.rules.pieces import Piece
@@ -29,6 +30,7 @@ class Term:
     :param scale: Of a computed number: the size of what it was computed from, which its rounding error grows with.
     :param literal: What stood in the quotes.
     :param constant: The number that was written.
+    :param hints: What to say if it is read as a number or a date, though it has no notation for those.
     """
 
     held_as: Family
@@ -39,6 +41,7 @@ class Term:
     literal: str | None = None
     constant: float | None = None
     is_column: bool = False
+    hints: Mapping[Family, str] = field(default_factory=dict)
 
     @property
     def family(self) -> Family:
@@ -96,7 +99,10 @@ class Term:
         )
 
     def _parsed(self, family: Family) -> Piece:
-        return parsed(self.text(), self.notation if self.notation and self.family is family else Notation(family))
+        notation = self.notation if self.notation and self.family is family else Notation(family)
+        read = parsed(self.text(), notation)
+        read.hints.update(filter(None, [self.hints.get(family)]))
+        return read
 
 
 def parsed(text: Piece, notation: Notation) -> Piece:

@@ -62,7 +62,7 @@ def lower(x: Term) -> Term:
 
 
 def trimmed(function: str, x: Term) -> Term:
-    return Term(Family.TEXT, computed_text(f"{function}(:x, ' ')", x=x.text()).sql, x.notation)
+    return Term(Family.TEXT, computed_text(f"{function}(:x, ' ')", x=x.text()).sql, x.notation, hints=x.hints)
 
 
 def substring(x: Term, start: Term, size: Term | None = None) -> Term:
@@ -78,12 +78,12 @@ def right(x: Term, size: Term) -> Term:
 
 
 def before(x: Term, part: Term) -> Term:
-    template = "CASE WHEN STRPOS(:x, :y) > 0 THEN SUBSTRING(:x, 1, STRPOS(:x, :y) - 1) END"
+    template = "CASE STRPOS(:x, :y) WHEN 0 THEN '' ELSE SUBSTRING(:x, 1, STRPOS(:x, :y) - 1) END"
     return computed_text(template, x=x.text(), y=part.text())
 
 
 def after(x: Term, part: Term) -> Term:
-    template = "CASE WHEN STRPOS(:x, :y) > 0 THEN SUBSTRING(:x, STRPOS(:x, :y) + characters(:y)) END"
+    template = "CASE STRPOS(:x, :y) WHEN 0 THEN '' ELSE SUBSTRING(:x, STRPOS(:x, :y) + characters(:y)) END"
     return computed_text(template, x=x.text(), y=part.text())
 
 
