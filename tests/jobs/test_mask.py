@@ -7,8 +7,11 @@ import pytest
 
 from airflow_governance import Table
 from airflow_governance.jobs.mask import MappedTask
+from airflow_governance.lineage.facets import input_dataset
 from airflow_governance.model.errors import UsageError
 from airflow_governance.model.tags import masked_by
+from airflow_governance.reports.profile_text import profile_tables
+from airflow_governance.reports.terminal import as_log_text
 from tests.support.samples import PEOPLE, PEOPLE_MASKS, is_token
 
 
@@ -154,3 +157,12 @@ def test_a_stray_fails_the_run_if_that_is_preferred(site, governance):
     site.write("a.csv", "id,status\n" + "1,open\n" * 200_000 + "2,to kim@example.org\n")
     assert "'status' holds a stray" in governance("mask", "a.csv", "b.csv", "--fail-on-strays", status=1)
     assert not (site.folder / "b.csv").exists()
+
+
+def test_the_lowest_and_highest_email_of_a_profile_are_nowhere(site):
+    site.profile(site.write("a.csv", "id,email\n1,aa@x.org\n2,zz@x.org\n"))
+    result = site.result
+    told = [result.to_json(), result.to_xcom(), as_log_text(profile_tables(result)), input_dataset(result.dataset)]
+    stored = b"".join(path.read_bytes() for path in site.home.rglob("*") if path.is_file())
+    assert site.columns["email"]["distinct"] == 2
+    assert b"@x.org" not in repr(told).encode() + stored

@@ -5,6 +5,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable
 from decimal import ROUND_HALF_UP, Context, Decimal
+from functools import partial
 from itertools import pairwise
 from typing import Literal, Self, get_args
 
@@ -14,14 +15,20 @@ from pydantic import Field, FiniteFloat, model_validator
 
 from airflow_governance.classify import Nature
 from airflow_governance.datasets.text import JSON, as_text, is_number, joined
-from airflow_governance.masks.arrays import each_distinct
+from airflow_governance.masks.arrays import change_where, each_distinct
 from airflow_governance.masks.dates import date_parts, is_date
 from airflow_governance.masks.keys import Subkeys
 from airflow_governance.masks.mask import Mask, Transform
 
 Period = Literal["decade", "year", "quarter", "month", "day"]
 
-_NUMBER = r"^\s*\+?(?P<number>-?\d{1,30}(?:[.,]\d+)?)\s*$"
+_NUMBER = r"^\s*\+?(?P<number>-?\d{1,30}(?:[.,]\d+)?|-?\d(?:[.,]\d+)?[eE][+-]?0*[12]?\d)\s*$"
+_GROUPED = (
+    (",", r"(?:(?:,\d{3})+\.\d+|(?:,\d{3}){2,})"),
+    (r"\.", r"(?:(?:\.\d{3})+,\d+|(?:\.\d{3}){2,})"),
+    ("[ '\u00a0\u202f]", "(?:[ '\u00a0\u202f]\\d{3})+(?:[.,]\\d+)?"),
+)
+"""A mark between thousands, and what follows the first digits where it can be nothing else."""
 _THOUSANDS_OR_DECIMALS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 _EXACT = Context(prec=60, rounding=ROUND_HALF_UP)
 _PARAMETERS_BY_NATURE: dict[Nature, dict[str, str | int]] = {
@@ -156,4 +163,12 @@ class Generalize(Mask):
             is_unclear = not has_fractions and _THOUSANDS_OR_DECIMALS.fullmatch(number)
             return None if is_unclear else write(Decimal(number.replace(",", ".")))
 
-        return each_distinct(pc.struct_field(pc.extract_regex(as_text(values), _NUMBER), "number"), written)
+        texts = as_text(values) if is_number(values.type) else _ungrouped(as_text(values))
+        return each_distinct(pc.struct_field(pc.extract_regex(texts, _NUMBER), "number"), written)
+
+
+def _ungrouped(texts: pa.Array) -> pa.Array:
+    for mark, rest in _GROUPED:
+        is_grouped = pc.match_substring_regex(texts, rf"^\s*[+-]?[1-9]\d{{0,2}}{rest}\s*$")
+        texts = change_where(texts, is_grouped, partial(pc.replace_substring_regex, pattern=mark, replacement=""))
+    return texts
