@@ -13,6 +13,7 @@ from airflow_governance.catalog.contracts import Contracts
 from airflow_governance.catalog.datasets import Datasets
 from airflow_governance.catalog.graph import Graph
 from airflow_governance.catalog.history import History
+from airflow_governance.catalog.index import Index
 from airflow_governance.catalog.lineage import Lineage
 from airflow_governance.catalog.profiles import Profiles
 from airflow_governance.catalog.propagation import Propagation
@@ -23,6 +24,7 @@ from airflow_governance.catalog.tables import REVISION, VERSION_TABLE, value_sta
 from airflow_governance.catalog.tags import Tags
 from airflow_governance.datasets.databases.database import connection_failure, statement_failure
 from airflow_governance.model.errors import GovernanceError, NotSetUpError, UsageError
+from airflow_governance.model.tasks import TaskRun
 
 _WAIT_SECONDS = 300
 _POSTGRES_LOCK = int.from_bytes(b"governce")
@@ -46,19 +48,21 @@ _PURGE = {
 class Session:
     """The parts of the catalog, within one transaction."""
 
-    def __init__(self, connection: sa.Connection, actor: str) -> None:
-        self.history = History(connection, actor)
+    def __init__(self, connection: sa.Connection, actor: str = "", task: TaskRun | None = None) -> None:
+        self.connection = connection
+        self.history = History(connection, actor, task)
         self.servers = Servers(connection)
         self.runs = Runs(connection)
         self.datasets = Datasets(connection, self.servers, self.history)
         propagation = Propagation(connection, self.datasets)
         self.tags = Tags(connection, self.datasets, propagation, self.history)
-        self.lineage = Lineage(connection, self.datasets, self.servers, propagation)
+        self.lineage = Lineage(connection, self.datasets, self.servers, propagation, self.history)
         self.graph = Graph(connection, self.datasets, propagation, self.history)
-        self.profiles = Profiles(connection, propagation, self.history)
+        self.profiles = Profiles(connection, self.datasets, propagation, self.history)
         self.contracts = Contracts(connection, self.history)
         self.rules = Rules(connection, self.history)
-        self.check_runs = CheckRuns(connection, self.history)
+        self.check_runs = CheckRuns(connection, self.datasets, self.history)
+        self.index = Index(connection, self.datasets, propagation)
 
 
 class Catalog:
@@ -80,15 +84,16 @@ class Catalog:
     def reading(self) -> Iterator[Session]:
         with self._transaction(_BEGIN_READING) as connection:
             self._check_revision(connection)
-            yield Session(connection, actor="")
+            yield Session(connection)
 
     @contextmanager
-    def writing(self, actor: str) -> Iterator[Session]:
+    def writing(self, actor: str, task: TaskRun | None = None) -> Iterator[Session]:
         with self._transaction(_BEGIN_WRITING) as connection:
             self._check_revision(connection)
-            session = Session(connection, actor)
+            session = Session(connection, actor, task)
             yield session
             session.profiles.erase_where_tagged()
+            session.index.refresh(session.datasets.changed)
         if session.profiles.has_erased:
             with self._transaction(_PURGE, isolation_level="AUTOCOMMIT"):
                 pass

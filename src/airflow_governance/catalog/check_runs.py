@@ -5,22 +5,31 @@ from collections.abc import Sequence
 import sqlalchemy as sa
 
 from airflow_governance.catalog import tables
+from airflow_governance.catalog.datasets import Datasets
 from airflow_governance.catalog.history import History
 from airflow_governance.model.checks import CheckRun, ContractRef
-from airflow_governance.model.lineage import now
 from airflow_governance.model.registry import DataMark, StoredResult
+from airflow_governance.model.results import DatasetReport
 
 _runs = tables.check_runs
 
 
 class CheckRuns:
-    def __init__(self, connection: sa.Connection, history: History) -> None:
-        self._connection, self._history = connection, history
+    def __init__(self, connection: sa.Connection, datasets: Datasets, history: History) -> None:
+        self._connection, self._datasets, self._history = connection, datasets, history
 
     def add(self, run: CheckRun, contract: ContractRef | None, marks: Sequence[DataMark]) -> None:
-        row = {"at": now(), "actor": self._history.actor, "outcome": run.to_json(), "data_marks": [*map(vars, marks)]}
+        row = self._history.signature | {"title": run.title, "status": run.status, "outcome": run.to_json()}
+        row |= {"data_marks": [*map(vars, marks)]}
         row |= {"contract_id": contract and contract.id, "contract_digest": contract and contract.digest}
-        self._connection.execute(_runs.insert(), row)
+        run_id = self._connection.scalar(_runs.insert().returning(_runs.c.id), row)
+        read: list[tuple[str | None, DatasetReport | None]] = [(each.name, each.report) for each in run.datasets]
+        read += ((None, table) for each in run.datasets for table in each.tables)
+        for name, report in read:
+            dataset_id = report and self._datasets.register(report.name)
+            self._connection.execute(
+                tables.checked.insert(), {"run_id": run_id, "dataset_id": dataset_id, "name": name}
+            )
 
     def of_contract(self, contract_id: str, limit: int) -> list[StoredResult]:
         """The newest first."""

@@ -32,12 +32,16 @@ class StoredDataset:
     written_at: datetime | None
     written_by: str | None
     removed_at: datetime | None
+    published_at: datetime | None
+    """None while it is staged."""
 
 
 class Datasets:
     def __init__(self, connection: sa.Connection, servers: Servers, history: History) -> None:
         self._connection, self._servers, self._history = connection, servers, history
         self._ids: dict[DatasetName, int] = {}
+        self.changed: set[int] = set()
+        """Those whose description or tags may have changed in this transaction."""
 
     def find(self, name: DatasetName) -> int | None:
         name = self._servers.canonical(name)
@@ -56,19 +60,28 @@ class Datasets:
         row = {"namespace": name.namespace, "name": name.name, "root": root}
         added: int = self._connection.execute(_datasets.insert().returning(_datasets.c.id), row).scalar_one()
         self._ids[name] = added
+        self.changed.add(added)
         if root is not None:
             self.add_overlaps(added, self._sharing_files(name, root))
         return added
 
     def get(self, dataset_id: int) -> StoredDataset:
-        return _stored(self._connection.execute(sa.select(_datasets).where(_datasets.c.id == dataset_id)).one())
+        return stored_dataset(self._connection.execute(sa.select(_datasets).where(_datasets.c.id == dataset_id)).one())
 
     def all(self) -> list[StoredDataset]:
         query = sa.select(_datasets).order_by(_datasets.c.namespace, _datasets.c.name)
-        return [_stored(row) for row in self._connection.execute(query)]
+        return [stored_dataset(row) for row in self._connection.execute(query)]
 
     def update(self, dataset_id: int, **values: Any) -> None:
         self._connection.execute(_datasets.update().where(_datasets.c.id == dataset_id), values)
+        self.changed.add(dataset_id)
+
+    def publish(self, dataset_id: int, is_published: bool, reason: str | None) -> bool:
+        """Say whether that is a change."""
+        if is_change := is_published != (self.get(dataset_id).published_at is not None):
+            self.update(dataset_id, published_at=now() if is_published else None)
+            self._history.audit("published" if is_published else "unpublished", dataset_id, reason=reason)
+        return is_change
 
     def describe(self, description: Description) -> int:
         """Store what was just read from the dataset itself."""
@@ -84,6 +97,7 @@ class Datasets:
 
     def set_columns(self, dataset_id: int, columns: Sequence[Column]) -> None:
         if tuple(columns) != self.columns(dataset_id):
+            self.changed.add(dataset_id)
             self._connection.execute(_columns.delete().where(_columns.c.dataset_id == dataset_id))
             if columns:
                 self._connection.execute(
@@ -105,7 +119,7 @@ class Datasets:
                 changes.append(Change("added", name, detail=description.kind))
             else:
                 changes += column_changes(name, [Column(**column) for column in before.discovered], description.columns)
-        for missing in filter(was_sought, map(_stored, earlier.values())):
+        for missing in filter(was_sought, map(stored_dataset, earlier.values())):
             self.update(missing.id, discovered=None, removed_at=now())
             changes.append(Change("removed", missing.name))
         for change in changes:
@@ -121,6 +135,7 @@ class Datasets:
         new = set(others) - {dataset_id, *self.overlapping(dataset_id)}
         pairs = [pair for other in new for pair in ((dataset_id, other), (other, dataset_id))]
         if pairs:
+            self.changed.add(dataset_id)
             self._connection.execute(_overlaps.insert(), [{"dataset_id": one, "other_id": two} for one, two in pairs])
         return bool(pairs)
 
@@ -154,7 +169,7 @@ def _by_name(name: DatasetName) -> sa.Select[int]:
     return sa.select(_datasets.c.id).where(_datasets.c.namespace == name.namespace, _datasets.c.name == name.name)
 
 
-def _stored(row: sa.Row[Any]) -> StoredDataset:
+def stored_dataset(row: sa.Row[Any]) -> StoredDataset:
     return StoredDataset(
         row.id,
         DatasetName(row.namespace, row.name),
@@ -165,4 +180,5 @@ def _stored(row: sa.Row[Any]) -> StoredDataset:
         row.written_at,
         row.written_by,
         row.removed_at,
+        row.published_at,
     )

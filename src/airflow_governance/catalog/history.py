@@ -7,15 +7,24 @@ import sqlalchemy as sa
 from airflow_governance.catalog import tables
 from airflow_governance.model.lineage import now
 from airflow_governance.model.names import DatasetName
+from airflow_governance.model.tasks import TaskRun
+
+WRITTEN = "written"
+"""The entry that links a dataset to the task run that wrote it."""
 
 
 class History:
-    def __init__(self, connection: sa.Connection, actor: str) -> None:
-        self._connection, self.actor = connection, actor
+    def __init__(self, connection: sa.Connection, actor: str, task: TaskRun | None) -> None:
+        self._connection, self.actor, self.task = connection, actor, task
+
+    @property
+    def signature(self) -> dict[str, Any]:
+        """When, and by whom."""
+        return {"at": now(), "actor": self.actor} | (vars(self.task) if self.task else {})
 
     def audit(self, action: str, dataset_id: int | None = None, column: str | None = None, **detail: Any) -> None:
-        entry = {"at": now(), "actor": self.actor, "action": action, "dataset_id": dataset_id, "column": column}
-        self._connection.execute(tables.audit.insert(), entry | {"detail": detail})
+        entry = {"action": action, "dataset_id": dataset_id, "column": column, "detail": detail}
+        self._connection.execute(tables.audit.insert(), self.signature | entry)
 
     def trail(self, dataset_id: int | None, limit: int) -> list[dict[str, Any]]:
         """The latest entries, the newest first."""

@@ -48,8 +48,8 @@ class Holdings:
         self, connection: sa.Connection, datasets: Datasets, dataset_id: int, lookback: Lookback | None = None
     ) -> None:
         self._connection, self._datasets, self._lookback = connection, datasets, lookback
-        self.name = datasets.get(dataset_id).name
-        self.columns = [column.name for column in datasets.columns(dataset_id)]
+        self.dataset, self.declared = datasets.get(dataset_id), datasets.columns(dataset_id)
+        self.name, self.columns = self.dataset.name, [column.name for column in self.declared]
         self._names = set(self.columns)
         self._twins = {name for name, count in Counter(map(fold, self.columns)).items() if count > 1}
         self._held: dict[str, list[Held]] = defaultdict(list)

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from airflow_governance.catalog import tables
 from airflow_governance.catalog.datasets import Datasets
+from airflow_governance.catalog.history import WRITTEN, History
 from airflow_governance.catalog.holdings import Lookback, label_of
 from airflow_governance.catalog.propagation import Propagation, StoredEdge
 from airflow_governance.catalog.servers import Servers
@@ -22,9 +23,15 @@ _edges = tables.edges
 
 class Lineage:
     def __init__(
-        self, connection: sa.Connection, datasets: Datasets, servers: Servers, propagation: Propagation
+        self,
+        connection: sa.Connection,
+        datasets: Datasets,
+        servers: Servers,
+        propagation: Propagation,
+        history: History,
     ) -> None:
         self._connection, self._datasets, self._servers, self._propagation = connection, datasets, servers, propagation
+        self._history = history
 
     def meet(self, database: DatasetName, conn_id: str, identity: ServerIdentity | None) -> None:
         """Note a connection's server. If the catalog knows it by another name too, the two become one."""
@@ -64,6 +71,8 @@ class Lineage:
             writer = None if dataset.id in overlapped else flow.run_id
             latest = max(flow.ended_at, dataset.written_at or flow.ended_at)
             self._datasets.update(dataset.id, written_at=latest, written_by=writer)
+            if flow.succeeded and self._history.task:
+                self._history.audit(WRITTEN, dataset.id)
 
     def _move_with_rename(self, write: Write, dropped: DatasetName) -> None:
         """A tag that doesn't propagate still stays on its table when that gets another name."""

@@ -7,6 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from airflow_governance.catalog import tables
+from airflow_governance.catalog.datasets import Datasets
 from airflow_governance.catalog.history import History
 from airflow_governance.catalog.propagation import Propagation
 from airflow_governance.model.gates import ColumnState, Drift
@@ -18,8 +19,10 @@ _MOST_IDS = 500
 
 
 class Profiles:
-    def __init__(self, connection: sa.Connection, propagation: Propagation, history: History) -> None:
-        self._connection, self._propagation, self._history = connection, propagation, history
+    def __init__(
+        self, connection: sa.Connection, datasets: Datasets, propagation: Propagation, history: History
+    ) -> None:
+        self._connection, self._datasets, self._propagation, self._history = connection, datasets, propagation, history
         self.has_erased = False
 
     def add(self, dataset_id: int, report: DatasetReport, policy_version: str) -> None:
@@ -31,6 +34,7 @@ class Profiles:
         profile = {"at": now(), "actor": self._history.actor, "rows": report.rows, "columns": columns}
         profile |= {"dataset_id": dataset_id, "score": report.score, "sampled_rows": report.sampled_rows}
         self._connection.execute(_profiles.insert(), profile)
+        self._datasets.changed.add(dataset_id)
         values = {
             column.name: asdict(column.statistics.values)
             for column in report.columns

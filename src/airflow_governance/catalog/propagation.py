@@ -105,6 +105,8 @@ class Propagation:
         if replacing and (lost := [{"row_id": stored[arrival].id} for arrival in current - arrivals.keys()]):
             end = _inherited.update().where(by_id).values(ended_at=replacing.ended_at, ended_by=replacing.run_id)
             self._connection.execute(end, lost)
+        if written or replacing:
+            self._datasets.changed.add(dataset_id)
         return not current.issuperset(arrivals)
 
     def spread(self, dataset_id: int) -> None:
@@ -123,8 +125,12 @@ class Propagation:
                     if self.store(target_id, self._carried(target_id, [(holdings, edges)])):
                         waiting[target_id] = None
 
+    def heirs_of(self, tag_id: int) -> Iterable[int]:
+        return self._connection.scalars(sa.select(_inherited.c.dataset_id).filter_by(tag_id=tag_id).distinct())
+
     def erase(self, tag_id: int) -> None:
         """Take a tag from every column that inherited it."""
+        self._datasets.changed.update(self.heirs_of(tag_id))
         self._connection.execute(_inherited.delete().where(_inherited.c.tag_id == tag_id))
 
     def reconsider(self, source_id: int, column: str) -> None:
@@ -139,6 +145,7 @@ class Propagation:
             holder_id, cuts = waiting.popleft()
             for dataset_id, rows in _grouped(self._came_through(holder_id, cuts), "dataset_id").items():
                 self._connection.execute(_inherited.delete().where(_inherited.c.id.in_([row.id for row in rows])))
+                self._datasets.changed.add(dataset_id)
                 taken[dataset_id].update(map(_arrival, rows))
                 waiting.append((dataset_id, {(column_key(row.column), row.tag_id) for row in rows}))
         # The other path may start at a finding that was retired, or lead through a table that was rebuilt.

@@ -6,6 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from airflow_governance.catalog import tables
+from airflow_governance.model.lineage import now
 
 _runs, _pending = tables.runs, tables.pending
 
@@ -20,7 +21,7 @@ class Runs:
 
     def set_summary(self, run_id: str, summary: Mapping[str, Any]) -> None:
         self._connection.execute(_runs.delete().filter_by(run_id=run_id))
-        self._connection.execute(_runs.insert(), {"run_id": run_id, "summary": summary})
+        self._connection.execute(_runs.insert(), {"run_id": run_id, "at": now(), "summary": summary})
 
     def announce(self, run_id: str, task: Mapping[str, Any]) -> None:
         self._connection.execute(_pending.insert(), {"run_id": run_id, "task": task})

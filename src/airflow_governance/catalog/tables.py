@@ -46,6 +46,12 @@ def _dataset(name: str = "dataset_id", **options: Any) -> sa.Column[Any]:
     return sa.Column(name, sa.BigInteger, sa.ForeignKey("governance_datasets.id"), nullable=False, **options)
 
 
+def _task() -> list[sa.Column[Any] | sa.Index]:
+    """The Airflow task that wrote a row, if one did."""
+    names = (_optional(name) for name in ("dag_id", "dag_run_id", "task_id"))
+    return [*names, _optional("map_index", sa.Integer), sa.Index(None, "dag_run_id", "dag_id")]
+
+
 # Paths are compared by range, which needs byte order.
 _PATH = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
 _JSON = sa.JSON(none_as_null=True)
@@ -63,6 +69,7 @@ datasets = _table(
     _optional("written_at", Moment),
     _optional("written_by"),
     _optional("removed_at", Moment),
+    _optional("published_at", Moment),  # Until then it is staged, and only stewards see it.
     sa.UniqueConstraint("namespace", "name"),
     sa.Index(None, "root", "namespace"),
 )
@@ -96,7 +103,7 @@ tags = _table(
     _optional("overrules", _JSON),  # For a rejection: the ids of the inherited tags that it stops, or null for all.
     _required("changed_at", Moment),
     sa.UniqueConstraint("dataset_id", "column", "classification", "data_class", "term"),
-    sa.Index(None, "status", "confidence"),  # Finds what people decided.
+    sa.Index(None, "status", "confidence"),  # Finds what people decided, and what waits for them.
 )
 
 edges = _table(
@@ -161,7 +168,9 @@ blind_spots = _table(
 )
 
 # What the events of an outside run have said so far, since a later one need not repeat it.
-runs = _table("runs", _required("run_id"), _required("summary", _JSON), sa.UniqueConstraint("run_id"))
+runs = _table(
+    "runs", _required("run_id"), _required("at", Moment), _required("summary", _JSON), sa.UniqueConstraint("run_id")
+)
 
 # The SQL, without its literals, of tasks that have started and not yet recorded their lineage.
 pending = _table("pending", _required("run_id", index=True), _required("task", _JSON))
@@ -169,7 +178,7 @@ pending = _table("pending", _required("run_id", index=True), _required("task", _
 profiles = _table(
     "profiles",
     _dataset(index=True),
-    _required("at", Moment),
+    _required("at", Moment, index=True),
     _required("actor"),
     _required("rows", sa.BigInteger),
     _optional("sampled_rows", sa.BigInteger),
@@ -213,8 +222,19 @@ check_runs = _table(
     _optional("contract_digest"),
     _required("at", Moment),
     _required("actor"),
+    *_task(),
+    _required("title"),
+    _required("status"),
     _required("outcome", _JSON),
     _required("data_marks", _JSON),  # For each dataset: its source, and what differs once its rows do.
+)
+
+# The datasets that a run of checks read. The dataset is null for one that could not be opened.
+checked = _table(
+    "checked",
+    sa.Column("run_id", sa.BigInteger, sa.ForeignKey(check_runs.c.id, ondelete="CASCADE"), nullable=False, index=True),
+    sa.Column("dataset_id", sa.BigInteger, sa.ForeignKey(datasets.c.id), index=True),
+    _optional("name"),  # What the run calls it. Null for a table beneath a query.
 )
 
 rules = _table(
@@ -242,9 +262,44 @@ claims = _table("claims", _required("target"), _required("run"), _required("hold
 audit = _table(
     "audit",
     _required("at", Moment),
-    _required("actor"),
-    _required("action"),
-    sa.Column("dataset_id", sa.BigInteger, sa.ForeignKey("governance_datasets.id"), index=True),
+    _required("actor", index=True),
+    *_task(),
+    _required("action", index=True),
+    sa.Column("dataset_id", sa.BigInteger, sa.ForeignKey(datasets.c.id), index=True),
     _optional("column"),
     _required("detail", _JSON),
+    sa.Index("governance_audit_latest_ix", "dataset_id", "action"),
+)
+
+# The index for search: all in these three tables is derived from the others. Keys and words are case-folded.
+markings = _table("markings", _required("marks"))
+
+listings = _table(
+    "listings",
+    _dataset(),
+    _required("key", _PATH, index=True),
+    _required("title", _PATH, index=True),
+    _optional("kind"),
+    _required("is_published", sa.Boolean),
+    _required("is_removed", sa.Boolean),
+    _required("columns", sa.Integer),
+    _required("waiting", sa.Integer),
+    _optional("rows", sa.BigInteger),
+    _optional("score", sa.Double),
+    _required("marking_id", sa.BigInteger),  # The tags on the whole dataset.
+    _required("words"),  # Its own name and comment, and those of its columns.
+    sa.UniqueConstraint("dataset_id"),
+)
+
+entries = _table(
+    "entries",
+    _dataset(),
+    _required("name"),
+    _required("key", _PATH, index=True),
+    _required("type"),
+    _optional("comment"),
+    _required("words"),
+    _required("marking_id", sa.BigInteger),
+    sa.Index(None, "dataset_id", "marking_id"),
+    sa.Index(None, "marking_id", "dataset_id"),
 )

@@ -148,6 +148,7 @@ class Tags:
         is_change |= row is not None and tag.confidence == CERTAIN != row.confidence
         if is_change:
             values["changed_at"] = now()
+            self._datasets.changed.update([dataset_id, *(self._propagation.heirs_of(row.id) if row else ())])
             self._history.audit(
                 tag.status, dataset_id, tag.column, label=str(tag.label), reason=tag.reason, **_extras(tag, form)
             )

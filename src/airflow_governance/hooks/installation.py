@@ -75,7 +75,8 @@ class Installation:
         return rotate(self.access(getpass.getuser()), add_version, self.where_keys_are, is_stored), is_stored
 
     def access(self, actor: str) -> Access:
-        return Access(self.catalog, connections.database, connections.file_system, actor)
+        run = task.run if (task := running_task()) else None
+        return Access(self.catalog, connections.database, connections.file_system, actor, task=run)
 
     def workspace(self, policy: str | Path | None = None, actor: str | None = None, **options: Any) -> Workspace:
         from airflow_governance.policy import load_policy

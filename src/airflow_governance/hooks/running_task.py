@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from airflow_governance.model.tasks import TaskRun
+
 
 @dataclass(frozen=True)
 class RunningTask:
     name: str
     bundle: Path
+    run: TaskRun
 
 
 def running_task() -> RunningTask | None:
@@ -19,9 +22,11 @@ def running_task() -> RunningTask | None:
     from airflow.sdk import get_current_context
 
     try:
-        task: Any = get_current_context()["task"]
+        context: Any = get_current_context()
     except RuntimeError:
         return None
+    task, instance = context["task"], context["ti"]
     file = Path(task.dag.fileloc)
     depth = len(Path(task.dag.relative_fileloc or file.name).parts)
-    return RunningTask(f"{task.dag_id}.{task.task_id}", file.parents[depth - 1])
+    run = TaskRun(task.dag_id, instance.run_id, task.task_id, -1 if instance.map_index is None else instance.map_index)
+    return RunningTask(f"{task.dag_id}.{task.task_id}", file.parents[depth - 1], run)

@@ -20,7 +20,7 @@ from airflow_governance.model.partitions import is_file_namespace, may_share_fil
 from airflow_governance.model.results import DiscoverResult
 from airflow_governance.model.schemas import Description, Kind
 from airflow_governance.model.sources import File, Source
-from airflow_governance.policy.policy import matches_any
+from airflow_governance.policy.patterns import matches_any
 
 
 @dataclass(frozen=True)

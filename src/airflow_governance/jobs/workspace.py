@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from airflow_governance.datasets.databases.database import Database
     from airflow_governance.datasets.files.storage import FileSystems
     from airflow_governance.masks.keys import Keyring
+    from airflow_governance.model.tasks import TaskRun
     from airflow_governance.policy import Policy
 
 Progress: TypeAlias = "Callable[[Iterable[pa.RecordBatch], str, int | None], Iterable[pa.RecordBatch]]"
@@ -39,9 +40,10 @@ class Access:
     file_systems: FileSystems
     actor: str
     """The person or the task, for the audit trail and for lineage."""
+    task: TaskRun | None = field(default=None, kw_only=True)
 
     def writing(self) -> AbstractContextManager[Session]:
-        return self.catalog.writing(self.actor)
+        return self.catalog.writing(self.actor, self.task)
 
 
 @dataclass(frozen=True)

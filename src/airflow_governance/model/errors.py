@@ -27,7 +27,15 @@ class UsageError(GovernanceError):
     """The arguments, the policy or the set-up are wrong, or forbid the work. A retry would end the same way."""
 
 
-class UnknownDatasetError(UsageError):
+class ForbiddenError(UsageError):
+    """This person may not do it."""
+
+
+class NotFoundError(UsageError):
+    """The catalog has no such thing, or none that this person may see."""
+
+
+class UnknownDatasetError(NotFoundError):
     """The catalog has no such dataset."""
 
 

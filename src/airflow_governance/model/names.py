@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from airflow_governance.model.partitions import is_file_namespace
+
 ALL_COLUMNS = ""
 """Stands for a column in a tag on a whole dataset, and in lineage that is known only from table to table."""
 _ALL_BUT = "* but "
@@ -19,6 +21,12 @@ class DatasetName:
 
     def __str__(self) -> str:
         return self.name if self.namespace == "file" else f"{self.namespace}/{self.name}"
+
+    @property
+    def title(self) -> str:
+        """The last part: a table's or a file's own name."""
+        separator = "/" if is_file_namespace(self.namespace) or "/" in self.name else "."
+        return self.name.rstrip(separator).rpartition(separator)[2] or str(self)
 
 
 ANYWHERE = DatasetName("*", "")

@@ -10,6 +10,8 @@ from airflow_governance.model.names import ColumnRef
 
 EXPIRES_ON = "expires_on"
 """The attribute that any tag can have. It goes on protecting after that day, and rules can ask for more."""
+RETAIN_DAYS = "retain_days"
+"""Any tag can have this one too. Like EXPIRES_ON, it sets the retention of the datasets that have the tag."""
 SAME_ROWS = "the same rows"
 """The job of a hop between datasets that share their rows, such as a folder and a file in it."""
 

@@ -137,12 +137,33 @@ class DataClassEntry(Section):
 class Audience(Expiring):
     description: str = ""
     unlisted: Literal["keep", "drop", "fail"] = "keep"
+    members: Names = Field((), description="The people and groups whose previews are masked for it. `*` is all others.")
+
+
+class Access(Section):
+    groups: dict[str, Names] = Field({}, description="Names for lists of Airflow's users.")
+    stewards: Names = Field((), description="Who reviews and publishes. By default, those who may edit assets.")
+    producers: Names = Field((), description="Who may post OpenLineage events, besides the stewards.")
+
+
+class RetentionEntry(Expiring):
+    days: int | None = Field(None, ge=1, strict=True, description="How long a row or a partition is kept.")
+    by: str | None = Field(None, description="The date column, the key of the partitions' folders, or `partition`.")
+
+    @model_validator(mode="after")
+    def _says_something(self) -> Self:
+        if not (self.days or self.expires_on or self.by):
+            raise ValueError("`retention` needs `days`, `expires_on` or `by`")
+        return self
 
 
 class DatasetEntry(Section):
     tags: dict[str, Tags] = {}
     ignore: dict[str, Names] = {}
     """By column, the kinds of quality finding that don't count."""
+    owners: Names = Field((), description="Who may ask for clear values.")
+    readers: Names = Field((), description="Who sees it, besides its owners and the stewards. By default, everyone.")
+    retention: RetentionEntry | None = None
 
 
 class When(Section):
@@ -196,6 +217,7 @@ class RuleSet(Section):
 
 
 class Document(Section):
+    access: Access = Field(default_factory=Access.model_construct)
     classifications: dict[str, Classification] = {}
     terms: dict[str, Term] = {}
     data_classes: dict[str, DataClassEntry] = {}

@@ -1,22 +1,20 @@
 """A checked policy, and the part of it that concerns one dataset."""
 
 import hashlib
-import posixpath
-import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from airflow_governance.classify.data_class import DEMOGRAPHICS
 from airflow_governance.masks import Hash, Mask
 from airflow_governance.model.errors import UsageError, did_you_mean
 from airflow_governance.model.names import ALL_COLUMNS, DatasetName, fold, unrepeated
-from airflow_governance.model.partitions import dataset_path, is_file_namespace
 from airflow_governance.model.quality import Flaw, flaws_named
 from airflow_governance.model.tags import EXPIRES_ON, Label, Status, Tag
 from airflow_governance.policy.built_in import fallbacks
-from airflow_governance.policy.document import Audience, Document, Rule, parse_document
+from airflow_governance.policy.document import Audience, Document, RetentionEntry, Rule, RuleSet, parse_document
+from airflow_governance.policy.patterns import matches_any
+from airflow_governance.policy.roles import Roles
 from airflow_governance.policy.vocabulary import Vocabulary
 from airflow_governance.policy.yaml_file import Address, YamlFile
 
@@ -35,10 +33,11 @@ class Policy:
         self._file = file or YamlFile(Path("built-in"))
         self.version = hashlib.sha256(repr(file.content).encode()).hexdigest()[:12] if file else "built-in"
         self.vocabulary = Vocabulary(self._document, self._file)
-        self._rules = list(self._checked_rules())
+        self.roles = Roles(self._document, self._file)
+        self.rules = list(self._checked_rules())
         self._tags = list(self._checked_tags())
         self._ignored = list(self._checked_ignores())
-        self._guards = [each.rule for each in self._rules if not (each.rule.keeps or each.rule.when.names_a_tag)]
+        self._guards = [each.rule for each in self.rules if not (each.rule.keeps or each.rule.when.names_a_tag)]
 
     def audience(self, name: str | None) -> Audience:
         audiences = self._document.audiences
@@ -62,14 +61,14 @@ class Policy:
                 return True
             return matches_any(rule.when.dataset, names if rule.keeps else [*names, *parts], exactly=rule.keeps)
 
-        return [placed for placed in self._rules if applies(placed.rule)]
+        return [placed for placed in self.rules if applies(placed.rule)]
 
     def notes(self) -> Iterator[str]:
         """What is valid, but may not be meant."""
         for name, audience in self._document.audiences.items():
             if audience.has_expired:
                 yield f"{self._origin(('audiences', name))}: the audience {name!r} expired on {audience.expires_on}."
-        for placed in self._rules:
+        for placed in self.rules:
             rule, kinds = placed.rule, self.vocabulary.data_classes
             if rule.has_expired:
                 yield f"{placed.origin}: the rule expired on {rule.expires_on}."
@@ -80,14 +79,30 @@ class Policy:
 
     def all_masks(self) -> list[Mask]:
         """Those that rules name, and those that the built-in policy falls back on."""
-        return [*(each.rule.mask for each in self._rules if each.rule.mask), *fallbacks(Hash())]
+        return [*(each.rule.mask for each in self.rules if each.rule.mask), *fallbacks(Hash())]
 
     def summary(self) -> dict[str, int]:
         sections = ("classifications", "terms", "data_classes", "audiences", "datasets")
-        return {name: len(getattr(self._document, name)) for name in sections} | {"rules": len(self._rules)}
+        return {name: len(getattr(self._document, name)) for name in sections} | {"rules": len(self.rules)}
 
     def tags_for(self, names: Sequence[DatasetName]) -> list[Tag]:
         return [tag for pattern, tag in self._tags if matches_any([pattern], names)]
+
+    def retention_for(self, name: DatasetName) -> list[tuple[RetentionEntry, str]]:
+        """Each with where it is written. What can lead to a deletion matches exactly."""
+        return [
+            (entry.retention, self._origin(("datasets", pattern, "retention")))
+            for pattern, entry in self._document.datasets.items()
+            if entry.retention and matches_any([pattern], [name], exactly=True)
+        ]
+
+    @property
+    def audiences(self) -> Mapping[str, Audience]:
+        return self._document.audiences
+
+    @property
+    def rule_sets(self) -> Mapping[str, RuleSet]:
+        return self._document.policies
 
     def ignored_in(self, names: Sequence[DatasetName]) -> list[tuple[str, frozenset[Flaw]]]:
         """Columns, or `*`, with the kinds of finding that don't count in them."""
@@ -96,12 +111,12 @@ class Policy:
     @property
     def names_columns(self) -> bool:
         """Whether it could protect a column that an earlier scan let pass."""
-        return bool(self._tags or self._rules or self._document.terms or self._document.data_classes)
+        return bool(self._tags or self.rules or self._document.terms or self._document.data_classes)
 
     def guards(self, label: Label) -> bool:
         """Whether a rule masks or denies columns with the label, in any dataset and for any audience."""
         terms = self.vocabulary.terms_of(label)
-        conditions = (each.rule.when for each in self._rules if not each.rule.keeps)
+        conditions = (each.rule.when for each in self.rules if not each.rule.keeps)
         return any(label.data_class in when.data_class or not terms.isdisjoint(when.term) for when in conditions)
 
     def guard(self, names: Sequence[DatasetName]) -> Callable[..., bool]:
@@ -160,30 +175,3 @@ class Policy:
 
 def load_policy(path: Path | None) -> Policy:
     return Policy(YamlFile.read(path) if path else None)
-
-
-def matches_any(patterns: Iterable[str], names: Sequence[DatasetName], exactly: bool = False) -> bool:
-    """A pattern matches a whole name or its last parts, in any case: `staff` and `*.staff` match `hr.public.staff`.
-
-    Unless it has to match `exactly`, it also matches a file without its extensions or its date, and any folder above.
-    """
-    spellings = {spelling for name in names for spelling in ([str(name)] if exactly else _spellings(name))}
-    for pattern in patterns:
-        tidied = pattern if "://" in pattern else posixpath.normpath(pattern)
-        for wanted in {fold(each).rstrip("/") for each in ([tidied] if exactly else [tidied, dataset_path(tidied)])}:
-            ends = ("", "/*") if "/" in pattern else ("",)
-            forms = [f"{start}{wanted}{end}" for start in ("", "*[./]") for end in ends]
-            if any(fnmatchcase(fold(spelling), form) for spelling in spellings for form in forms):
-                return True
-    return False
-
-
-def _spellings(name: DatasetName) -> set[str]:
-    if not is_file_namespace(name.namespace):
-        return {str(name)}
-    paths = {str(name), dataset_path(str(name))}
-    paths |= {re.sub(r"[-_. ]?\{(?:date|run)\}", "", path) for path in paths}
-    stems = {re.sub(r"(?:\.[A-Za-z]\w*){1,2}$", "", path) for path in paths} | {
-        posixpath.splitext(path)[0] for path in paths
-    }
-    return paths | stems | {str(folder) for folder in PurePosixPath(name.name).parents}

@@ -15,12 +15,17 @@ from airflow_governance.model.errors import UsageError, did_you_mean
 from airflow_governance.model.findings import Finding
 from airflow_governance.model.names import spellings_of
 from airflow_governance.model.sources import Source
-from airflow_governance.model.tags import EXPIRES_ON, Label, Tag
+from airflow_governance.model.tags import EXPIRES_ON, RETAIN_DAYS, Label, Tag
 from airflow_governance.policy.document import Classification, DataClassEntry, Document, Term
 from airflow_governance.policy.yaml_file import Address, YamlFile
 
 SENSITIVE = "Sensitive"
-_ATTRIBUTE_CHECKS: dict[str, Callable[[str], object]] = {"date": dt.date.fromisoformat, "number": float, "text": str}
+_ATTRIBUTE_FORMS: dict[str, tuple[Callable[[str], object], str]] = {
+    "date": (dt.date.fromisoformat, "a date such as 2030-12-31"),
+    "number": (float, "a number"),
+    "days": (lambda text: range(1, 1_000_000).index(int(text)), "a whole number of days, from 1"),
+    "text": (str, "text"),
+}
 _EXTENDED = "+"
 """Ends the name of a detector that adds the user's own patterns or names to a built-in class."""
 
@@ -144,16 +149,17 @@ class Vocabulary:
 
     def check_attributes(self, label: Label, attributes: Mapping[str, str]) -> None:
         declared = (self.classifications.get(name) for name in self.classifications_of(label))
-        types = {EXPIRES_ON: "date"} | {key: kind for each in declared if each for key, kind in each.attributes.items()}
+        types: dict[str, str] = {key: kind for each in declared if each for key, kind in each.attributes.items()}
+        types |= {EXPIRES_ON: "date", RETAIN_DAYS: "days"}
         for key, value in attributes.items():
             if key not in types:
                 raise UsageError(
                     f"{label} has no attribute {key!r}.{did_you_mean(key, types)} Declare it in the policy file."
                 )
+            check, form = _ATTRIBUTE_FORMS[types[key]]
             try:
-                _ATTRIBUTE_CHECKS[types[key]](value)
+                check(value)
             except ValueError:
-                form = "a date such as 2030-12-31" if types[key] == "date" else "a number"
                 raise UsageError(f"The attribute {key!r} has to be {form}.") from None
 
     def _ancestry(self, name: str | None) -> list[str]:

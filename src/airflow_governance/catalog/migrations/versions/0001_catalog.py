@@ -43,10 +43,17 @@ def upgrade() -> None:
         sa.Column("contract_digest", sa.Text()),
         sa.Column("at", sa.DateTime(), nullable=False),
         sa.Column("actor", sa.Text(), nullable=False),
+        sa.Column("dag_id", sa.Text()),
+        sa.Column("dag_run_id", sa.Text()),
+        sa.Column("task_id", sa.Text()),
+        sa.Column("map_index", sa.Integer()),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
         sa.Column("outcome", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("data_marks", sa.JSON(none_as_null=True), nullable=False),
     )
     op.create_index("governance_check_runs_contract_id_ix", "governance_check_runs", ["contract_id"])
+    op.create_index("governance_check_runs_dag_run_id_ix", "governance_check_runs", ["dag_run_id", "dag_id"])
     op.create_table(
         "governance_claims",
         _id(),
@@ -83,9 +90,11 @@ def upgrade() -> None:
         sa.Column("written_at", sa.DateTime()),
         sa.Column("written_by", sa.Text()),
         sa.Column("removed_at", sa.DateTime()),
+        sa.Column("published_at", sa.DateTime()),
         sa.UniqueConstraint("namespace", "name", name="governance_datasets_uq"),
     )
     op.create_index("governance_datasets_root_ix", "governance_datasets", ["root", "namespace"])
+    op.create_table("governance_markings", _id(), sa.Column("marks", sa.Text(), nullable=False))
     op.create_table(
         "governance_pending",
         _id(),
@@ -106,6 +115,7 @@ def upgrade() -> None:
         "governance_runs",
         _id(),
         sa.Column("run_id", sa.Text(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
         sa.Column("summary", sa.JSON(none_as_null=True), nullable=False),
         sa.UniqueConstraint("run_id", name="governance_runs_uq"),
     )
@@ -134,13 +144,21 @@ def upgrade() -> None:
         _id(),
         sa.Column("at", sa.DateTime(), nullable=False),
         sa.Column("actor", sa.Text(), nullable=False),
+        sa.Column("dag_id", sa.Text()),
+        sa.Column("dag_run_id", sa.Text()),
+        sa.Column("task_id", sa.Text()),
+        sa.Column("map_index", sa.Integer()),
         sa.Column("action", sa.Text(), nullable=False),
         sa.Column("dataset_id", sa.BigInteger()),
         sa.Column("column", sa.Text()),
         sa.Column("detail", sa.JSON(none_as_null=True), nullable=False),
         sa.ForeignKeyConstraint(["dataset_id"], ["governance_datasets.id"]),
     )
+    op.create_index("governance_audit_action_ix", "governance_audit", ["action"])
+    op.create_index("governance_audit_actor_ix", "governance_audit", ["actor"])
+    op.create_index("governance_audit_dag_run_id_ix", "governance_audit", ["dag_run_id", "dag_id"])
     op.create_index("governance_audit_dataset_id_ix", "governance_audit", ["dataset_id"])
+    op.create_index("governance_audit_latest_ix", "governance_audit", ["dataset_id", "action"])
     op.create_table(
         "governance_blocks",
         _id(),
@@ -155,6 +173,17 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["target_id"], ["governance_datasets.id"]),
     )
     op.create_index("governance_blocks_target_id_ix", "governance_blocks", ["target_id"])
+    op.create_table(
+        "governance_checked",
+        _id(),
+        sa.Column("run_id", sa.BigInteger(), nullable=False),
+        sa.Column("dataset_id", sa.BigInteger()),
+        sa.Column("name", sa.Text()),
+        sa.ForeignKeyConstraint(["dataset_id"], ["governance_datasets.id"]),
+        sa.ForeignKeyConstraint(["run_id"], ["governance_check_runs.id"], ondelete="CASCADE"),
+    )
+    op.create_index("governance_checked_dataset_id_ix", "governance_checked", ["dataset_id"])
+    op.create_index("governance_checked_run_id_ix", "governance_checked", ["run_id"])
     op.create_table(
         "governance_columns",
         _id(),
@@ -190,6 +219,41 @@ def upgrade() -> None:
     op.create_index("governance_edges_source_id_ix", "governance_edges", ["source_id"])
     op.create_index("governance_edges_target_id_ix", "governance_edges", ["target_id"])
     op.create_table(
+        "governance_entries",
+        _id(),
+        sa.Column("dataset_id", sa.BigInteger(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False),
+        sa.Column("type", sa.Text(), nullable=False),
+        sa.Column("comment", sa.Text()),
+        sa.Column("words", sa.Text(), nullable=False),
+        sa.Column("marking_id", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(["dataset_id"], ["governance_datasets.id"]),
+    )
+    op.create_index("governance_entries_dataset_id_ix", "governance_entries", ["dataset_id", "marking_id"])
+    op.create_index("governance_entries_key_ix", "governance_entries", ["key"])
+    op.create_index("governance_entries_marking_id_ix", "governance_entries", ["marking_id", "dataset_id"])
+    op.create_table(
+        "governance_listings",
+        _id(),
+        sa.Column("dataset_id", sa.BigInteger(), nullable=False),
+        sa.Column("key", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False),
+        sa.Column("title", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False),
+        sa.Column("kind", sa.Text()),
+        sa.Column("is_published", sa.Boolean(), nullable=False),
+        sa.Column("is_removed", sa.Boolean(), nullable=False),
+        sa.Column("columns", sa.Integer(), nullable=False),
+        sa.Column("waiting", sa.Integer(), nullable=False),
+        sa.Column("rows", sa.BigInteger()),
+        sa.Column("score", sa.Double()),
+        sa.Column("marking_id", sa.BigInteger(), nullable=False),
+        sa.Column("words", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["dataset_id"], ["governance_datasets.id"]),
+        sa.UniqueConstraint("dataset_id", name="governance_listings_uq"),
+    )
+    op.create_index("governance_listings_key_ix", "governance_listings", ["key"])
+    op.create_index("governance_listings_title_ix", "governance_listings", ["title"])
+    op.create_table(
         "governance_overlaps",
         _id(),
         sa.Column("dataset_id", sa.BigInteger(), nullable=False),
@@ -210,6 +274,7 @@ def upgrade() -> None:
         sa.Column("columns", sa.JSON(none_as_null=True), nullable=False),
         sa.ForeignKeyConstraint(["dataset_id"], ["governance_datasets.id"]),
     )
+    op.create_index("governance_profiles_at_ix", "governance_profiles", ["at"])
     op.create_index("governance_profiles_dataset_id_ix", "governance_profiles", ["dataset_id"])
     op.create_table(
         "governance_states",

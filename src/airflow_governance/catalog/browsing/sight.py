@@ -1,0 +1,76 @@
+"""What one person sees of the catalog, within one transaction."""
+
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Any
+
+import sqlalchemy as sa
+
+from airflow_governance.catalog import Session, tables
+from airflow_governance.catalog.markings import Mark, Marking, read_marking
+from airflow_governance.model.paging import Page, Window
+from airflow_governance.model.tags import Label
+from airflow_governance.policy.vocabulary import Vocabulary
+
+Condition = sa.ColumnElement[bool]
+_listings = tables.listings
+_COUNTED_AHEAD = 1_000
+
+
+@dataclass(frozen=True)
+class Sight:
+    session: Session
+    vocabulary: Vocabulary
+    sees_all: bool
+    """Without it, staged datasets are hidden too."""
+    hidden: Collection[int] = ()
+
+    @cached_property
+    def listed(self) -> Condition:
+        """Holds for the listings that may be seen."""
+        return sa.true() if self.sees_all else _listings.c.is_published & ~among(_listings.c.dataset_id, self.hidden)
+
+    def seen_among(self, dataset_ids: Iterable[int]) -> set[int]:
+        asked = among(_listings.c.dataset_id, {each for each in dataset_ids if each not in self.hidden})
+        is_seen = sa.true() if self.sees_all else _listings.c.is_published
+        return {row.dataset_id for row in self.rows(sa.select(_listings.c.dataset_id).where(asked, is_seen))}
+
+    def rows(self, query: sa.Executable) -> list[sa.Row[Any]]:
+        return list(self.session.connection.execute(query))
+
+    def page(self, query: sa.Select[Any], window: Window, counts_all: bool = False) -> Page[sa.Row[Any]]:
+        """Counting stops a little past the window, so that its cost doesn't grow with the catalog."""
+        most = None if counts_all else window.offset + max(window.limit + 1, _COUNTED_AHEAD)
+        ones = query.with_only_columns(sa.literal(1), maintain_column_froms=True).order_by(None)
+        ((found,),) = self.rows(sa.select(sa.func.count()).select_from(ones.limit(most and most + 1).subquery()))
+        rows = self.rows(query.limit(window.limit).offset(window.offset)) if found > window.offset else []
+        return Page.of(rows, min(found, most or found), window, is_exact=found <= (most or found))
+
+    @cached_property
+    def markings(self) -> dict[int, Marking]:
+        return {0: Marking()} | {row.id: read_marking(row.marks) for row in self.rows(sa.select(tables.markings))}
+
+    def marked(self, column: sa.ColumnElement[int], is_meant: Callable[[Marking], bool]) -> Condition:
+        return among(column, [marking_id for marking_id, marking in self.markings.items() if is_meant(marking)])
+
+    @cached_property
+    def covers(self) -> Callable[[Label, Label], bool]:
+        return cache(self.vocabulary.covers)
+
+    @cached_property
+    def is_sensitive(self) -> Callable[[Label], bool]:
+        return cache(self.vocabulary.is_sensitive)
+
+    def sensitive_in(self, marking: Marking) -> list[Mark]:
+        return [mark for mark in marking if self.is_sensitive(mark.label)]
+
+    def is_masked(self, marking: Marking) -> bool:
+        """A column that mixes masked and raw values is raw."""
+        return bool(marking) and all(mark.masked_by for mark in self.sensitive_in(marking) or marking)
+
+
+def among(column: sa.ColumnElement[int], numbers: Collection[int]) -> Condition:
+    """Written out, since there can be more of them than a statement may have parameters."""
+    listed = ",".join(str(int(each)) for each in numbers)
+    return column.op("IN", is_comparison=True)(sa.literal_column(f"({listed})")) if listed else sa.false()

@@ -1,0 +1,1 @@
+"""The pages and the REST API, inside Airflow's API server."""
