@@ -12,7 +12,7 @@ from airflow_governance.lineage.sql.session import Session
 from airflow_governance.lineage.sql.statements import Statement
 from airflow_governance.model.lineage import WriteMode
 
-_QUERY = re.compile(r"(\( )*(select|with|values|table|from|pivot|unpivot)\b", re.IGNORECASE)
+_QUERY = re.compile(r"(\( )*(select|with|values|table|from|pivot|unpivot|copy .* to stdout)\b", re.IGNORECASE)
 _WRITING_WORDS = frozenset({"INSERT", "UPDATE", "MERGE", "INTO", "CREATE", "ALTER", "EXEC", "EXECUTE", "CALL", ":="})
 _DEFINITION = re.compile(r"(create|alter) (\w+ )*?(table|view) ", re.IGNORECASE)
 _MOVING_WORDS = frozenset(
