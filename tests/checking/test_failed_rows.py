@@ -13,6 +13,7 @@ from airflow_governance.reports.checks_text import check_tables
 from airflow_governance.reports.terminal import as_log_text
 from tests.checking.people import PEOPLE, STOCK, as_csv, assert_no_secret, shown_rows
 from tests.support.samples import is_token
+from tests.support.site import read_columns
 
 
 def test_the_reported_leaks_reach_no_output(site, store, contract):
@@ -23,8 +24,8 @@ def test_the_reported_leaks_reach_no_output(site, store, contract):
     run = site.hook.test_contract(contract(STOCK, rules=rules), source=source, junit="out.xml", exceptions="out.csv")
 
     assert run.status == "failed"
-    (row,) = shown_rows(run)
-    assert (row["id"], row["stock"]) == ("7", "-1")
+    row, kims_row = shown_rows(run)
+    assert (row["id"], row["stock"], kims_row) == ("7", "-1", row)
     assert is_token(row["email"])
     (kim,) = [check for check in run.checks if check.name == "no Kim"]
     assert (kim.value, kim.sql.endswith("ssn = ?")) == (1, True)
@@ -162,3 +163,24 @@ def test_a_wrong_output_is_refused_before_the_work(site, contract, options, prob
     with pytest.raises(UsageError, match=problem):
         site.hook.test_contract(contract(STOCK), source=as_csv(site), **options)
     assert site.hook.datasets() == []
+
+
+def test_a_sql_rule_that_counts_rows_shows_them(site, store, contract):
+    counted = "SELECT COUNT(*) AS n FROM {object} t WHERE t.stock < (SELECT AVG(stock) FROM things) AND ssn LIKE '%1%'"
+    rules = [
+        {"name": "low", "type": "sql", "query": counted, "mustBe": 0},
+        {"name": "plain", "type": "sql", "query": "select count(1) from things where stock < 0", "mustBeLessThan": 1},
+        {"name": "too few", "type": "sql", "query": counted, "mustBeGreaterThan": 3},
+        {"name": "sum", "type": "sql", "query": "SELECT SUM(stock) FROM things WHERE stock < 0", "mustBe": 0},
+    ]
+    too_few = {"name": "id", "quality": [{"metric": "invalidValues", "arguments": {"validValues": [5]}, "mustBe": 9}]}
+    file, source = contract(too_few, rules=rules), store.put(PEOPLE)
+    run = site.hook.test_contract(file, source=source, exceptions="out.csv")
+    assert run.counts["failed"] == 5
+    assert [(row["id"], is_token(row["email"])) for row in shown_rows(run)] == [("5", True), ("7", True), ("7", True)]
+    assert sorted(read_columns(site.folder / "out.csv")["failed_check"]) == ["low", "low", "plain"]
+    assert_no_secret(shown_rows(run), (site.folder / "out.csv").read_text())
+    part = site.hook.test_contract(file, source=source, where="id IN (6, 8)", only="plain")
+    assert part.status == "passed"
+    part = site.hook.test_contract(file, source=source, where="id > 5", only="low", failed_rows=1)
+    assert [row["id"] for row in shown_rows(part)] == ["7"]

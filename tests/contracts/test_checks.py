@@ -259,3 +259,54 @@ def test_metrics_agree_with_python(store, site, cells):
         "invalid": sum(count for cell, count in filled.items() if cell not in ("a", "e", "'", "\\")),
         "repeats": filled.total() - len(filled),
     }
+
+
+def test_a_value_counts_the_same_however_it_is_spelt_or_stored(store, site):
+    midnight = dt.datetime(2024, 1, 1)
+    columns = {
+        "big": [2**53, 2**53 + 1, 2**63 - 1, -(2**63), None],
+        "near": [0.1, 0.1 + 0.2, 0.3, 0.0, -0.0],
+        "exact": [Decimal(each) for each in ("1.10", "1.1", "100", "10.00", "0.00")],
+        "padded": ["007", "7", "7.0", "+7", "70"],
+        "at": [midnight + dt.timedelta(microseconds=each) for each in (0, 1, 500_000)] + [dt.datetime(1900, 1, 1)] * 2,
+    }
+    text = of_things("""
+        quality:
+        - {name: later, type: sql, query: "SELECT COUNT(*) FROM things t WHERE t.at > '2024-01-01 00:00:00'", mustBe: 0}
+        properties:
+        - name: big
+          logicalType: integer
+          logicalTypeOptions: {maximum: 9007199254740992, multipleOf: 2, format: i64}
+          enum: [{value: 9007199254740992}]
+        - {name: near, logicalType: number, unique: true, enum: [{value: 0.1}, {value: 0.3}, {value: 0}]}
+        - {name: exact, logicalType: number, unique: true}
+        - {name: padded, logicalType: integer, primaryKey: true, relationships: [{to: things.padded}]}
+        - name: at
+          logicalType: timestamp
+          logicalTypeOptions: {maximum: "2024-01-01T00:00:00.25"}
+          quality: [{name: unknown, metric: missingValues, arguments: {missingValues: [1900-01-01]}, mustBe: 0}]
+    """)
+    assert faults(run(site, text, store.put(columns))) == {
+        "later": 2,
+        "big.maximum": 2,
+        "big.multipleOf": 2,
+        "big.enum": 3,
+        "near.unique": 1,
+        "near.enum": 1,
+        "exact.unique": 1,
+        "padded.primaryKey": 3,
+        "at.maximum": 1,
+        "unknown": 2,
+    }
+
+
+def test_a_key_that_pandas_wrote_as_a_float_finds_its_parent(site):
+    site.write("parents.csv", "id\n7\n8\n"), site.write("children.csv", "parent,n\n7.0,1\n,2\n9.0,3\n")
+    text = contract("""
+        schema:
+        - {name: parents, properties: [{name: id, logicalType: integer}]}
+        - {name: children, properties: [{name: parent, relationships: [{to: parents.id}]}]}
+    """)
+    result = run(site, text, "{object}.csv")
+    assert faults(result) == {"parent.relationship": 1}
+    assert named(result, "parent.relationship").sql.endswith('("parent") IN (SELECT "id" FROM "parents")')

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -16,10 +16,27 @@ from airflow_governance.model.sources import Query
 from airflow_governance.quality.dialects import DUCKDB
 from airflow_governance.quality.engine import Engine
 from airflow_governance.quality.patterns import Unportable
-from airflow_governance.quality.sql import Fragment, Sql, column, tree_of
+from airflow_governance.quality.sql import Fragment, Sql, column, tree_of, verbatim
 
 Found = Generator[tuple[int, pa.RecordBatch], None, None]
 """Batches that are not empty, each with the number of the condition that its rows meet."""
+
+
+@dataclass(frozen=True)
+class Clauses:
+    """The FROM and WHERE of SQL that a person wrote for a database. It selects from the dataset alone."""
+
+    table: str = field(repr=False)
+    condition: str = field(repr=False)
+    dialect: str
+
+    def selecting(self, columns: Sequence[str], limit: int | None) -> str:
+        select = exp.select(*map(column, columns)).from_(verbatim(self.table)).where(verbatim(self.condition))
+        return (select if limit is None else select.limit(limit)).sql(self.dialect)
+
+
+Failing = Fragment | Clauses
+"""What picks a check's failed rows: a condition on `source`, or a rule's own SQL."""
 
 
 @dataclass(frozen=True)
@@ -29,10 +46,13 @@ class RowFinder:
     engine: Engine
     fallback: Callable[[], Engine]
 
-    def find(self, conditions: Mapping[int, Fragment], limit: int | None) -> Found:
+    def find(self, conditions: Mapping[int, Failing], limit: int | None) -> Found:
         """:param limit: The most rows for each condition."""
         positions = {}
         for number, condition in conditions.items():
+            if isinstance(condition, Clauses):
+                yield from self._selected(number, condition.selecting(self.columns, limit), None)
+                continue
             if self.engine.dialect is DUCKDB:
                 positions[number] = _positions(self.engine, condition, limit)
                 continue

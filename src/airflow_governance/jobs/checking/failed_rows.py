@@ -19,8 +19,7 @@ from airflow_governance.model.checks import CheckedDataset, Row
 from airflow_governance.model.errors import GovernanceError, quotes_no_data
 from airflow_governance.model.tags import Status
 from airflow_governance.protect.plan import Step
-from airflow_governance.quality.failed_rows import Found, RowFinder
-from airflow_governance.quality.sql import Fragment
+from airflow_governance.quality.failed_rows import Failing, Found, RowFinder
 
 _LONGEST_SHOWN = 200
 
@@ -31,7 +30,7 @@ class FailedRows:
 
     workspace: Workspace
     tested: Tested
-    conditions: Mapping[int, Fragment]
+    conditions: Mapping[int, Failing]
     """By the position of each check that failed."""
     audience: str | None
 

@@ -8,7 +8,7 @@ from airflow_governance.datasets.dataset import Dataset
 from airflow_governance.jobs.examining import Examination
 from airflow_governance.model.quality import CheckResult
 from airflow_governance.quality.engine import Engine
-from airflow_governance.quality.sql import Fragment
+from airflow_governance.quality.failed_rows import Failing
 
 
 @dataclass(frozen=True)
@@ -24,5 +24,5 @@ class Tested:
 
 class Judged(NamedTuple):
     result: CheckResult
-    failing: Fragment | None = None
-    """The condition that its failed rows meet, if it is about rows."""
+    failing: Failing | None = None
+    """What picks its failed rows, if it is about rows."""

@@ -1,12 +1,12 @@
 """How a rule ended, as a result that can be shown and stored."""
 
-from contextlib import suppress
 from dataclasses import replace
 
 from sqlglot import exp
 
 from airflow_governance.jobs.checking import Judged
 from airflow_governance.jobs.contracts.sensitivity import Sensitivity
+from airflow_governance.jobs.statements import shown_sql
 from airflow_governance.lineage.sql import without_literals
 from airflow_governance.model.checks import ListedRule
 from airflow_governance.model.quality import CheckResult, Outcome
@@ -14,7 +14,6 @@ from airflow_governance.quality.contracts.elements import Element
 from airflow_governance.quality.contracts.judging import Ended
 from airflow_governance.quality.contracts.rules import Measure, Rule, Verdict
 from airflow_governance.quality.contracts.subjects import Subject
-from airflow_governance.quality.patterns import Unportable
 from airflow_governance.quality.sql import Sql, tree_of
 
 _WITHHELD = "The value is withheld, since it could be one of sensitive data."
@@ -48,18 +47,14 @@ def judged(ended: Ended, subject: Subject, sensitivity: Sensitivity) -> Judged:
         # What the value has to be gives it away too.
         description = "the query's value is as the rule says" if verdict.sql else rule.expected
         result = replace(result, value=None, problem=_WITHHELD, description=description)
-    if verdict.is_met or measure is None or measure.relation is not subject.relation:
+    if verdict.is_met or (measure and measure.relation is not subject.relation):
         return Judged(result)
-    return Judged(replace(result, sql=_sql_of(measure)), measure.failing)
+    return Judged(replace(result, sql=_sql_of(measure)) if measure else result, verdict.failing)
 
 
 def _sql_of(measure: Measure) -> str | None:
-    select = tree_of(measure.sql)
+    select = tree_of(measure.shown or measure.sql)
     if not isinstance(select, exp.Query):
         template = "SELECT :x FROM source" if measure.is_aggregate else "SELECT COUNT(*) FROM source WHERE :x"
         select = Sql(template, x=select).tree()
-    dialect = measure.relation.engine.dialect
-    with suppress(Unportable):
-        # In SQLite, a name in quotes could be taken for a literal, and ours are not.
-        return without_literals(dialect.render(select), "postgres" if dialect.name == "sqlite" else dialect.name)
-    return None
+    return shown_sql(select, measure.relation.engine.dialect)

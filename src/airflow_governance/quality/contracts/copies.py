@@ -47,8 +47,8 @@ class Copy:
     def relation(self, where: str | None = None) -> Relation:
         return Relation(self._engine(self._rows(where)) if where else self._whole.engine, self._fields)
 
-    def table(self, where: str | None = None) -> str:
-        names = ", ".join(name for name, _ in self._typed)
+    def table(self, where: str | None = None, is_numbered: bool = False) -> str:
+        names = ", ".join([name for name, _ in self._typed] + [POSITION] * is_numbered)
         return f"(SELECT {names} FROM {self._rows(where)})"
 
     def _engine(self, rows: str) -> SelectEngine:

@@ -79,10 +79,6 @@ class Element:
             yield child
             yield from child.descendants()
 
-    def names_of(self, name: str) -> tuple[str, ...]:
-        """What the data may call the property that a rule refers to. The contract need not declare it."""
-        return next((each.names for each in self.properties if each.is_called(name)), (name,))
-
 
 def objects_of(contract: Contract) -> list[Element]:
     return [Element(each, ("schema", at)) for at, each in enumerate(contract.objects)]

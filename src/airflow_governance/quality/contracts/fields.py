@@ -1,12 +1,17 @@
 """A column as SQL that gives its values as text, numbers or moments, however an engine holds them."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from decimal import Decimal
 from enum import Enum, auto
 from typing import Any
 
 from airflow_governance.quality.contracts.spellings import ISO_MOMENT, PLAIN_NUMBER, Spelling
 from airflow_governance.quality.contracts.storage import MOMENTS, NUMBERS, TEXTS, StorageType, Stored
 from airflow_governance.quality.sql import Fragment, Sql, call, column
+
+_EXACT_IN_A_DOUBLE = 2**53
+_NUMBER = r"^ *\+?(-?)0*(0|[1-9][0-9]*)(\.[0-9]*[1-9]|)\.?0* *$"
 
 
 class Unmet(Exception):  # noqa: N818
@@ -32,6 +37,8 @@ class Field:
     held: Held
     numbers: Spelling = PLAIN_NUMBER
     moments: Spelling = ISO_MOMENT
+    is_numeric: bool = False
+    """Whether the contract says that it holds numbers."""
 
     def sql(self, template: str, **parts: Any) -> Sql:
         """It can use the column as `:value`, which is null where the column is, and as `:text`."""
@@ -64,7 +71,31 @@ class Field:
     def key(self) -> Fragment:
         """Equal only for equal values, whatever the column's collation is."""
         is_exact = self.held is Held.NATIVELY and self.stored in (*NUMBERS, *MOMENTS, Stored.FLAG, Stored.BINARY)
-        return self.value if is_exact else Sql("as_key(:x)", x=self.text)
+        if is_exact or (self.held is Held.BY_VALUE and self.stored in NUMBERS):
+            return self.value
+        return Sql("as_key(:x)", x=self.shortest_text)
+
+    @property
+    def shortest_text(self) -> Fragment:
+        """The text, but with one spelling for a number: 7 for 7.0 and +07."""
+        if not (self.is_numeric or self.stored in NUMBERS):
+            return self.text
+        bare = self.sql("rewritten(rewritten(:text, :parts, :kept), '^-0$', '0')", parts=_NUMBER, kept=r"\1\2\3")
+        return self.sql("CASE WHEN has_match(:text, '^[-+ 0]|[. ]') THEN :bare ELSE :text END", bare=bare)
+
+    def meets(self, condition: Callable[[Fragment], Fragment], operands: Iterable[float | Decimal]) -> Fragment:
+        """A condition on its number. Text is read as a double, which is too coarse beside a very large operand."""
+        is_native = self.held is Held.NATIVELY and not self.is_text
+        if is_native or all(abs(float(each)) < _EXACT_IN_A_DOUBLE for each in operands):
+            return condition(self.number)
+        return Sql("COALESCE(:exact, :near)", exact=condition(self.whole), near=condition(self.number))
+
+    @property
+    def whole(self) -> Fragment:
+        """Exact, and null unless the value is stored or written as an integer."""
+        if self.held is Held.BY_VALUE:
+            return self.sql("CASE WHEN :kind = 'integer' THEN :value END", kind=call("TYPEOF", self.value))
+        return self.sql("CASE WHEN matches(:text, '-?[0-9]{1,38}') THEN CAST(:text AS DECIMAL(38, 0)) END")
 
     @property
     def number(self) -> Fragment:

@@ -7,10 +7,11 @@ from airflow_governance.datasets.files.dataset import FileDataset
 from airflow_governance.model.errors import UsageError
 from airflow_governance.quality.contracts.copies import Copy
 from airflow_governance.quality.contracts.elements import Element
-from airflow_governance.quality.contracts.loading import Loader, in_place
+from airflow_governance.quality.contracts.loading import POSITION, Loader, in_place
 from airflow_governance.quality.contracts.relations import Relation, run_in_duckdb
 from airflow_governance.quality.contracts.subjects import Bench, Subject, condition_of, tables_in, with_tables
 from airflow_governance.quality.engine import Rows
+from airflow_governance.quality.sql import Fragment, verbatim
 
 
 class FileSubject(Subject):
@@ -45,6 +46,10 @@ class FileSubject(Subject):
         if home:
             raise UsageError(f"The SQL runs in a database, and {self.element.name!r} is in a file.")
         return self._copy.table(self._where)
+
+    def rows_meeting(self, condition: str, alias: str) -> Fragment:
+        rows = self._copy.table(self._where, is_numbered=True)
+        return verbatim(f"rowid IN (SELECT {POSITION} FROM {rows} AS {alias} WHERE {condition})")
 
     def run(self, sql: str) -> Rows:
         return run_in_duckdb(self.bench.duckdb(), sql)

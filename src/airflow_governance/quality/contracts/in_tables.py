@@ -23,6 +23,7 @@ from airflow_governance.quality.contracts.relations import Relation
 from airflow_governance.quality.contracts.storage import StorageType, Stored, type_named, type_of
 from airflow_governance.quality.contracts.subjects import Bench, Subject, condition_of
 from airflow_governance.quality.engine import Rows
+from airflow_governance.quality.failed_rows import Clauses
 from airflow_governance.quality.in_database import in_database
 
 _UNSAFE = {
@@ -106,6 +107,9 @@ class TableSubject(Subject):
         assert isinstance(dataset, TableDataset)
         name = exp.table_(dataset.table, dataset.schema or None, quoted=True).sql(self.dialect)
         return f"(SELECT * FROM {name} WHERE {dataset.condition})" if dataset.condition else name
+
+    def rows_meeting(self, condition: str, alias: str) -> Clauses:
+        return Clauses(f"{self.table(self.home)} {alias}", condition, self.dialect)
 
     def unsafe_among(self, called: Collection[str], dotted: Collection[str]) -> Collection[str]:
         if self.dialect == "postgres":

@@ -72,4 +72,6 @@ def _verdict(measure: Measure, measured: float, rows: int) -> Ending:
         return Verdict(is_met=False, hint=str(unmet))
     except GovernanceError as error:
         return error
-    return Verdict(measure.passes(value), value, measure.hint, measure.reveals)
+    # Where too few rows were counted, those that were are not at fault.
+    failing = measure.failing if measure.passes(0) else None
+    return Verdict(measure.passes(value), value, measure.hint, measure.reveals, failing=failing)

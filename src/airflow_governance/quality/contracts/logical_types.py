@@ -35,7 +35,14 @@ def read_as_declared(field: Field, element: Element) -> Field:
     spelling = element.options.get("format") if element.get("logicalType") in ("date", "timestamp", "time") else None
     # SQLite's dates are text too, in the one spelling that its drivers write.
     is_spelt = spelling and field.is_text and field.stored not in (*MOMENTS, Stored.TIME)
+    field = replace(field, is_numeric=element.get("logicalType") in ("integer", "number"))
     return replace(field, moments=spelling_of(str(spelling))) if is_spelt else field
+
+
+def declared_field(relation: Relation, holder: Element, name: str) -> Field:
+    """The column of the property that a rule refers to. The contract need not declare it."""
+    declared = next((each for each in holder.properties if each.is_called(name)), None)
+    return read_as_declared(relation.field(*declared.names), declared) if declared else relation.field(name)
 
 
 def of_type(relation: Relation, field: Field, kind: str) -> Measure | Verdict:
@@ -74,7 +81,9 @@ def _not_a_number(field: Field, is_whole: bool) -> Fragment | None:
         return None
     # This is false for NaN and the infinities.
     is_finite = "ABS(:x * 1e0) <= 1.7976931348623157e308"
-    return _unless(field, Sql(f"{is_finite} AND :x = round_down(:x)" if is_whole else is_finite, x=field.number))
+    return _unless(
+        field, Sql(f"{is_finite} AND :x * 1e0 = round_down(:x * 1e0)" if is_whole else is_finite, x=field.number)
+    )
 
 
 def _unless(field: Field, condition: Fragment) -> Sql:

@@ -8,6 +8,7 @@ from typing import Any
 from airflow_governance.model.errors import GovernanceError, UsageError, did_you_mean
 from airflow_governance.quality.contracts.comparisons import Comparison
 from airflow_governance.quality.contracts.elements import Element
+from airflow_governance.quality.contracts.logical_types import declared_field
 from airflow_governance.quality.contracts.repeats import repeats
 from airflow_governance.quality.contracts.rules import Measure, Plan, counting
 from airflow_governance.quality.contracts.scope import Scope
@@ -49,7 +50,7 @@ def _duplicates(scope: Scope, element: Element, arguments: Arguments) -> Measure
     if not names or not isinstance(names, list) or (element.parent and not element.properties):
         raise UsageError("duplicateValues takes a list of `properties` on an object, and no arguments on a property.")
     relation = scope.inside(element)
-    return repeats(relation, [relation.field(*element.names_of(str(name))) for name in names])
+    return repeats(relation, [declared_field(relation, element, str(name)) for name in names])
 
 
 def _rows(scope: Scope, element: Element, arguments: Arguments) -> Measure:

@@ -48,7 +48,9 @@ def zone_of(element: Element) -> dt.tzinfo:
 
 def _beyond(comparison: str) -> Breach:
     def breach(field: Field, bound: Any, element: Element) -> Fragment:
-        value, limit = _comparable(field, bound, element) if isinstance(bound, str) else (field.number, bound)
+        if not isinstance(bound, str):
+            return field.meets(lambda number: Sql(f":x {comparison} :limit", x=number, limit=bound), [bound])
+        value, limit = _comparable(field, bound, element)
         return Sql(f":x {comparison} :limit", x=value, limit=limit)
 
     return breach

@@ -16,17 +16,17 @@ _GROUPS = "(SELECT COUNT(*) FROM (SELECT 1 AS one FROM source WHERE :chosen GROU
 def repeats(relation: Relation, fields: Sequence[Field], counts_nulls: bool = False) -> Measure:
     """The rows beyond the first of each value. A row with a null has no value, and so repeats none."""
     engine, keys, has_value = relation.engine, [each.key for each in fields], filled(fields)
-    chosen = _suspects(engine, keys, has_value) if isinstance(engine, SelectEngine) else has_value
-    if len(keys) == 1 and not isinstance(engine, SelectEngine):
-        different = Sql("COUNT(DISTINCT :key)", key=keys[0])
-    else:
-        different = Sql(_GROUPS, chosen=chosen, keys=keys)
-    count = Sql("COUNT(CASE WHEN :chosen THEN 1 END) - :different", chosen=chosen, different=different)
     failing = Sql(":filled AND COUNT(*) OVER (PARTITION BY :keys) > 1", filled=has_value, keys=keys)
     if counts_nulls:
-        count = Sql(":repeats + COUNT(CASE WHEN NOT (:filled) THEN 1 END)", repeats=count, filled=has_value)
         failing = Sql("NOT (:filled) OR (:repeated)", filled=has_value, repeated=failing)
-    return Measure(relation, count, failing, is_aggregate=True)
+
+    def among(chosen: Fragment, is_grouped: bool = len(keys) > 1) -> Sql:
+        different = Sql(_GROUPS if is_grouped else "COUNT(DISTINCT :keys)", chosen=chosen, keys=keys)
+        counted = "(:chosen) OR NOT (:filled)" if counts_nulls else ":chosen"
+        return Sql(f"COUNT(CASE WHEN {counted} THEN 1 END) - :x", chosen=chosen, filled=has_value, x=different)
+
+    count = among(_suspects(engine, keys, has_value), True) if isinstance(engine, SelectEngine) else among(has_value)
+    return Measure(relation, count, failing, is_aggregate=True, shown=among(has_value))
 
 
 def filled(fields: Sequence[Field]) -> Fragment:

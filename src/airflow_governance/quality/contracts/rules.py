@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from airflow_governance.model.names import fold
 from airflow_governance.quality.contracts.elements import Element
 from airflow_governance.quality.contracts.relations import Relation
+from airflow_governance.quality.failed_rows import Failing
 from airflow_governance.quality.sql import Fragment
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ class Measure:
     :param convert: Gives the value that is judged, from what was measured and the number of rows.
     :param hint: Said if the check fails.
     :param reveals: The columns whose values the value could give away.
+    :param shown: SQL of the same meaning for people to read, where that which runs is too involved.
     """
 
     relation: Relation
@@ -38,6 +40,7 @@ class Measure:
     passes: Callable[[Number], bool] = lambda value: value == 0
     hint: str | None = None
     reveals: Sequence[str] = ()
+    shown: Fragment | None = None
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,7 @@ class Verdict:
     """
     :param reveals: As in a Measure. None if it is not known what the value was made from.
     :param sql: The rule's own, with its literals.
+    :param failing: What picks the rows at fault, if some are.
     """
 
     is_met: bool = True
@@ -52,6 +56,7 @@ class Verdict:
     hint: str | None = None
     reveals: Sequence[str] | None = ()
     sql: str | None = field(default=None, repr=False)
+    failing: Failing | None = field(default=None, repr=False)
 
 
 Plan = Callable[["Scope"], Measure | Verdict]

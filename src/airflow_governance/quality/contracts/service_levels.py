@@ -10,7 +10,7 @@ from airflow_governance.model.errors import UsageError
 from airflow_governance.quality.contracts.contract import Contract
 from airflow_governance.quality.contracts.elements import Element
 from airflow_governance.quality.contracts.fields import Unmet
-from airflow_governance.quality.contracts.logical_types import read_as_declared
+from airflow_governance.quality.contracts.logical_types import declared_field
 from airflow_governance.quality.contracts.options import zone_of
 from airflow_governance.quality.contracts.rules import Measure, Raising, Rule, Unchecked
 from airflow_governance.quality.contracts.scope import Scope
@@ -51,10 +51,10 @@ def _freshness(level: dict[str, Any], reference: str, objects: Sequence[Element]
             raise UsageError("The service level needs an `element` that names a column, as in orders.created_at.")
         most, unit = _duration(amount)
         relation = scope.subject.relation
-        field = relation.field(*holder.names_of(name))
+        field = declared_field(relation, holder, name)
         now = dt.datetime.now(zone_of(declared) if declared else dt.UTC)
         offset = int((now.utcoffset() or dt.timedelta()).total_seconds())
-        seconds = (read_as_declared(field, declared) if declared else field).seconds(offset)
+        seconds = field.seconds(offset)
 
         def age(newest: float, rows: int) -> float:
             if newest <= _NEVER:

@@ -13,9 +13,12 @@ from airflow_governance.quality.sql import Fragment, Sql
 
 ZONE = r":\d\d(?:\.\d+)?(?:Z| UTC|[-+][\d:]{2,5}) *$"
 _OFFSET = r"^.*:[0-9.]+([-+])([0-9][0-9]):?([0-9][0-9]|) *$"
-_SECONDS = """(:clock - CASE WHEN matches(:x, :offset_form) THEN
-        CAST(rewritten(:x, :offset_form, :hours) AS DOUBLE) * 3600
-        + CAST(rewritten(:x, :offset_form, :minutes) AS DOUBLE) * 60
+_FRACTION = r"^.*:[0-9][0-9](\.[0-9]+)(?:[^0-9].*|)$"
+_SECONDS = """(:clock + CASE WHEN has_match(:x, :has_fraction) THEN
+        CAST(rewritten(:x, :fraction_form, :fraction) AS DOUBLE) ELSE 0 END
+    - CASE WHEN matches(:x, :offset_form) THEN
+        CAST(rewritten(:full, :offset_form, :hours) AS DOUBLE) * 3600
+        + CAST(rewritten(:full, :offset_form, :minutes) AS DOUBLE) * 60
     WHEN has_match(:x, :zone) THEN 0 ELSE :usual END)"""
 
 
@@ -35,7 +38,8 @@ class Spelling:
         offsets = {"offset_form": _OFFSET, "hours": r"\1\2", "minutes": r"\1\3.0", "usual": usual_offset}
         # A sign alone is no number, so hours without minutes get them first.
         full = Sql("rewritten(:x, :y, :z)", x=text, y=r"^(.*:[0-9.]+[-+][0-9][0-9]) *$", z=r"\1:00")
-        return Sql(_SECONDS, x=full, clock=self.number(text), zone=ZONE, **offsets)
+        fractions = {"has_fraction": r":[0-9][0-9]\.[0-9]", "fraction_form": _FRACTION, "fraction": r"0\1"}
+        return Sql(_SECONDS, x=text, full=full, clock=self.number(text), zone=ZONE, **offsets, **fractions)
 
 
 PLAIN_NUMBER, ISO_MOMENT = Spelling(Notation(Family.NUMBER)), Spelling(Notation(Family.MOMENT))

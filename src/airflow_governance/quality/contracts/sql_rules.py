@@ -13,10 +13,12 @@ from airflow_governance.model.names import fold
 from airflow_governance.quality.contracts.comparisons import Comparison
 from airflow_governance.quality.contracts.elements import Element
 from airflow_governance.quality.contracts.provenance import columns_behind
+from airflow_governance.quality.contracts.read_only import rendered
 from airflow_governance.quality.contracts.rules import Plan, Verdict
 from airflow_governance.quality.contracts.scope import Scope
 from airflow_governance.quality.contracts.subjects import Subject, tables_in, with_tables
 from airflow_governance.quality.engine import Rows
+from airflow_governance.quality.failed_rows import Failing
 from airflow_governance.quality.sql import column
 
 _PLACEHOLDER = re.compile(r"""(?:\$?\{schema\}\.)?(["`']?)\$?\{(?:(object|table|model)|property|column|field)\}\1""")
@@ -35,6 +37,8 @@ def sql_rule(element: Element, rule: Mapping[str, Any]) -> tuple[str, Plan]:
         is_own = all(each is subject for each in subjects.values())
         columns = columns_behind(query, list(subject.relation.fields))
         named = {fold(each.name) for each in query.find_all(exp.Column)}
+        # Where too few rows are counted, those that are counted are not at fault.
+        is_of_rows = _counts_rows(query) and subjects.get(id(query.args["from_"].this)) is subject and comparison(0)
         if isinstance(query, exp.Select) and not query.args.get("limit"):
             query.limit(2, copy=False)
         replacements = {table: each.table(subject.home) for table, each in subjects.items() if each}
@@ -47,9 +51,26 @@ def sql_rule(element: Element, rule: Mapping[str, Any]) -> tuple[str, Plan]:
             raise
         reveals = () if isinstance(found, bool) or not columns else columns if is_own else None
         value = float(found) if isinstance(found, float) or found != int(found) else int(found)
-        return Verdict(comparison(value), value, reveals=reveals, sql=sql)
+        failing = _counted_rows(query, subject) if is_of_rows else None
+        return Verdict(comparison(value), value, reveals=reveals, sql=sql, failing=failing)
 
     return f"the query's value is {comparison}", plan
+
+
+def _counts_rows(query: exp.Query) -> bool:
+    """Whether it is `SELECT COUNT(*) FROM one_table WHERE ...`, and no more."""
+    if {key for key, part in query.args.items() if part} != {"expressions", "from_", "where"}:
+        return False
+    result, table = query.selects[0].unalias(), query.args["from_"].this
+    is_plain = {key for key, part in table.args.items() if part} <= {"this", "db", "catalog", "alias"}
+    is_count = isinstance(result, exp.Count) and isinstance(result.this, exp.Star | exp.Literal)
+    return is_count and is_plain and not table.alias_column_names
+
+
+def _counted_rows(query: exp.Query, subject: Subject) -> Failing:
+    """:param query: With the subject's rows in place of its tables."""
+    condition, alias = query.args["where"].this, query.args["from_"].this.args["alias"]
+    return subject.rows_meeting(rendered(condition, subject.dialect), rendered(alias, subject.dialect))
 
 
 def _name(found: re.Match[str], scope: Scope, element: Element) -> str:

@@ -16,6 +16,7 @@ from airflow_governance.quality.contracts.elements import Element
 from airflow_governance.quality.contracts.read_only import rendered, vetted
 from airflow_governance.quality.contracts.relations import Relation
 from airflow_governance.quality.engine import Rows
+from airflow_governance.quality.failed_rows import Failing
 from airflow_governance.quality.sql import verbatim
 
 
@@ -52,6 +53,10 @@ class Subject(ABC):
     @abstractmethod
     def table(self, home: str | None) -> str:
         """Its rows with their own names and types, for the FROM of SQL that runs on this connection."""
+
+    @abstractmethod
+    def rows_meeting(self, condition: str, alias: str) -> Failing:
+        """For a condition in its own dialect, which calls it by the alias."""
 
     @abstractmethod
     def run(self, sql: str) -> Rows: ...

@@ -1,5 +1,6 @@
 """Conditions on single values, which options, enumerations and metrics share."""
 
+import datetime as dt
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,7 +12,7 @@ import re2
 from airflow_governance.classify.patterns import compiled
 from airflow_governance.model.errors import UsageError
 from airflow_governance.quality.contracts.fields import Field, Held
-from airflow_governance.quality.contracts.storage import NUMBERS, Stored
+from airflow_governance.quality.contracts.storage import MOMENTS, NUMBERS, Stored
 from airflow_governance.quality.sql import Fragment, Sql, any_of
 
 _ESCAPE = re.compile(r"\\u([0-9A-Fa-f]{4})|\\.", re.DOTALL)
@@ -45,8 +46,13 @@ def among(field: Field, values: object, logical_type: str | None) -> Sql:
         may_be_numbers = field.stored is Stored.UNTYPED and logical_type is None
         numbers = _numbers([each for each in given if may_be_numbers and isinstance(each, int | Decimal)])
     if numbers:
-        conditions.append(Sql(":x IN (:numbers)", x=field.number, numbers=numbers))
-    if texts and (field.is_text or field.stored not in NUMBERS):
+        conditions.append(field.meets(lambda x: Sql(":x IN (:numbers)", x=x, numbers=numbers), numbers))
+    is_of_moments = field.stored in MOMENTS or (field.is_text and logical_type in ("date", "timestamp"))
+    if is_of_moments and (moments := _seconds(texts)):
+        conditions.append(Sql(":x IN (:moments)", x=field.seconds(), moments=moments))
+    if field.stored in NUMBERS:
+        texts = [each for each in texts if field.is_text and not _numbers([each])]
+    if texts:
         conditions.append(field.sql(":text IN (:texts)", texts=texts))
     return Sql("COALESCE(:any, FALSE)", any=any_of(conditions))
 
@@ -63,10 +69,18 @@ def _numbers(values: Sequence[Any]) -> list[Decimal]:
     return [each for each in numbers if each.is_finite()]
 
 
-def outside_bits(field: Field, bits: int, is_unsigned: bool) -> Sql:
+def _seconds(texts: Sequence[str]) -> list[float]:
+    moments = []
+    for text in texts:
+        with suppress(ValueError):
+            moments.append(dt.datetime.fromisoformat(text))
+    return [each.replace(tzinfo=each.tzinfo or dt.UTC).timestamp() for each in moments]
+
+
+def outside_bits(field: Field, bits: int, is_unsigned: bool) -> Fragment:
     least, most = (0, 2**bits - 1) if is_unsigned else (-(2 ** (bits - 1)), 2 ** (bits - 1) - 1)
     bounds = {"least": least, "most": most} if bits <= 64 else {"least": float(least), "most": float(most)}
-    return Sql(":x < :least OR :x > :most", x=field.number, **bounds)
+    return field.meets(lambda x: Sql(":x < :least OR :x > :most", x=x, **bounds), [most])
 
 
 def not_a_multiple(field: Field, step: float | Decimal) -> Sql:
@@ -74,4 +88,7 @@ def not_a_multiple(field: Field, step: float | Decimal) -> Sql:
         return field.sql(":value % :step <> 0", step=int(step))
     # A double holds neither 0.07 nor 0.01, so their quotient is only close to a whole number.
     quotient = Sql("(CAST(:x AS DOUBLE) * :y)", x=field.number, y=1 / float(step))
-    return Sql("ABS(:q - round_down(:q + 0.5)) > 1e-9 + ABS(:q) * 1e-15", q=quotient)
+    near = Sql("ABS(:q - round_down(:q + 0.5)) > 1e-9 + ABS(:q) * 1e-15", q=quotient)
+    return (
+        Sql("COALESCE(:x % :step <> 0, :near)", x=field.whole, step=int(step), near=near) if step == int(step) else near
+    )
