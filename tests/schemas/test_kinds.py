@@ -37,7 +37,7 @@ def refuses(database, sql):
         database.run(f"pragma foreign_keys = on; {sql}" if database.schema == "main" else sql)
 
 
-@pytest.mark.parametrize(("source", "target"), itertools.product(KINDS, KINDS))
+@pytest.mark.parametrize(("source", "target"), list(itertools.product(KINDS, KINDS)))
 def test_rows_and_rules_carry_over(connect, refresh, source, target):
     production, staging = shop(connect("production", source), source), connect("staging", target)
     assert {*remarks(refresh())} == {("view", "pros")}

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from airflow_governance.model.errors import UsageError
-from tests.schemas.support import definitions
+from tests.schemas.support import definitions, remarks
 
 TWO_TABLES = """create table a (id int primary key, email varchar(60), b int);
     create table b (id int primary key, phone varchar(40) not null, a int, foreign key (a) references a (id));
@@ -44,7 +44,7 @@ def test_all_misfits_are_named_at_once_with_one_block_of_yaml(site, production, 
     assert "'phone': it is NOT NULL" in message
     assert staging.run("select id, to_regclass('b') from a") == [(7, None)]
     site.policy(message[message.index("policies:") :])
-    assert refresh()["written"]
+    assert remarks(refresh()) == {("foreign key", "b.b_a_fkey"): "the target's a lacks that key"}
 
 
 def test_every_denied_table_is_named(site, production, staging, refresh):

@@ -13,15 +13,21 @@ from airflow_governance.datasets.databases.schemas.source import SourceSchema
 from airflow_governance.jobs.delivery import Delivery
 from airflow_governance.jobs.discover import Selection
 from airflow_governance.jobs.examining import examine
-from airflow_governance.jobs.opening import without_identifiers
-from airflow_governance.jobs.outcomes import outcome_of
+from airflow_governance.jobs.outcomes import effects_of, outcome_of
 from airflow_governance.jobs.protection import protect
 from airflow_governance.jobs.recording.servers import reflecting
 from airflow_governance.jobs.targets import refuse_the_source
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.model.errors import UsageError, quotes_no_data
 from airflow_governance.model.lineage import now
+from airflow_governance.model.names import DatasetName
 from airflow_governance.model.schema_copies import Remark, Schema, SchemaMaskResult
+from airflow_governance.protect.fit import refuse_misfits
+
+_OUTDATED = (
+    "The target's tables keep their definitions. Where the source's have changed, change them alike, "
+    "or drop them with their types to have them made anew.\n"
+)
 
 
 @quotes_no_data
@@ -39,9 +45,9 @@ def mask_schema(
     workspace.policy.audience(audience)
     with _reflecting(workspace, source) as reflection:
         original, left_out = _open_source(reflection, source, selection)
-        copy = _open_copy(workspace, original, target)
+        copy = _open_copy(workspace, original, target, selection)
         deliveries = _prepare(workspace, original, copy, audience, fail_on_strays)
-        copy.settle({name: outcome_of(each, copy.tables[name]) for name, each in deliveries.items()}, _is_identifier)
+        copy.settle({name: outcome_of(each.protection, copy.tables[name]) for name, each in deliveries.items()})
         planned = SchemaMaskResult(
             str(reflection.database.dataset_name(original.name, "")),
             str(copy.database.dataset_name(copy.name, "")),
@@ -51,7 +57,7 @@ def mask_schema(
             (*left_out, *copy.not_copied),
         )
         show_plan(planned)
-        _check(deliveries)
+        _check(deliveries, copy, audience)
         if dry_run:
             return replace(planned, tables=tuple(each.preview() for each in deliveries.values()))
         with ExitStack() as stack:
@@ -88,11 +94,18 @@ def _open_source(reflection: Reflection, source: Schema, selection: Selection) -
     return SourceSchema(reflection, name, members.chosen), [*members.left_out()]
 
 
-def _open_copy(workspace: Workspace, original: SourceSchema, target: Schema) -> SchemaCopy:
+def _open_copy(workspace: Workspace, original: SourceSchema, target: Schema, selection: Selection) -> SchemaCopy:
+    def copied_columns(source: DatasetName, table: DatasetName) -> list[str]:
+        with workspace.catalog.reading() as session:
+            table_id = session.datasets.find(table)
+            run = session.history.latest("masked", table_id) if table_id else {}
+        is_ours = run.get("source") == str(source) and selection.admits(source)
+        return [step["column"] for step in run["plan"]] if is_ours else []
+
     with _reflecting(workspace, target) as reflection:
         is_of_postgres = reflection.database.dialect == original.reflection.database.dialect == "postgres"
         name = target.name or (original.name if is_of_postgres else reflection.default_schema)
-        copy = SchemaCopy(original, reflection, name)
+        copy = SchemaCopy(original, reflection, name, copied_columns)
     for table, dataset in original.datasets.items():
         refuse_the_source(workspace, copy.tables[table], dataset)
     if copy.hazards:
@@ -110,7 +123,10 @@ def _prepare(
     for name, dataset in original.datasets.items():
         table = copy.tables[name]
         try:
-            deliveries[name] = Delivery(protected(dataset, target=table, examined=examined[name]), table, started_at)
+            protection = protected(dataset, target=table, examined=examined[name])
+            if copy.concede(name, effects_of(protection, table)):
+                protection = protected(dataset, target=table, examined=examined[name])
+            deliveries[name] = Delivery(protection, table, started_at)
         except UsageError as refusal:
             refusals.append(f"{name}: {refusal}")
     if refusals:
@@ -118,16 +134,13 @@ def _prepare(
     return deliveries
 
 
-def _check(deliveries: Mapping[str, Delivery]) -> None:
-    refusals = []
+def _check(deliveries: Mapping[str, Delivery], copy: SchemaCopy, audience: str | None) -> None:
+    unfit = {name: delivery.unfit for name, delivery in deliveries.items()}
+    try:
+        refuse_misfits(list(unfit.values()), audience)
+    except UsageError as refusal:
+        existing = (each for name, each in unfit.items() if not copy.tables[name].is_new)
+        is_outdated = any(not misfit.remedy for each in existing for misfit in each.misfits)
+        raise UsageError(_OUTDATED * is_outdated + str(refusal)) from None
     for delivery in deliveries.values():
-        try:
-            delivery.check()
-        except UsageError as refusal:
-            refusals.append(str(refusal))
-    if refusals:
-        raise UsageError("\n".join(refusals))
-
-
-def _is_identifier(text: str) -> bool:
-    return without_identifiers(text) != text
+        delivery.check()

@@ -12,7 +12,11 @@ from airflow_governance.model.errors import GovernanceError
 from airflow_governance.model.names import DatasetName
 
 _SNAPSHOT_STATEMENTS = {
-    "postgresql": ("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY",),
+    # Values are read as text. In a style of the server's own, a day could pass for a month, and a float be rounded.
+    "postgresql": (
+        "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY",
+        "SET LOCAL datestyle = ISO; SET LOCAL intervalstyle = postgres; SET LOCAL extra_float_digits = 2",
+    ),
     "mysql": ("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY",),
     "mariadb": ("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY",),
     "sqlite": ("PRAGMA query_only = ON", "PRAGMA foreign_keys = ON", "BEGIN"),
@@ -124,7 +128,7 @@ def connection_failure(error: sa.exc.DBAPIError) -> str:
 def statement_failure(error: sa.exc.DBAPIError) -> str:
     """The kind of failure, without the driver's message, which can quote values and literals."""
     cause = error.orig
-    kind = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", type(cause).__name__).lower()
+    kind = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", type(cause).__name__).lower().rstrip("_")
     if type(cause).__module__ == "sqlite3":
         known = _SQLITE_CAUSES.search(str(cause))
         return known[0] if known else kind

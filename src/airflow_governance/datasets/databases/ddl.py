@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 import sqlglot
-from sqlglot import TokenType
+from sqlglot import Token, TokenType
 
 from airflow_governance.datasets.databases.reflection import Reflection
 
@@ -72,8 +72,11 @@ def names_in(sql: str, dialect: str) -> list[str]:
 
 
 def literals_in(sql: str, dialect: str) -> list[str]:
-    tokens = sqlglot.tokenize(sql, dialect)
-    return [each.text for each in tokens if each.token_type.name.endswith(("STRING", "NUMBER"))]
+    return [token.text for token in sqlglot.tokenize(sql, dialect) if is_literal(token)]
+
+
+def is_literal(token: Token) -> bool:
+    return token.token_type.name.endswith(("STRING", "NUMBER"))
 
 
 def name_of(word: str, dialect: str) -> str:

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql
 
 from airflow_governance.datasets.databases.slots import Slot
 from airflow_governance.datasets.parallel import map_in_order
@@ -91,10 +92,19 @@ def _for_driver(slot: Slot, values: pa.Array) -> list[Any]:
 def _as_text(slot: Slot, values: pa.Array) -> pa.Array:
     if isinstance(slot.type, sa.JSON) and not pa.types.is_string(values.type):
         return as_json(values).storage
+    if isinstance(slot.type, postgresql.HSTORE):
+        return pa.array([each and _hstore_literal(each) for each in as_text(values).to_pylist()], pa.string())
     if isinstance(slot.type, sa.ARRAY):
         items = (values if pa.types.is_list(values.type) else as_text(values)).to_pylist()
         return pa.array([None if each is None else _array_literal(each) for each in items], pa.string())
     return as_text(values)
+
+
+def _hstore_literal(text: str) -> str:
+    """An hstore is read as JSON, so that its fields can be masked in place."""
+    if not text.startswith("{"):
+        return text
+    return ",".join(f"{_array_item(key)}=>{_array_item(value)}" for key, value in _exact_json(text).items())
 
 
 def _array_literal(items: list[Any] | str) -> str:

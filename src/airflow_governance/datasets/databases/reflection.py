@@ -9,6 +9,8 @@ from functools import cache, cached_property
 from typing import Any
 
 import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql
+from sqlalchemy.engine.interfaces import ReflectedColumn
 from sqlalchemy.engine.reflection import ObjectKind
 
 from airflow_governance.datasets.databases.database import Database
@@ -20,6 +22,7 @@ from airflow_governance.model.schemas import Column, Description, Kind
 from airflow_governance.model.sources import Table
 
 _SYSTEM_SCHEMAS = {"information_schema", "performance_schema", "mysql", "sys"}
+_WITH_WORDS = (sa.String, sa.JSON, sa.ARRAY, postgresql.DOMAIN, postgresql.HSTORE)
 _NAME_PART = r'"(?:[^"]|"")+"|[^."]+'
 _TABLE_NAME = re.compile(rf"(?:(?:({_NAME_PART})\.)?({_NAME_PART})\.)?({_NAME_PART})")
 
@@ -181,10 +184,17 @@ class Reflection:
                     columns = self.inspector.get_columns(name, its_schema)
                 shape = TableShape(its_schema, name, tuple(column["name"] for column in columns))
                 generated = {each["name"]: each["computed"]["sqltext"] for each in columns if each.get("computed")}
+                generated = self._search_vectors(columns) | generated
                 found = LookedUp(shape, self.kinds(its_schema)[name], self._source(its_schema, name), generated)
                 self.looked_up[self.database.dataset_name(its_schema, name)] = found
                 return shape
         return None
+
+    def _search_vectors(self, columns: Sequence[ReflectedColumn]) -> dict[str, str]:
+        """Triggers and applications fill them with the words of other columns, and no definition says of which."""
+        texts = [self.quoted(each["name"]) for each in columns if isinstance(each["type"], _WITH_WORDS)]
+        vectors = [each["name"] for each in columns if isinstance(each["type"], postgresql.TSVECTOR)]
+        return dict.fromkeys(vectors, f"concat({', '.join(texts)})") if texts else {}
 
     def _source(self, schema: str, name: str) -> Table:
         return Table(qualified_name(schema, name), self.database.conn_id)

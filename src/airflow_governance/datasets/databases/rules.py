@@ -3,14 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql
 from sqlalchemy.engine.interfaces import ReflectedIndex
 
 from airflow_governance.datasets.databases import ddl
-from airflow_governance.datasets.databases.checks import checks_of
+from airflow_governance.datasets.databases.checks import Checks, checks_of
+from airflow_governance.datasets.databases.database import Database
 from airflow_governance.datasets.databases.domains import Declaration, declarations_of
 from airflow_governance.datasets.databases.reflection import ReflectedTable, Reflection, unknown_types_allowed
 from airflow_governance.datasets.databases.slots import Slot
@@ -78,8 +80,18 @@ def rules_of(reflection: Reflection, table: ReflectedTable) -> TableRules:
         )
         for described, found in zip(table.description.columns, columns, strict=True)
     )
+    if reflection.database.dialect == "postgres":
+        slots = tuple(_judged_by_server(slot, reflection.database, declarations[slot.name]) for slot in slots)
     unique = {frozenset(map(str, key)) for key in keys if key and all(key)}
     return TableRules(slots, tuple(unique), tuple({*_indexed_columns(reflection, table, indexes)} - unique))
+
+
+def _judged_by_server(slot: Slot, database: Database, declared: Declaration) -> Slot:
+    """With no condition, a check still tries the type. Values that are respelt as they are loaded can't be tried."""
+    is_respelt = isinstance(slot.type, sa.ARRAY | sa.LargeBinary | postgresql.INTERVAL | postgresql.HSTORE)
+    if slot.is_known or slot.checks or is_respelt:
+        return slot
+    return replace(slot, checks=Checks(database, slot.name, declared.type, (), ()))
 
 
 def _is_partial(index: ReflectedIndex) -> bool:

@@ -110,6 +110,8 @@ class Slot:
         if isinstance(type_, sa.Float | sa.Numeric):
             number, digits = Decimal(text), None if self._decimal_places is None else type_.precision
             return not digits or number.is_nan() or abs(number) < 10 ** (digits - (self._decimal_places or 0))
+        if isinstance(type_, postgresql.HSTORE):
+            return text.startswith("{") or "=>" in text or not text
         if isinstance(type_, sa.ARRAY):
             return text.startswith(("[", "{"))
         for kinds, parse in _PARSERS:

@@ -92,7 +92,7 @@ class TableTarget(Target):
 
     def _new_slot(self, field: pa.Field, is_unchanged: bool) -> Slot:
         dialect, type_ = self.database.dialect, None
-        declared = self._source.reflected.types[field.name] if isinstance(self._source, TableDataset) else None
+        declared = self._source.reflected.types.get(field.name) if isinstance(self._source, TableDataset) else None
         # A mask that writes text can write any, and what was decrypted from text can be of any type.
         is_or_was_text = (
             field.type in (pa.string(), JSON) or pa.types.is_nested(field.type) or isinstance(declared, sa.String)

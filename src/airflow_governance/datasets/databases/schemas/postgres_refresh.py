@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from airflow_governance.datasets.databases import ddl
 from airflow_governance.datasets.databases.internals import DRAFT_PREFIX, Place
-from airflow_governance.datasets.databases.publication import Load, fill
+from airflow_governance.datasets.databases.publication import Load, fill, has_rows
 from airflow_governance.datasets.databases.schemas.blueprint import Need
 from airflow_governance.datasets.databases.schemas.postgres_needs import put_first
 from airflow_governance.datasets.databases.schemas.postgres_sequences import Sequences
@@ -40,6 +40,13 @@ _FOREIGN_KEYS = f"""{_COPIED}
     JOIN copied parent ON parent.oid = confrelid LEFT JOIN copied child ON child.oid = conrelid
     WHERE contype = 'f'
 """
+_IMMEDIATE_FROM_OUTSIDE = f"""{_COPIED}
+    SELECT nspname AS schema, relname AS name, conrelid::regclass::text AS table, quote_ident(conname) AS constraint,
+        pg_get_constraintdef(k.oid) AS definition
+    FROM pg_constraint k JOIN pg_class c ON c.oid = conrelid JOIN pg_namespace n ON n.oid = relnamespace
+    WHERE contype = 'f' AND conparentid = 0 AND (NOT condeferrable OR confdeltype = 'r')
+        AND confrelid IN (SELECT oid FROM copied) AND conrelid NOT IN (SELECT oid FROM copied)
+"""
 
 
 @dataclass
@@ -56,13 +63,21 @@ class PostgresRefresh(Refresh):
         put_first(self.connection, self.schema)
         for need in self.needs:
             self.execute([need.sql or ""], f"create the {need.kind} {need.name}")
-        self.execute((f"LOCK {self.quote(*each.place)} IN EXCLUSIVE MODE" for each in self.existing), "lock the tables")
+        self.execute((f"LOCK {self.quote(*place)} IN EXCLUSIVE MODE" for place in self.emptied), "lock the tables")
+        # They would stop the DELETE, though the rows that they refer to come back.
+        lifted = [
+            key for key in self._ask(_IMMEDIATE_FROM_OUTSIDE) if has_rows(self.connection, (key.schema, key.name))
+        ]
+        dropping = (f"ALTER TABLE {key.table} DROP CONSTRAINT {key.constraint}" for key in lifted)
+        self.execute(dropping, "lift the foreign keys of other tables, which only their owner can")
         triggers, self._foreign_keys = self._ask(_TRIGGERS), self._ask(_FOREIGN_KEYS)
         disabling = (f"ALTER TABLE ONLY {table} DISABLE TRIGGER {name}" for table, name, _ in triggers)
         self.execute(disabling, "suspend the triggers, which only a table's owner can")
         yield
         enabling = (f"ALTER TABLE ONLY {table} ENABLE {when} TRIGGER {name}" for table, name, when in triggers)
         self.execute(enabling, "restore the triggers")
+        adding = (f"ALTER TABLE {key.table} ADD CONSTRAINT {key.constraint} {key.definition}" for key in lifted)
+        self.execute(adding, "keep the foreign keys of other tables")
 
     def empty(self) -> None:
         """In one statement, since foreign keys are checked at its end."""
@@ -74,7 +89,7 @@ class PostgresRefresh(Refresh):
         indexes = {DRAFT_PREFIX + secrets.token_hex(6): each for each in unindexed}
         self._scaffolding = [f"DROP INDEX {name}" for name in indexes]
         indexing = [f"CREATE INDEX {name} ON {table} ({columns})" for name, (table, columns) in indexes.items()]
-        deleting = _at_once([f"DELETE FROM {self.quote(*table.place)}" for table in self.existing])
+        deleting = _at_once([f"DELETE FROM {self.quote(*place)}" for place in self.emptied])
         self.execute([*timing, *indexing, *deleting], "delete the earlier rows")
 
     def fill(self, loads: Sequence[Load]) -> None:
@@ -107,7 +122,7 @@ class PostgresRefresh(Refresh):
         self.execute(_at_once(inserts), f"write {', '.join(load.place[1] for load in loads)}")
 
     def _ask(self, query: str) -> Sequence[Any]:
-        return self.connection.execute(sa.text(query), {"tables": [self.quote(*t.place) for t in self.existing]}).all()
+        return self.connection.execute(sa.text(query), {"tables": [self.quote(*each) for each in self.emptied]}).all()
 
 
 def _at_once(statements: Sequence[str]) -> list[str]:

@@ -42,7 +42,7 @@ class Sequences:
 
     @classmethod
     def of(cls, connection: sa.Connection, schema: str, needs: Needs) -> "Sequences":
-        positions: dict[str, int] = dict(connection.execute(sa.text(_POSITIONS), {"schema": schema}).tuples().all())
+        positions: dict[str, int] = dict(connection.execute(sa.text(_POSITIONS), {"schema": schema}).all())
         names = connection.execute(sa.text(_OF_NO_TABLE), {"schema": schema}).scalars().all()
         return cls(positions, [*filter(None, map(needs.sequence, names))])
 

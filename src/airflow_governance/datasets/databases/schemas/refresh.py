@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from airflow_governance.datasets.databases import ddl, internals
 from airflow_governance.datasets.databases.database import Database
+from airflow_governance.datasets.databases.internals import Place
 from airflow_governance.datasets.databases.publication import Load, fill, take_turn
 from airflow_governance.datasets.databases.schemas.blueprint import Role, Spot
 from airflow_governance.datasets.databases.schemas.target import SchemaTable
@@ -33,13 +34,16 @@ class Refresh:
     connection: sa.Connection
     schema: str
     tables: Sequence[SchemaTable]
+    lost: Sequence[Place]
+    """The tables that are only emptied."""
 
     def __post_init__(self) -> None:
         self.quote = partial(ddl.quoted, self.connection)
-        self.existing = [table for table in self.tables if not table.is_new]
+        self.emptied = [*(table.place for table in self.tables if not table.is_new), *self.lost]
+        self.places = sorted({*self.emptied, *(table.place for table in self.tables)})
 
     def run(self, loads: Sequence[Load]) -> None:
-        for place in sorted(table.place for table in self.tables):
+        for place in self.places:
             take_turn(self.connection, self.database, place)
         with self.prepared():
             self.empty()
@@ -59,7 +63,7 @@ class Refresh:
         yield
 
     def empty(self) -> None:
-        self.execute((f"DELETE FROM {self.quote(*table.place)}" for table in self.existing), "delete the earlier rows")
+        self.execute((f"DELETE FROM {self.quote(*place)}" for place in self.emptied), "delete the earlier rows")
 
     def fill(self, loads: Sequence[Load]) -> None:
         for load in loads:
@@ -83,13 +87,15 @@ class Refresh:
             add = f"ALTER TABLE {self.quote(blueprint.name)} ADD COLUMN "
             add += "IF NOT EXISTS " * (self.database.dialect == "postgres")
             yield from (add + definition for definition in blueprint.column_definitions(self.quote))
+            for column in table.loosened:
+                yield f"ALTER TABLE {self.quote(blueprint.name)} ALTER {self.quote(column)} DROP NOT NULL"
         yield from blueprint.sql_at(Spot.BEFORE_ROWS)
 
 
 class SqliteRefresh(Refresh):
     @contextmanager
     def prepared(self) -> Iterator[None]:
-        names = {table.place[1].lower() for table in self.tables}
+        names = {name.lower() for _, name in self.places}
         triggers = [each for each in internals.triggers(self.connection) if each.table[1].lower() in names]
         self.execute((f"DROP TRIGGER {self.quote(each.name)}" for each in triggers), "suspend the triggers")
         yield
@@ -105,7 +111,7 @@ class MysqlRefresh(Refresh):
     """It commits each CREATE at once. So the tables are made first, and stay empty until all have their rows."""
 
     def run(self, loads: Sequence[Load]) -> None:
-        for place in sorted(table.place for table in self.tables):
+        for place in self.places:
             take_turn(self.connection, self.database, place)
         with self._created():
             self.empty()
@@ -131,7 +137,7 @@ class MysqlRefresh(Refresh):
             raise
 
     def _refuse_orphans(self) -> None:
-        places = {table.place for table in self.tables}
+        places = {*self.places}
         rows = self.connection.execute(sa.text(_MYSQL_FOREIGN_KEYS), {"schema": self.schema}).all()
         for key, columns in groupby(rows, lambda row: tuple(row[:5])):
             child, parent, pairs = key[:2], key[3:], [(self.quote(row[5]), self.quote(row[6])) for row in columns]

@@ -1,6 +1,6 @@
 """From the source's blueprints to those that suit the masked rows, and that say nothing of the real ones."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,8 +8,10 @@ import sqlalchemy as sa
 
 from airflow_governance.datasets.databases import ddl
 from airflow_governance.datasets.databases.column_types import SqlType
-from airflow_governance.datasets.databases.schemas.blueprint import Need, Part, Role, Spot
-from airflow_governance.datasets.databases.schemas.target import Outcome, SchemaTable
+from airflow_governance.datasets.databases.schemas.blueprint import Link, Need, Part, Role, Spot
+from airflow_governance.datasets.databases.schemas.outcome import Outcome
+from airflow_governance.datasets.databases.schemas.quotations import quotations
+from airflow_governance.datasets.databases.schemas.target import SchemaTable
 from airflow_governance.datasets.databases.slots import Slot
 from airflow_governance.model.schema_copies import Remark
 
@@ -24,7 +26,6 @@ class Tailor:
     tables: Mapping[str, SchemaTable]
     outcomes: Mapping[str, Outcome]
     lacking: Collection[Need]
-    is_identifier: Callable[[str], bool]
 
     def tailor(self) -> tuple[list[Remark], list[Remark]]:
         """Settle each table, and say what is changed and what is left out."""
@@ -48,7 +49,11 @@ class Tailor:
                 for part, reason in verdicts
                 if reason and (part.owner is None or part.owner in types) and part.role is not Role.COLLATION
             )
-            table.become(replace(table.blueprint, types=types, parts=parts, type_needs=type_needs), widened)
+            table.become(
+                replace(table.blueprint, types=types, parts=parts, type_needs=type_needs),
+                widened,
+                [part for part, reason in verdicts if reason],
+            )
         return changed, left_out
 
     def _changes(self, name: str, types: Mapping[str, str], widened: Collection[str]) -> Iterator[Remark]:
@@ -95,22 +100,17 @@ class Tailor:
                 yield from (((name, own), (part.link.table[-1], other)) for own, other in pairs)
 
     def _type_objection(self, table: str, column: str) -> str | None:
-        return self._objection_to(table, "", self.tables[table].blueprint.type_needs.get(column, ()))
+        return self._objection_to(table, self.tables[table].blueprint.type_needs.get(column, ()), column)
 
     def _objection(self, name: str, part: Part) -> str | None:
         table, outcome = self.tables[name], self.outcomes[name]
         if dropped := sorted(part.columns - {*outcome.schema.names}):
             return f"the policy drops {dropped[0]!r}"
-        if part.link:
-            other = self.outcomes.get(part.link.table[0]) if len(part.link.table) == 1 else None
-            if other is None:
-                return f"{'.'.join(part.link.table)} is not copied"
-            needed = self.tables[part.link.table[0]].new_slots if part.role is Role.INHERITANCE else ()
-            if dropped := sorted({*part.link.columns} - {*other.schema.names}):
-                return f"the policy drops {part.link.table[0]}.{dropped[0]}"
-            if dropped := sorted({*needed} & {*other.schema.names} - {*outcome.schema.names}):
-                return f"the policy drops {dropped[0]!r}"
-        if part.role is Role.PARTITIONING and (masked := sorted(part.columns & {*outcome.masked})):
+        if part.link and (objection := self._link_objection(name, part, part.link)):
+            return objection
+        if part in table.forgone:
+            return table.forgone[part]
+        if _sorts_or_compares_values(part) and (masked := sorted(part.columns & outcome.effects.masked)):
             return f"{masked[0]!r} is masked"
         for column in sorted(part.columns) if not (part.key or part.link or part.role is Role.NOT_NULL) else ():
             if (slot := self._widened.get((name, column))) and not _are_alike(table.new_slots[column].type, slot.type):
@@ -120,16 +120,42 @@ class Tailor:
             return "SQLite can't add it to a table"
         if part.role is Role.DEFAULT and table.database.dialect == "mysql" and "`.`" in part.sql:
             return "it uses an object of the source"
-        return self._objection_to(name, part.sql, part.needs, has_numbers=part.role is not Role.NUMBERING)
+        return self._objection_to(name, part.needs, None) or (_PRIVATE if self._gives_away(name, part) else None)
 
-    def _objection_to(self, table: str, sql: str, needs: Collection[Need], has_numbers: bool = True) -> str | None:
+    def _link_objection(self, name: str, part: Part, link: Link) -> str | None:
+        if len(link.table) > 1 or link.table[0] not in self.tables:
+            return f"{'.'.join(link.table)} is not copied"
+        other, written = self.tables[link.table[0]], {*self.outcomes[link.table[0]].schema.names}
+        if dropped := sorted({*link.columns} - written):
+            return f"the policy drops {link.table[0]}.{dropped[0]}"
+        if part.role is Role.INHERITANCE:
+            dropped = sorted({*other.new_slots} & written - {*self.outcomes[name].schema.names})
+            return f"the policy drops {dropped[0]!r}" if dropped else None
+        has_key = other.is_new or frozenset(map(other.spelling, link.columns)) in other.rules.unique
+        # MySQL can refer to any index.
+        return None if has_key or other.database.dialect == "mysql" else f"the target's {link.table[0]} lacks that key"
+
+    def _gives_away(self, table: str, part: Part) -> bool:
+        if part.role is Role.NUMBERING:
+            return False
+        dialect = self.tables[table].database.dialect
+        literals = [*((None, text) for text in ddl.literals_in(part.sql, dialect)), *quotations(part, dialect)]
+        return any(self.outcomes[table].effects.gives_away(*each) for each in literals)
+
+    def _objection_to(self, table: str, needs: Collection[Need], column: str | None) -> str | None:
+        """:param column: The one whose type has these needs."""
         lacking = [need for need in needs if need in self.lacking]
         if function := next((need for need in lacking if need.sql is None), None):
             return f"the target lacks the function {function.name}"
-        statements = [sql] * has_numbers + [need.sql or "" for need in lacking if need.kind == "type"]
-        dialect, private = self.tables[table].database.dialect, self.outcomes[table].private_values
-        literals = (text for each in statements for text in ddl.literals_in(each, dialect))
-        return _PRIVATE if any(text in private or self.is_identifier(text) for text in literals) else None
+        types = (need.sql or "" for need in lacking if need.kind == "type")
+        literals = (text for sql in types for text in ddl.literals_in(sql, "postgres"))
+        return _PRIVATE if any(self.outcomes[table].effects.gives_away(column, text) for text in literals) else None
+
+
+def _sorts_or_compares_values(part: Part) -> bool:
+    """No mask is chosen with regard to these, so some night's rows would break them."""
+    is_exclusion = part.role is Role.UNIQUE and " EXCLUDE USING " in part.sql
+    return part.role is Role.PARTITIONING or is_exclusion or (part.role is Role.CHECK and len(part.columns) > 1)
 
 
 def _unpartitioned(verdicts: list[tuple[Part, str | None]]) -> list[tuple[Part, str | None]]:

@@ -1,7 +1,7 @@
 """One table of a schema's copy. What the target lacks of it is made like the source's."""
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import pyarrow as pa
@@ -25,18 +25,6 @@ from airflow_governance.model.sources import Table
 _LONGEST_MYSQL_KEY = 255
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """What a table's plan means for its definition."""
-
-    schema: pa.Schema
-    masked: Collection[str]
-    outgrown: Collection[str]
-    """The columns whose masked values their type can't hold."""
-    private_values: Collection[str]
-    """Values of the masked columns that are rare enough to point to someone."""
-
-
 class SchemaTable(TableTarget):
     rules: TableRules
 
@@ -57,6 +45,18 @@ class SchemaTable(TableTarget):
         self.new_slots = {slot.name: slot for slot in like.slots if can_grow and not own.slot(slot.name)}
         self.rules = own.extended(like, self.new_slots)
         self._new_partitions = self._lacking_partitions(reflection)
+        self.forgone: dict[Part, str] = {}
+        """The parts that were given up while it was planned for, and why."""
+        self.loosened: list[str] = []
+        """The columns that lose their NOT NULL."""
+
+    def loosen(self, columns: Collection[str]) -> None:
+        """Let these be null, unless a key has them. Only PostgreSQL can do that within a transaction."""
+        slots = filter(None, map(self.slot, columns if self.database.dialect == "postgres" else ()))
+        in_keys = {column for key in self.rules.unique for column in key}
+        self.loosened = [slot.name for slot in slots if slot.is_required and slot.name not in in_keys]
+        loose = (replace(slot, nullable=True) if slot.name in self.loosened else slot for slot in self.rules.slots)
+        self.rules = replace(self.rules, slots=tuple(loose))
 
     def _locate(self, table: Table, reflection: Reflection) -> tuple[Place, ReflectedTable | None]:
         schema, name = self._place
@@ -105,16 +105,17 @@ class SchemaTable(TableTarget):
             if name in written
         }
 
-    def become(self, blueprint: Blueprint, widened: Mapping[str, Slot]) -> None:
+    def become(self, blueprint: Blueprint, widened: Mapping[str, Slot], left_out: Collection[Part]) -> None:
         """Take on the rules of what will be made."""
         self.blueprint = replace(blueprint, name=self.place[1])
         generated = {part.owner for part in blueprint.parts if part.role is Role.GENERATION}
         checked = {column for part in blueprint.parts if part.role is Role.CHECK for column in part.columns}
+        unchecked = {min(part.columns) for part in left_out if part.role is Role.CHECK and len(part.columns) == 1}
         made = {
             name: replace(
                 widened.get(name, slot),
                 is_generated=name in generated,
-                checks=slot.checks if name in checked or name not in widened else None,
+                checks=None if name in unchecked or (name in widened and name not in checked) else slot.checks,
             )
             for name, slot in self.new_slots.items()
             if name in blueprint.types
