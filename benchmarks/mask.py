@@ -1,4 +1,4 @@
-"""Time masking with no policy beside a pandas script, in turns, and print the ratios.
+"""Time masking beside a pandas script that applies the same masks, in turns, and print the ratios.
 
 usage: python -m benchmarks.mask [ROWS]
 """
@@ -14,6 +14,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 WORK = HERE.parent / ".bench"
 PROGRAMS = Path(sys.executable).parent
+POLICY = HERE / "mask_people.policy.yaml"
 ROUNDS = 3
 
 DAG = """
@@ -28,7 +29,7 @@ class Timed(MaskOperator):
         pathlib.Path(__file__).with_suffix(".seconds").write_text(str(time.perf_counter() - start))
 
 with DAG("bench"):
-    Timed(task_id="mask", source={source!r}, target={target!r})
+    Timed(task_id="mask", source={source!r}, target={target!r}, policy={policy!r})
 """
 
 
@@ -75,10 +76,11 @@ def main(rows):
     with tempfile.TemporaryDirectory(dir=WORK) as scratch:
         home, target = Path(scratch), f"{scratch}/copy.parquet"
         set_up_airflow(home)
-        (home / "dags/bench.py").write_text(DAG.format(source=str(source), target=target))
+        (home / "dags/bench.py").write_text(DAG.format(source=str(source), target=target, policy=str(POLICY)))
         contenders = {
             "pandas script": lambda: measure(python, HERE / "peers/mask_pandas.py", source, target),
-            "governance mask": lambda: measure(PROGRAMS / "governance", "mask", source, target),
+            "governance mask": lambda: measure(PROGRAMS / "governance", "mask", source, target, "--policy", POLICY),
+            "with no policy": lambda: measure(PROGRAMS / "governance", "mask", source, target),
             "MaskOperator": lambda: measure_task(home),
         }
         rounds = [{name: run() for name, run in contenders.items()} for _ in range(ROUNDS)]

@@ -1,9 +1,9 @@
 """CSV and TSV, read strictly and as text, and written with quotes only where they are needed."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from typing import IO
 
 import pyarrow as pa
@@ -21,6 +21,8 @@ from airflow_governance.datasets.types import UNTYPED
 from airflow_governance.model.errors import GovernanceError, UsageError
 from airflow_governance.model.sources import File
 
+_BLOCKS_OF_A_BATCH = 8
+"""Small blocks are parsed in half the time, in memory that is used again. Masks are faster on large batches."""
 _BAD_QUOTES = (
     "a quoted field is not closed, or has text after its closing quote. A quote inside quotes is written twice."
 )
@@ -35,7 +37,7 @@ class CsvReader:
         self._latest: Layout | None = None
 
     def __call__(self, place: Place) -> Batches:
-        chunks = utf8_chunks(place, self._file.encoding)
+        chunks = utf8_chunks(place, self._file.encoding, _BLOCKS_OF_A_BATCH)
         head = next(chunks, b"")
         layout = self._layout(place, head)
         if layout is None:
@@ -44,7 +46,7 @@ class CsvReader:
         yield pa.RecordBatch.from_pylist([], schema)
         start = len(layout.preamble)
         blocks = record_blocks(chain([head[start:]], chunks), _RecordEnds(layout.delimiter), _BAD_QUOTES, start)
-        yield from chain.from_iterable(map_in_order(partial(_parse, layout.delimiter, schema), blocks))
+        yield from chain.from_iterable(map_in_order(partial(_batches, layout.delimiter, schema), _grouped(blocks)))
 
     def _layout(self, place: Place, head: bytes) -> Layout | None:
         if place.path not in self._layouts:
@@ -80,8 +82,19 @@ class _RecordEnds:
         return end
 
 
-def _parse(delimiter: str, schema: pa.Schema, located_block: tuple[int, memoryview]) -> list[pa.RecordBatch]:
-    offset, block = located_block
+def _grouped(blocks: Iterator[tuple[int, memoryview]]) -> Iterator[list[tuple[int, memoryview]]]:
+    """The first block has a batch's size already."""
+    yield list(islice(blocks, 1))
+    while group := list(islice(blocks, _BLOCKS_OF_A_BATCH)):
+        yield group
+
+
+def _batches(delimiter: str, schema: pa.Schema, blocks: list[tuple[int, memoryview]]) -> list[pa.RecordBatch]:
+    parts = [part for offset, block in blocks for part in _parse(delimiter, schema, offset, block)]
+    return [pa.concat_batches(parts)] if len(parts) > 1 else parts
+
+
+def _parse(delimiter: str, schema: pa.Schema, offset: int, block: memoryview) -> list[pa.RecordBatch]:
     is_one_column = len(schema) == 1
     try:
         table = arrow_csv.read_csv(

@@ -51,7 +51,8 @@ def through_compression(file: IO[bytes], path: str, mode: str) -> Iterator[IO[by
         yield stream
 
 
-def utf8_chunks(place: Place, encoding: str | None) -> Iterator[bytes]:
+def utf8_chunks(place: Place, encoding: str | None, pieces: int = 1) -> Iterator[bytes]:
+    """:param pieces: How many chunks make a batch. The first chunk is a whole one."""
     try:
         with place.open() as file, through_compression(file, place.path, "rb") as stream:
             chunk = stream.read(BATCH_BYTES)
@@ -61,7 +62,7 @@ def utf8_chunks(place: Place, encoding: str | None) -> Iterator[bytes]:
             byte_order_mark = codecs.BOM_UTF8
             while chunk:
                 yield (decoder.decode(chunk).encode() if decoder else chunk).removeprefix(byte_order_mark)
-                chunk, byte_order_mark = stream.read(BATCH_BYTES), b""
+                chunk, byte_order_mark = stream.read(max(BATCH_BYTES // pieces, 1)), b""
             if decoder:
                 decoder.decode(b"", final=True)
     except UnicodeError:
