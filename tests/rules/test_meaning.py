@@ -37,7 +37,7 @@ def test_logic_and_nulls(store):
         TTTFFFTTT  a in_reference_list {1, null}
         FFFTTTUUU  a NOT IN (1, 2)
         TTTFFFTTT  coalesce(a, 1) = 1
-        TTTFFFUUU  a = true
+        TTTFFFUUU  a = true AND a = 'true' AND a NOT IN {'false'}
         TTUFTUUUU  a = greatest(a, b)
         TFUTTUUUU  a = least(a, b)
         """,
@@ -137,6 +137,9 @@ def test_dates(store):
         "us": ["1/31/2024", "03/01/2024", "12/28/1969", "10/13/2024", None],
         "either_way": ["01/02/2024", "02/01/2024", "03/04/2024", "04/03/2024", None],
         "named": ["31-JAN-2024", "29-February-2024", "1-dec-1969", "31-04-2024", "1-Janx-2024"],
+        "zoned": [f"2024-03-01{each}" for each in ("T02:00:00+02", " 05:30:00.5+05:30", "T00:00:00Z")]
+        + ["2024-02-29 23:30:00-0030", "2024-03-01"],
+        "never": [None] * 5,
         "packed": [20240131, 20240229, 19691228, 20241301, 2024131],
     }
     assert_verdicts(
@@ -164,6 +167,8 @@ def test_dates(store):
         TFFFU  month(datevalue(either_way, '%mm/%dd/%yyyy')) = 1
         TTTFF  named is_date 'DD-MON-YYYY'
         TTFUU  datevalue(named, 'dd-mmm-yyyy') = d
+        TTTTT  zoned = '2024-03-01' AND day(zoned) = 1
+        UUUUU  never + 1 > d OR d - never > 3 OR never > 1
         TTTFF  packed is_date 'YYYYMMDD'
         TFFFU  timestampvalue(us + ' 7:05', 'MM/DD/YYYY HH:MM') = '2024-01-31 07:05'
         """,

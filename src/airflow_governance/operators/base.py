@@ -32,6 +32,8 @@ class GovernanceOperator(BaseOperator):
     """
 
     template_fields: Sequence[str] = ("policy", "catalog_conn_id")
+    private_fields: Sequence[str] = ()
+    """They take templates too, but can hold values of the data, and Airflow logs and stores its template fields."""
     ui_color = "#d5ead8"
     keys_conn_id: str | None = None
     records_own_lineage = True
@@ -63,11 +65,21 @@ class GovernanceOperator(BaseOperator):
 
         self.log.info("%s", as_log_text(report))
 
+    def render_private_fields(self, context: Context) -> Any:
+        """Their values, in order."""
+        try:
+            return self.render_template([getattr(self, name) for name in self.private_fields], context)
+        except Exception as error:
+            kind = type(error).__name__
+        # Jinja's traceback would quote the template.
+        raise UsageError(f"A template in `{'` or `'.join(self.private_fields)}` can't be rendered: {kind}.")
+
     def _set_xcomargs_dependencies(self) -> None:
         super()._set_xcomargs_dependencies()
         # Airflow doesn't look inside a source for another task's output.
         sources = (getattr(self, name, None) for name in self.template_fields)
         XComArg.apply_upstream_relationship(self, [vars(source) for source in sources if isinstance(source, Source)])
+        XComArg.apply_upstream_relationship(self, [getattr(self, name, None) for name in self.private_fields])
 
     def render_template(
         self, content: Any, context: Context, jinja_env: Environment | None = None, seen_oids: set[int] | None = None

@@ -3,9 +3,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from airflow.sdk import XComArg
-
-from airflow_governance.model.errors import UsageError
 from airflow_governance.model.sources import SourceLike, as_source
 from airflow_governance.operators.checking import CheckingOperator
 
@@ -19,8 +16,6 @@ if TYPE_CHECKING:
 class DataRuleOperator(CheckingOperator):
     """Counts the rows that meet a rule and those that don't, and fails if too many don't.
 
-    `rule` and `values` take templates too. They are no template fields, which Airflow would log and store.
-
     :param rule: A rule such as `IF country = 'US' THEN zip exists`, or the name of a definition.
     :param source: A File, Table, Query or path, or an item of a discovery's result.
     :param bind: The column for each variable that is not named as its column is.
@@ -32,6 +27,7 @@ class DataRuleOperator(CheckingOperator):
     """
 
     template_fields = ("source", "bind", "references", "tolerance", *CheckingOperator.template_fields)
+    private_fields = ("rule", "values")
 
     def __init__(
         self,
@@ -64,7 +60,7 @@ class DataRuleOperator(CheckingOperator):
         from airflow_governance.quality.rules.strictness import Strictness
         from airflow_governance.quality.workbench import Workbench
 
-        rule, values = self._rendered(context)
+        rule, values = self.render_private_fields(context)
         with Workbench(scratch_folder()) as workbench:
             tested = run_rule(
                 workspace,
@@ -82,15 +78,3 @@ class DataRuleOperator(CheckingOperator):
 
     def summary(self, run: CheckRun) -> dict[str, Any]:
         return self._counts | super().summary(run)
-
-    def _rendered(self, context: Context) -> Any:
-        try:
-            return self.render_template((self.rule, self.values), context)
-        except Exception as error:
-            kind = type(error).__name__
-        # Jinja's traceback would quote the rule.
-        raise UsageError(f"A template in `rule` or `values` can't be rendered: {kind}.")
-
-    def _set_xcomargs_dependencies(self) -> None:
-        super()._set_xcomargs_dependencies()
-        XComArg.apply_upstream_relationship(self, [getattr(self, name, None) for name in ("rule", "values")])

@@ -32,6 +32,8 @@ _GROUPED_NUMBER = r" *[-+]?[$€£]? ?\d[\d,.]*(?: ?[%€])? *"
 
 def column_term(reading: Reading) -> Term:
     value, type_, family = Piece("(:x)", x=reading.value), reading.type, reading.stored_as
+    if family is Family.TEXT and not reading.surveyed.filled:
+        return Term(family, value, is_column=True, is_empty=True)
     if family is Family.TEXT:
         notation = _notation(reading)
         certain = notation.family if notation else None

@@ -85,6 +85,9 @@ def _family_of_equality(x: Term, y: Term) -> Family:
     """What is in quotes is a text, unless the other side has no text of its own to compare it with."""
     if y.literal is None:
         return common_family(x, y)
+    # SQLite and MariaDB hold a boolean as a number.
+    if x.family is Family.NUMBER and y.literal.lower() in ("true", "false"):
+        return Family.FLAG
     is_alike = {
         Family.MOMENT: y.family is Family.MOMENT,
         Family.FLAG: y.literal.lower() in TRUE_WORDS + FALSE_WORDS,

@@ -14,6 +14,8 @@ from airflow_governance.quality.rules.terms import Term, number_literal, parsed
 
 
 def _plus(x: Term, y: Term) -> Term:
+    if x.is_empty or y.is_empty:
+        return x if x.is_empty else y
     if Family.MOMENT in (x.family, y.family) and Family.TEXT not in (x.family, y.family):
         return dates.add_days(x, y) if x.family is Family.MOMENT else dates.add_days(y, x)
     # Two columns of text may be codes that are meant to be added.
@@ -24,6 +26,8 @@ def _plus(x: Term, y: Term) -> Term:
 
 
 def _minus(x: Term, y: Term) -> Term:
+    if x.is_empty or y.is_empty:
+        return x if x.is_empty else y
     if y.family is Family.MOMENT:
         return dates.difference(x, y)
     return dates.add_days(x, arithmetic.opposite(y)) if x.family is Family.MOMENT else arithmetic.subtract(x, y)

@@ -18,6 +18,8 @@ _LARGEST = 1e100
 _NUMBER = re.compile(r" *[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)? *")
 _LIKE_A_DATE = re.compile(r"\d{4}[-/.]\d\d?[-/.]\d\d?(?:[ T].*)?|\d\d?[-/.]\d\d?[-/.]\d{4}(?: .*)?")
 _FLAG = "CASE WHEN :word IN (:yes) THEN 1 WHEN :word IN (:no) THEN 0 END"
+_ZONED = r"[^\n]*:\d\d(?:\.\d+)?[-+]\d\d(?::?\d\d)? *"
+_OFFSET = r"^.*([-+])([0-9][0-9]):?([0-9][0-9]|) *$"
 _REPEATS_IN_A_NOTATION = 8
 
 
@@ -30,6 +32,7 @@ class Term:
     :param scale: Of a computed number: the size of what it was computed from, which its rounding error grows with.
     :param literal: What stood in the quotes.
     :param constant: The number that was written.
+    :param is_empty: Whether it is a text column with no values, which could be one of numbers or of dates.
     :param hints: What to say if it is read as a number or a date, though it has no notation for those.
     """
 
@@ -41,6 +44,7 @@ class Term:
     literal: str | None = None
     constant: float | None = None
     is_column: bool = False
+    is_empty: bool = False
     hints: Mapping[Family, str] = field(default_factory=dict)
 
     @property
@@ -106,7 +110,15 @@ class Term:
 
 
 def parsed(text: Piece, notation: Notation) -> Piece:
-    return Piece("(:x)", [text] * _REPEATS_IN_A_NOTATION, x=notation.number(text))
+    read = Piece("(:x)", [text] * _REPEATS_IN_A_NOTATION, x=notation.number(text))
+    return Piece("(:x - :y)", x=read, y=_offset(text)) if notation.family is Family.MOMENT else read
+
+
+def _offset(text: Piece) -> Piece:
+    """In seconds, so that a time with its zone is in UTC, as that of a typed column is."""
+    hours, minutes = (Piece("rewritten(:x, :y, :z)", x=text, y=_OFFSET, z=each) for each in (r"\1\2", r"\1\3.0"))
+    template = "CASE WHEN matches(:x, :zoned) THEN 3600 * CAST(:h AS DOUBLE) + 60 * CAST(:m AS DOUBLE) ELSE 0 END"
+    return Piece(template, x=text, zoned=_ZONED, h=hours, m=minutes)
 
 
 def computed_text(template: str, **parts: object) -> Term:
