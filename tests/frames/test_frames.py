@@ -187,3 +187,5 @@ def test_a_frame_that_cannot_be_masked_says_why(site):
         frames.mask(pd.DataFrame())
     with pytest.raises(UsageError, match="before it is pivoted"):
         frames.mask(pd.DataFrame({"kim@example.org": [1]}))
+    with pytest.raises(UsageError, match="not valid Unicode"):
+        frames.mask(pd.DataFrame({"word": pd.Series(["caf\udce9"], dtype=object)}))

@@ -121,6 +121,13 @@ def test_text_and_missing_numbers_are_judged_alike_wherever_they_lie(site):
         assert site.mask("a.parquet")["id"] == [4], condition
 
 
+def test_a_field_of_json_is_named_like_that_of_a_struct(site):
+    places = [{"land": "de", "floor": 9}, {"land": "US", "floor": 9}, {"land": "US", "floor": 10}, {"floor": 10}]
+    source = site.write("a.jsonl", "".join(json.dumps({"id": n, "at": each}) + "\n" for n, each in enumerate(places)))
+    filtering(site, '"at".land <> \'DE\' AND "at".floor > 9')
+    assert site.mask(source)["id"] == [2]
+
+
 def test_a_code_is_text_also_in_a_file_where_all_are_numbers(site):
     filtering(site, "code NOT LIKE '9%' AND code NOT IN ('NA', '007')")
     for odd in ("007", "9"):
@@ -140,6 +147,7 @@ def shop(site, database):
 
 
 def test_a_query_has_to_show_the_filtered_tables_own_column_beside_each_of_its_rows(site, database, shop):
+    is_sqlite = database.schema == "main"
     for sql in (
         "select * from shipped",
         "select tier, 'DE' as land from customers",
@@ -150,12 +158,13 @@ def test_a_query_has_to_show_the_filtered_tables_own_column_beside_each_of_its_r
         "select tier, land from customers union all select tier, 'DE' from customers",
         "select land, lead(tier) over (order by id) as tier from customers",
         "select c.land, t as tier from customers c, (select max(tier) as t from customers) m",
-        *["select land, max(tier) as tier from customers"] * (database.schema == "main"),
+        *[f"select land, {each}(tier) as tier from customers" for each in ("max", "json_group_array")] * is_sqlite,
     ):
         with pytest.raises(UsageError, match="customers itself, and query the copy"):
             site.mask(Query(sql, "db"))
     for sql in (
         "select lower(tier) as tier, land from plain",
+        f"select tier, land, {'julianday' if is_sqlite else 'quote_ident'}(tier) as other from customers",
         "with c as (select * from customers) select * from c",
         "select tier, c.land, (select count(*) from orders) as n from customers c join orders on customer = id",
         "select land, max(tier) as tier from customers group by 1",

@@ -96,7 +96,10 @@ class FrameDataset(Dataset):
 
     @cached_property
     def _rows(self) -> pa.Table:
-        return pa.table({name: _as_array(values) for name, values in self._parts.items()})
+        try:
+            return pa.table({name: _as_array(values) for name, values in self._parts.items()})
+        except UnicodeEncodeError:
+            raise UsageError("The frame holds text that is not valid Unicode. Read it in its own encoding.") from None
 
 
 def as_series(values: pa.ChunkedArray, decodes_json: bool = False) -> pd.Series:

@@ -37,7 +37,9 @@ class RowFilter:
         for comparison in list(condition.find_all(*_ORDERING)):
             for operand in list(comparison.iter_expressions()):
                 self._make_orderable(operand)
-        for value in values:
+        for field in values:
+            is_json_text = self._type_of(field) == "JSON" and _is_used_as_text(field)
+            value = _wrap(field, "(it ->> '$')") if is_json_text else field
             if self._type_of(value) == "VARCHAR":
                 _wrap(value, "(nullif(trim(it), '') COLLATE NOCASE)")
         _loosen_literals(condition)
@@ -114,7 +116,7 @@ def _whole_field(column: exp.Expr) -> exp.Expr:
     return column
 
 
-def _is_used_as_text(column: exp.Column) -> bool:
+def _is_used_as_text(column: exp.Expr) -> bool:
     use = column.parent
     is_beside_text = isinstance(use, _EQUALITY) and any(each.is_string for each in use.iter_expressions())
     return is_beside_text or isinstance(use, _PATTERNS)
@@ -136,8 +138,9 @@ def _loosen_literals(condition: exp.Expr) -> None:
         _wrap(regex.expression, "('(?i)' || it)")
 
 
-def _wrap(node: exp.Expr, template: str) -> None:
+def _wrap(node: exp.Expr, template: str) -> exp.Expr:
     """Put the template in place of a node, and the node in place of its `it`."""
     wrapper: exp.Expr = exp.maybe_parse(template, dialect="duckdb")
     node.replace(wrapper)
     next(each for each in wrapper.find_all(exp.Column) if each.name == "it").replace(node)
+    return wrapper

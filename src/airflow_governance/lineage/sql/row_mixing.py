@@ -1,14 +1,16 @@
 """Whether each row of a query draws on just one row of a table. Names are matched loosely, which errs towards no."""
 
+import re
 from collections.abc import Callable, Collection, Iterator
 
 import sqlglot
 from sqlglot import exp
 
-from airflow_governance.lineage.sql.grammar import grammar_of
+from airflow_governance.lineage.sql.grammar import Grammar, grammar_of
 from airflow_governance.model.names import fold
 
 _MANY = 2
+_NAMED_LIKE_AN_AGGREGATE = re.compile(r"agg$|group|^(?:total|std|bit_(?:and|or|xor))$")
 
 
 def mixes_rows(
@@ -31,7 +33,7 @@ def mixes_rows(
         count = sum(reads(child, within) for child in node.iter_expressions() if not isinstance(child, exp.With))
         if isinstance(node, exp.Table):
             count += reads_by_name(node, within)
-        return _MANY * count if _combines_rows(node, alike, grammar.name) else count
+        return _MANY * count if _combines_rows(node, alike, grammar) else count
 
     def reads_by_name(table: exp.Table, within: frozenset[str]) -> int:
         name, inner = fold(table.name), within | {fold(table.name)}
@@ -46,25 +48,28 @@ def mixes_rows(
     return reads_in_sql(sql, frozenset()) >= _MANY
 
 
-def _combines_rows(node: exp.Expr, alike: Collection[str], dialect: str) -> bool:
+def _combines_rows(node: exp.Expr, alike: Collection[str], grammar: Grammar) -> bool:
     if not isinstance(node, exp.Select):
         return bool(node.args.get("pivots"))
     parts = [part for each in node.expressions for part in each.walk(prune=lambda it: isinstance(it, exp.Query))]
     if any(isinstance(part, exp.Window) for part in parts):
         return True
-    is_grouped = node.args.get("group") or any(_is_aggregate(part, dialect) for part in parts)
+    is_grouped = node.args.get("group") or any(_is_aggregate(part, grammar) for part in parts)
     return bool(is_grouped) and not set(map(fold, alike)) <= set(_grouped_by(node))
 
 
-def _is_aggregate(node: exp.Expr, dialect: str) -> bool:
-    """The grammar leaves calls as they are written. One that sqlglot has never heard of could be an aggregate."""
+def _is_aggregate(node: exp.Expr, grammar: Grammar) -> bool:
+    """The grammar leaves calls as they are written. A function of the user's own could be one, or read the table."""
     if not isinstance(node, exp.Anonymous):
         return isinstance(node, exp.AggFunc)
+    name = node.name.lower()
+    if not grammar.is_built_in(name) or _NAMED_LIKE_AN_AGGREGATE.search(name):
+        return True
     try:
-        call = sqlglot.parse_one(f"{node.name}({', '.join('a' * len(node.expressions))})", dialect)
+        call = sqlglot.parse_one(f"{name}({', '.join('a' * len(node.expressions))})", grammar.name)
     except sqlglot.errors.SqlglotError:
         return False
-    return isinstance(call, exp.AggFunc | exp.Anonymous)
+    return isinstance(call, exp.AggFunc)
 
 
 def _grouped_by(select: exp.Select) -> Iterator[str]:
