@@ -151,3 +151,21 @@ def test_files_get_one_mask_for_columns_that_the_targets_keys_tie(site, pg):
     for table in (USERS, ORDERS):
         site.mask(site.write(f"{table.name}.csv", "email\nkim@example.org\n"), table)
     assert len(pg.run("select * from orders join users using (email)")) == 1
+
+
+def test_a_foreign_key_that_only_the_database_takes_for_its_key_is_refused(site, db):
+    type_ = {"main": "text collate nocase", "public": "citext"}.get(db.schema, "varchar(60)")
+    run(
+        db,
+        "create extension citext;" * (type_ == "citext")
+        + f"""create table users (email {type_} primary key);
+        create table orders (id integer, email {type_}, foreign key (email) references users (email));
+        insert into users values ('Kim@example.org');
+        insert into orders values (1, 'Kim@example.org'), (2, 'kim@example.org'), (3, null)""",
+    )
+    with pytest.raises(UsageError, match="'email' differs from its key"):
+        site.mask(ORDERS)
+    tokens = site.mask(USERS)["email"]
+    assert site.mask(Table("orders", "db", where="id <> 2"))["email"] == [*tokens, None]
+    joined = Query("select id, users.email from orders join users on users.email = orders.email", "db")
+    assert site.mask(joined)["email"] == tokens * 2

@@ -9,6 +9,7 @@ from functools import cache, cached_property, reduce
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from airflow_governance.datasets.databases.dataset import TableDataset
 from airflow_governance.datasets.databases.target import TableTarget
 from airflow_governance.datasets.dataset import Batches, Dataset
 from airflow_governance.datasets.files.dataset import is_document
@@ -18,6 +19,7 @@ from airflow_governance.jobs.documents import without_laid_out_values
 from airflow_governance.jobs.examining import Examination, examine
 from airflow_governance.jobs.fellow_slots import fellow_slots
 from airflow_governance.jobs.filtered_tables import filters_of
+from airflow_governance.jobs.key_spellings import refuse_other_spellings
 from airflow_governance.jobs.relatives import families_of
 from airflow_governance.jobs.scanning import names_of, parts_of
 from airflow_governance.jobs.workspace import Workspace
@@ -134,6 +136,8 @@ def protect(
         tokens = (step.column for step in plan.steps if step.fallbacks and isinstance(step.mask, Hash))
         fellows, scan = fellow_slots(workspace, dataset, target, tokens, subject.families), examined.scan
         plan = Fitting(plan, scan.description, scan.survey, target.rules, subkeys, fellows).fitted_plan()
+    if target and isinstance(dataset, TableDataset):
+        refuse_other_spellings(dataset, plan, subject.families)
     # A key that is missing should be known before anything is written.
     Masker(plan, subkeys)
     return Protection(workspace, dataset, examined, replace(plan, fails_on_strays=fail_on_strays), subkeys, versions)
