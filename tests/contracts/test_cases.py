@@ -39,6 +39,9 @@ def test_a_rule_that_cannot_run_does_not_vanish_or_stop_the_others(store, site):
         - {name: soda, type: custom, engine: soda, implementation: "row_count > 0"}
         - {name: prose, type: text, description: Checked by hand}
         - {name: misplaced, metric: nullValues, mustBe: 0}
+        - {name: untyped, query: SELECT 0, mustBe: 0}
+        - {name: both, type: sql, query: SELECT 0, metric: rowCount, mustBe: 0}
+        - {name: counted, type: sql, query: "SELECT COUNT(*) FROM {object}", unit: percent, mustBeLessThan: 5}
         - {name: bare, description: Says nothing}
         properties:
         - name: a
@@ -57,8 +60,11 @@ def test_a_rule_that_cannot_run_does_not_vanish_or_stop_the_others(store, site):
     causes = {
         "soda": "another engine: soda",
         "misplaced": "belongs in the quality of a property",
+        "untyped": "needs `type: sql`",
+        "both": "and not both",
+        "counted": "the query gives a count",
         "bare": "needs a metric",
-        "typo": "Line 17: the standard has no such 'metric'. Did you mean 'nullValues'?",
+        "typo": "Line 20: the standard has no such 'metric'. Did you mean 'nullValues'?",
         "no_comparison": "needs a comparison",
         "no_list": "Did you mean 'validValues'?",
         "lookahead": "no lookaround",
@@ -85,7 +91,8 @@ def test_a_percent_is_not_compared_as_a_count(store, site):
 def test_nothing_tested_is_an_error(site):
     source = site.write("things.csv", "a\n1\n")
     assert run(site, HEAD, source).status == "error"
-    assert run(site, of_things("description: No rules"), source).status == "error"
+    bare = run(site, of_things("description: No rules"), source)
+    assert (bare.status, [each.name for each in bare.listed]) == ("error", ["things.present"])
     assert run(site, of_things("properties: [{name: a}]"), source, only=["sql"]).status == "error"
     with pytest.raises(UsageError, match=r"no rule or type of rule 'presnt'\. Did you mean 'present'"):
         run(site, of_things("properties: [{name: a}]"), source, only=["presnt"])
@@ -117,7 +124,7 @@ def test_failed_rows_and_sql_leak_nothing(store, site):
     shown = {check["name"]: check for check in result.to_json(with_rows=True)["checks"]}
     (row,) = shown["age.minimum"]["failed_rows"]
     assert (row["id"], row["age"]) == ("7", "-1")
-    assert shown["literal"]["sql"].endswith("WHERE ssn = ?")
+    assert shown["literal"]["sql"].translate(dict.fromkeys(b'"`')) == "SELECT COUNT(*) FROM things WHERE ssn = ?"
     stored = b"".join(path.read_bytes() for path in site.home.rglob("catalog.db*"))
     for secret in ("kim@x.org", "312-58-7741", "428-61-3057"):
         assert secret not in str(shown)

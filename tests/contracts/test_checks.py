@@ -204,7 +204,7 @@ def test_keys_and_relationships(store, site):
 
 
 def test_freshness(store, site):
-    columns = {"loaded": [NOW - dt.timedelta(hours=30), NOW - dt.timedelta(days=9)], "never": [None, None]}
+    columns = {"loaded": [NOW - dt.timedelta(hours=30), dt.datetime(9999, 1, 1)], "never": [None, None]}
     levels = """slaProperties:
     - {id: daily, property: latency, value: 1, unit: d, element: things.loaded}
     - {id: loose, property: freshness, value: PT36H, element: things.loaded}

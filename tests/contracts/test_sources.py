@@ -87,6 +87,13 @@ def test_where_tests_one_partition(store, site):
     assert values(run(site, text, source, where="qty = (SELECT MAX(qty) FROM things) OR qty < 0 -- both"))["rows"] == 2
 
 
+def test_a_row_that_the_filter_cannot_place_is_tested(site):
+    source = site.write("things.csv", "day,n\n2024-01-01,1\n2024-01-02,2\nlast monday,3\n,4\n")
+    text = of_things(COUNTED + "\nproperties: [{name: day, logicalType: date}]")
+    result = run(site, text, source, where="day = '2024-01-01'")
+    assert (values(result)["rows"], faults(result)) == (2, {"day.logicalType": 1})
+
+
 def test_a_filter_that_selects_no_rows_is_an_error_unless_allowed(store, site):
     source, text = store.put(DAYS), of_things(POSITIVE)
     result = run(site, text, source, where="day = 'sun'")

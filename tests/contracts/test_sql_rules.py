@@ -27,7 +27,7 @@ def test_sql_reads_the_source_under_the_objects_name(store, site):
     assert values(run(site, of_things(rules), source, where="day = '2024-01-01'")) == part
 
 
-def test_a_result_that_is_not_one_number_is_an_error(store, site):
+def test_a_result_that_is_not_one_number_is_an_error(store, site, caplog):
     rules = sql_rules(
         null="SELECT MAX(qty) FROM {object} WHERE qty > 99",
         no_row="SELECT qty FROM {object} WHERE qty > 99",
@@ -37,13 +37,14 @@ def test_a_result_that_is_not_one_number_is_an_error(store, site):
         syntax="SELECT '312-58-7741' FROM WHERE",
         unknown="SELECT nothing FROM {object} WHERE ssn = '312-58-7741'",
         placeholder="SELECT COUNT({property}) FROM {object}",
+        path="SELECT JSON_EXTRACT(nothing, '$.\"312-58-7741') FROM {object}",
         last="SELECT COUNT(*) FROM {object}",
     )
     result = run(site, of_things(rules), store.put({"qty": [1, 2], "ssn": ["312-58-7741", "428-61-3057"]}))
-    assert [each.status for each in result.checks] == ["error"] * 8 + ["failed"]
+    assert [each.status for each in result.checks] == ["error"] * 9 + ["failed"]
     for name, cause in {"null": "NULL", "no_row": "no row", "rows": "several rows", "syntax": "line 1"}.items():
         assert cause in faults(result)[name]
-    assert "-58-" not in json.dumps(result.to_json())
+    assert "-58-" not in json.dumps(result.to_json()) + caplog.text
     assert "-61-" not in json.dumps(result.to_json())
 
 

@@ -1,14 +1,19 @@
 """Errors whose messages are safe to show: each names a cause and quotes no data."""
 
 import difflib
+import logging
 import traceback
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import wraps
 from pathlib import Path
 from typing import ParamSpec, TypeVar
 
 P = ParamSpec("P")
 R = TypeVar("R")
+_is_ours = ContextVar("is_ours", default=False)
+logging.getLogger("sqlglot").addFilter(lambda record: not _is_ours.get())
 
 
 class GovernanceError(Exception):
@@ -54,6 +59,16 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
     return f" Did you mean {spellings[closest[0]]!r}?" if closest else ""
 
 
+@contextmanager
+def sql_unlogged() -> Iterator[None]:
+    """sqlglot's log records quote the statement. Those of its other users are left alone."""
+    before = _is_ours.set(True)
+    try:
+        yield
+    finally:
+        _is_ours.reset(before)
+
+
 def quotes_no_data(function: Callable[P, R]) -> Callable[P, R]:
     """Let only a GovernanceError out of the function, with no other exception chained to it.
 
@@ -63,7 +78,8 @@ def quotes_no_data(function: Callable[P, R]) -> Callable[P, R]:
     @wraps(function)
     def guarded(*args: P.args, **kwargs: P.kwargs) -> R:
         try:
-            return function(*args, **kwargs)
+            with sql_unlogged():
+                return function(*args, **kwargs)
         except GovernanceError as error:
             safe = type(error)(*error.args)
         except Exception as error:

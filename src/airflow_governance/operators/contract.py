@@ -29,7 +29,8 @@ class ContractTestOperator(CheckingOperator):
     :param only: The names, ids or types of the rules that are run. The default is all.
     """
 
-    template_fields = ("contract", "source", "conn_id", "server", "objects", "where", *CheckingOperator.template_fields)
+    template_fields = ("contract", "source", "conn_id", "server", "objects", *CheckingOperator.template_fields)
+    private_fields = ("where",)
 
     def __init__(
         self,
@@ -65,7 +66,8 @@ class ContractTestOperator(CheckingOperator):
         task = running_task()
         contract = contract_named(workspace, self.contract, task.bundle if task else Path())
         source = None if self.source is None else as_source(self.source)
+        (where,) = self.render_private_fields(context)
         selection = Selection(
-            source, self.conn_id, self.server, self.objects, self.where, self.allow_empty, self.exclude, self.only
+            source, self.conn_id, self.server, self.objects, where, self.allow_empty, self.exclude, self.only
         )
         return test_contract(workspace, contract, selection, reporting, scratch_folder())

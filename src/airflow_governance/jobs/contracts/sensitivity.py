@@ -90,9 +90,9 @@ class Sensitivity:
         subject, counts = self._subject, Counter[str]()
         public = (subject.relation.find(*each.names) for each in subject.element.properties if each.is_public)
         if searched := {each.name for each in public if each and each.stored not in _HOLD_NO_TEXT}:
-            with closing(subject.bench.batches_of(self._dataset)) as batches:
+            with closing(subject.bench.batches_of(self._dataset, sorted(searched))) as batches:
                 for batch in batches:
-                    for name in searched.intersection(batch.schema.names):
+                    for name in batch.schema.names:
                         counts[name] += self._count_strays(name, batch[name])
         return counts
 

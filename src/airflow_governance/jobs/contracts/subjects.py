@@ -1,7 +1,7 @@
 """Opening the data of a contract's objects: each once, and all tables of a connection in one snapshot."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from functools import cache
 from pathlib import Path
@@ -74,8 +74,8 @@ class Subjects(ExitStack):
     def _connect(self, conn_id: str) -> Reflection:
         return self.enter_context(reflecting(self._workspace, self._workspace.databases(conn_id)))
 
-    def _batches_of(self, dataset: Dataset) -> Batches:
-        with closing(dataset.batches()) as batches:
+    def _batches_of(self, dataset: Dataset, names: Collection[str] | None) -> Batches:
+        with closing(dataset.batches() if names is None else dataset.batches_of(names)) as batches:
             yield from self._workspace.progress(batches, f"Reading {dataset.table}", None)
 
     def _duckdb(self) -> duckdb.DuckDBPyConnection:

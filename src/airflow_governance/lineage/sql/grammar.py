@@ -1,9 +1,5 @@
 """A dialect's tokenizer, parser and rules for names."""
 
-import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -12,19 +8,9 @@ from sqlglot import Dialect, exp
 from sqlglot.dialects.dialect import NormalizationStrategy as Folding
 from sqlglot.tokenizer_core import Token
 
+from airflow_governance.model.errors import sql_unlogged
+
 _POSTGRES_NAME_BYTES = 63
-_quiet = ContextVar("quiet", default=False)
-logging.getLogger("sqlglot").addFilter(lambda record: not _quiet.get())
-
-
-@contextmanager
-def _quietly() -> Iterator[None]:
-    """sqlglot's log records quote the statement. Those of its other users are left alone."""
-    before = _quiet.set(True)
-    try:
-        yield
-    finally:
-        _quiet.reset(before)
 
 
 def _variant(base: type, **settings: object) -> Any:
@@ -53,14 +39,14 @@ class Grammar:
 
     def tokenize(self, sql: str) -> list[Token] | None:
         try:
-            with _quietly():
+            with sql_unlogged():
                 return list(self._tokenizer(dialect=self._dialect).tokenize(sql))
         except Exception:
             return None
 
     def parse(self, tokens: list[Token], sql: str) -> exp.Expr | None:
         try:
-            with _quietly():
+            with sql_unlogged():
                 (tree,) = self._parser(dialect=self._dialect).parse(tokens, sql)
         except Exception:
             return None

@@ -1,5 +1,6 @@
 """Rows in DuckDB, as checks see them and as SQL that people write sees them."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -50,6 +51,16 @@ class Copy:
     def table(self, where: str | None = None, is_numbered: bool = False) -> str:
         names = ", ".join([name for name, _ in self._typed] + [POSITION] * is_numbered)
         return f"(SELECT {names} FROM {self._rows(where)})"
+
+    def unreadable(self, names: Collection[str]) -> str:
+        """The condition that one of these columns has a value that is not of its type."""
+        named = {found.name for name in names if (found := self._whole.find(name))}
+        conditions = [
+            f"{slot(number)} IS NOT NULL AND {typed} IS NULL"
+            for number, (field, (typed, _)) in enumerate(zip(self._fields, self._typed, strict=True))
+            if field.name in named and field.stored is Stored.UNTYPED
+        ]
+        return " OR ".join(conditions) or "FALSE"
 
     def _engine(self, rows: str) -> SelectEngine:
         fields = self._loaded.fields

@@ -46,6 +46,8 @@ def rules_of(contract: Contract, objects: Sequence[Element]) -> dict[Element, li
     rules = {each: list(_rules_in(each, contract.problems)) for each in objects}
     for rule in service_level_rules(contract, objects) if objects else ():
         rules[rule.element.parent or rule.element].append(rule)
+    for bare in (each for each, own in rules.items() if not own):
+        rules[bare] = [rule_of(bare, "present", "", Raising(Unchecked("the object has no properties and no rules")))]
     return {each: list(_numbered(own)) for each, own in rules.items()}
 
 
@@ -132,10 +134,14 @@ def _quality_rule(element: Element, content: dict[str, Any], problems: Sequence[
 
 
 def _planned(element: Element, content: dict[str, Any], kind: str, problems: Sequence[Problem]) -> tuple[str, Plan]:
+    if "query" in content and "type" not in content:
+        raise UsageError("A rule with a query needs `type: sql`.")
     if problems:
         raise UsageError(" ".join(f"Line {each.line}: {each.message}" for each in problems))
     if kind == "text":
         return "", Raising(Unchecked("it is only text"))
     if kind == "custom":
         raise UsageError(f"The rule is for another engine: {content['engine']}. Exclude it by name, or by `custom`.")
+    if kind == "sql" and "metric" in content and "rule" not in content:
+        raise UsageError("A rule has a query or a metric, and not both.")
     return sql_rule(element, content) if kind == "sql" else metric_rule(element, content)

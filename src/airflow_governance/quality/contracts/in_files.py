@@ -3,6 +3,8 @@
 from contextlib import closing
 from functools import cached_property
 
+from sqlglot import exp
+
 from airflow_governance.datasets.files.dataset import FileDataset
 from airflow_governance.model.errors import UsageError
 from airflow_governance.quality.contracts.copies import Copy
@@ -25,7 +27,7 @@ class FileSubject(Subject):
     @cached_property
     def _copy(self) -> Copy:
         if not (loaded := in_place(self.dataset)):
-            with closing(self.bench.batches_of(self.dataset)) as batches:
+            with closing(self.bench.batches_of(self.dataset, None)) as batches:
                 loaded = Loader(self.bench.duckdb(), self.dataset, self.bench.wants).load(batches)
         return Copy(self.element, loaded, self.bench)
 
@@ -36,7 +38,10 @@ class FileSubject(Subject):
             raise UsageError("`where` can read no table but the one that it filters.")
         part = FileSubject(self.element, self.dataset, self.bench)
         part._copy = self._copy
-        part._where = with_tables(condition_of(query), self.dialect, {id(each): self._copy.table() for each in tables})
+        unreadable = self._copy.unreadable({each.name for each in query.find_all(exp.Column)})
+        met = with_tables(condition_of(query), self.dialect, {id(each): self._copy.table() for each in tables})
+        # A row that the filter can't place would otherwise be in no partition, and never be tested.
+        part._where = f"COALESCE({met}, {unreadable})"
         return part
 
     def _relation(self) -> Relation:

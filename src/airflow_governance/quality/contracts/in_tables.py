@@ -82,7 +82,7 @@ class TableSubject(Subject):
 
     @cached_property
     def _copy(self) -> Copy:
-        with closing(self.bench.batches_of(self.dataset)) as batches:
+        with closing(self.bench.batches_of(self.dataset, None)) as batches:
             loaded = Loader(self.bench.duckdb(), self.dataset, self.bench.wants).load(batches)
         return Copy(self.element, loaded, self.bench)
 

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
@@ -26,6 +27,7 @@ from airflow_governance.quality.sql import column
 
 POSITION = '"#row"'
 _DUCKDBS_OWN_COLUMNS = {"", "file_row_number", "file_index"}
+_BYTES_IN_A_COMMIT = 100_000_000
 _numbers = itertools.count()
 
 
@@ -87,13 +89,16 @@ class Loader:
         self._fields: dict[str, Field] = {}
         self._types: dict[str, pa.DataType] = {}
         self._slots: dict[str, str] = {}
-        self._rows = 0
+        self._rows = self._uncommitted = 0
 
     def load(self, batches: Iterable[pa.RecordBatch]) -> Loaded:
         run_in_duckdb(self._connection, f"CREATE TEMPORARY TABLE {self._table} ({POSITION} BIGINT)")
-        # One thread stores while this one goes on reading.
-        for _ in map_in_order(self._store, batches, most_threads=1):
-            pass
+        self._connection.begin()
+        try:
+            # One thread stores while this one goes on reading.
+            deque(map_in_order(self._store, batches, most_threads=1), maxlen=0)
+        finally:
+            run_in_duckdb(self._connection, "COMMIT")
         pa.default_memory_pool().release_unused()
         values = [f"{self._slots.get(name, 'NULL')} AS {slot(number)}" for number, name in enumerate(self._fields)]
         return Loaded(f"SELECT {', '.join([POSITION, *values])} FROM {self._table}", list(self._fields.values()))
@@ -114,6 +119,11 @@ class Loader:
             self._connection.register("batch", pa.table({name.strip('"'): each for name, each in columns.items()}))
             run_in_duckdb(self._connection, f"INSERT INTO {self._table} BY NAME FROM batch")
             self._connection.unregister("batch")
+        # A commit of few rows takes several times as long for each, and rows before their commit can't go to disk.
+        self._uncommitted += batch.nbytes
+        if self._uncommitted > _BYTES_IN_A_COMMIT:
+            run_in_duckdb(self._connection, "COMMIT; BEGIN")
+            self._uncommitted = 0
 
     def _field(self, declared: pa.Field) -> Field:
         name, earlier = declared.name, self._fields.get(declared.name)

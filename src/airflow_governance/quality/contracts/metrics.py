@@ -16,7 +16,7 @@ from airflow_governance.quality.contracts.values import among, not_among, unmatc
 from airflow_governance.quality.sql import Sql, any_of
 
 Arguments = Mapping[str, Any]
-_PERCENT, _ROWS = ("percent", "percentage", "%"), ("rows", "row", "count")
+PERCENT, _ROWS = ("percent", "percentage", "%"), ("rows", "row", "count")
 
 
 def nulls(scope: Scope, element: Element) -> Measure:
@@ -79,7 +79,7 @@ def metric_rule(element: Element, rule: Mapping[str, Any]) -> tuple[str, Plan]:
     if "metric" not in rule:
         raise UsageError("The rule needs a metric, or a type: text, sql or custom.")
     name, arguments, unit = rule["metric"], rule.get("arguments", {}), rule.get("unit", "rows").lower()
-    metric, comparison, is_percent = METRICS[name], Comparison(rule), unit in _PERCENT
+    metric, comparison, is_percent = METRICS[name], Comparison(rule), unit in PERCENT
     if metric.needs_a_property and element.parent is None:
         raise UsageError(f"{name} belongs in the quality of a property, and not of an object.")
     if unknown := [key for key in arguments if key not in metric.arguments]:

@@ -58,10 +58,12 @@ def _freshness(level: dict[str, Any], reference: str, objects: Sequence[Element]
 
         def age(newest: float, rows: int) -> float:
             if newest <= _NEVER:
-                raise Unmet("The column holds no date or time.")
+                raise Unmet("The column holds no date or time, or only those of the future.")
             return (now.timestamp() - newest) / unit
 
-        newest = Sql("COALESCE(MAX(:x), :never)", x=seconds, never=_NEVER)
+        # One mistyped year would keep the data fresh for ever. A day allows for a zone that is not declared.
+        limits = {"tomorrow": now.timestamp() + 86_400, "never": _NEVER}
+        newest = Sql("COALESCE(MAX(CASE WHEN :x <= :tomorrow THEN :x END), :never)", x=seconds, **limits)
         return Measure(relation, newest, None, True, age, lambda value: value <= float(most), reveals=[field.name])
 
     labels = ("freshness", "sla", level["property"])

@@ -12,6 +12,7 @@ from airflow_governance.model.errors import GovernanceError, UsageError
 from airflow_governance.model.names import fold
 from airflow_governance.quality.contracts.comparisons import Comparison
 from airflow_governance.quality.contracts.elements import Element
+from airflow_governance.quality.contracts.metrics import PERCENT
 from airflow_governance.quality.contracts.provenance import columns_behind
 from airflow_governance.quality.contracts.read_only import rendered
 from airflow_governance.quality.contracts.rules import Plan, Verdict
@@ -26,12 +27,14 @@ _PLACEHOLDER = re.compile(r"""(?:\$?\{schema\}\.)?(["`']?)\$?\{(?:(object|table|
 
 def sql_rule(element: Element, rule: Mapping[str, Any]) -> tuple[str, Plan]:
     """What is expected, and the plan."""
-    comparison = Comparison(rule)
+    comparison, is_percent = Comparison(rule), str(rule.get("unit")).lower() in PERCENT
 
     def plan(scope: Scope) -> Verdict:
         subject = scope.subject
         sql = _PLACEHOLDER.sub(lambda found: _name(found, scope, element), rule["query"])
         query = subject.vetted(sql)
+        if is_percent and any(isinstance(each.unalias(), exp.Count) for each in query.selects):
+            raise UsageError("The unit is percent, and the query gives a count. Divide it by the number of rows.")
         tables = tables_in(query)
         subjects = {id(each): _subject_of(each, scope) for each in tables}
         is_own = all(each is subject for each in subjects.values())
@@ -86,7 +89,8 @@ def _name(found: re.Match[str], scope: Scope, element: Element) -> str:
         return exp.Literal.string(name).sql(subject.dialect)
     if not (found[2] or element.is_column):
         raise UsageError("A nested property has no placeholder. Write its path in the query.")
-    return column(name).sql(subject.dialect)
+    # A result hides SQLite's double quotes, since they may hold a literal.
+    return column(name).sql("mysql" if subject.dialect == "sqlite" else subject.dialect)
 
 
 def _subject_of(table: exp.Table, scope: Scope) -> Subject | None:

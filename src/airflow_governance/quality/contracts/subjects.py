@@ -25,7 +25,8 @@ class Bench:
     """What the subjects of one test share."""
 
     duckdb: Callable[[], duckdb.DuckDBPyConnection]
-    batches_of: Callable[[Dataset], Batches]
+    batches_of: Callable[[Dataset, Collection[str] | None], Batches]
+    """Its rows with these columns, or with all."""
     wants: Callable[[str], bool]
     """Whether any rule could read a column of this name."""
     is_named_in_sql: Callable[[str], bool]
