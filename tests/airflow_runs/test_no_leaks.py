@@ -19,17 +19,30 @@ MARKERS = {
 }
 HEADER, ROW = ",".join(MARKERS), ",".join(MARKERS.values())
 OTHER_KEY = "5a" * 32
+# No mask can be chosen to fit this, so the server refuses the row and quotes it.
+_CHOOSY = f"({', '.join(f'{name} text' for name in MARKERS)}, check (concat(ssn, email, alpha) = 'none'))"
+_ALL_OF_A_COPY = (
+    "select * from people",
+    "select description from pg_description where objoid = 'people'::regclass",
+    "select pg_get_constraintdef(oid) from pg_constraint where conrelid = 'people'::regclass",
+    "select pg_get_expr(adbin, adrelid) from pg_attrdef",
+)
 
 DAG = """
     import os
     from airflow.providers.postgres.hooks.postgres import PostgresHook
     from airflow.sdk import DAG, task
-    from airflow_governance import File, Query, Table
-    from airflow_governance.operators import DecryptOperator, DiscoverOperator, MaskOperator, ProfileOperator
+    from airflow_governance import File, Query, Table, frames
+    from airflow_governance.hooks import CatalogHook
+    from airflow_governance.operators import (
+        ContractTestOperator, DataRuleOperator, DecryptOperator, DiscoverOperator, MaskOperator, MaskSchemaOperator,
+        ProfileOperator,
+    )
 
     # Airflow stores a DAG's source, so the literals come from outside it.
     SSN, EMAIL = os.environ["MARKED_SSN"], os.environ["MARKED_EMAIL"]
-    POLICY = os.path.abspath("masks.yaml")
+    POLICY, FILTERS, CONTRACT = map(os.path.abspath, ("masks.yaml", "given/filters.yaml", "given/people.odcs.yaml"))
+    PEOPLE = Table("people", "db")
 
     def mask(task_id, source, target=None, **options):
         return MaskOperator(task_id=task_id, source=source, target=target or f"out/{task_id}.csv", **options)
@@ -74,7 +87,95 @@ DAG = """
         mask("bad_where", Table("people", "db", where=f'ssn = "{SSN}"'))
         mask("bad_parameter", Query("select 1 where 1 = %s", "db", [EMAIL]))
         mask("bad_target", "good/people.csv", "good/people.csv/x.csv")
+
+        mask("ok_filter", PEOPLE, policy=FILTERS, audience="chosen")
+        mask("bad_filter_cast", PEOPLE, policy=FILTERS, audience="cast")
+        mask("bad_filter_syntax", PEOPLE, policy=os.path.abspath("given/unreadable.yaml"))
+
+        def people():
+            import pandas
+            return pandas.read_csv("good/people.csv", dtype=str)
+
+        @task
+        def ok_frames():
+            origin = {"source": "good/people.csv", "policy": POLICY}
+            frames.decrypt(frames.mask(people(), audience="vault", **origin), columns=["email", "alpha"], policy=POLICY)
+            read = frames.read(PEOPLE, policy=FILTERS, audience="chosen")
+            shown = [read.to_csv(), read.attrs, frames.profile(people(), name="leads", **origin).to_json()]
+            print(shown)
+            return shown
+
+        @task
+        def bad_frames():
+            frames.mask(people(), source="good/people.csv", policy=POLICY, audience="unfit")
+
+        ok_frames(), bad_frames()
+
+        for task_id, target in {"ok_schema": "staging", "ok_schema_in_a_file": "file", "bad_schema": "choosy"}.items():
+            MaskSchemaOperator(task_id=task_id, source_conn_id="db", target_conn_id=target, include="people")
+
+        def checked(operator, task_id, **options):
+            outputs = {"junit": f"out/{task_id}.xml", "exceptions": f"out/{task_id}.csv"}
+            return operator(task_id=task_id, **outputs, **options)
+
+        def contract(task_id, contract=CONTRACT, **options):
+            checked(ContractTestOperator, task_id, contract=contract, **options)
+
+        contract("ok_contract", source=PEOPLE, where=f"ssn = '{SSN}'", only=["warned"])
+        contract("bad_contract_of_a_file", source="good/people.csv", exclude=["cast"])
+        contract("bad_contract_of_a_table", source=PEOPLE)
+        contract("bad_contract_where", source="good/people.csv", where=f"email::int = 1 and ssn = '{SSN}'")
+        contract("bad_contract_invalid", os.path.abspath("given/invalid.odcs.yaml"), source=PEOPLE)
+
+        def rule(task_id, rule, source=PEOPLE, **options):
+            checked(DataRuleOperator, task_id, rule=rule, source=source, **options)
+
+        rule("ok_rule", f"IF ssn = '{SSN}' THEN email <> x", values={"x": EMAIL}, severity="warning")
+        rule("bad_rule", "a NOT in_reference_column x", Query(f"select alpha a from people where ssn = '{SSN}'", "db"),
+             references={"x": (Table("people", "db", where=f"ssn = '{SSN}'"), "alpha")})
+        rule("bad_rule_syntax", f"ssn = '{SSN} AND email = '{EMAIL}'")
+        rule("bad_rule_name", f'email = "{EMAIL}"', "good/people.csv")
+
+        @task
+        def ok_attach():
+            CatalogHook().attach_rule("numeric", PEOPLE, bind={"value": "email"})
+            return CatalogHook().test_rule(f"ssn <> '{SSN}'", PEOPLE).to_json()
+
+        ok_attach() >> ProfileOperator(task_id="ok_attached", source=PEOPLE, report="out/people.html")
 """
+
+FILTERS = """
+audiences: {{chosen: {{}}, cast: {{}}}}
+policies:
+  filters:
+    rules:
+      - {{when: {{dataset: people, audience: chosen}}, rows: "ssn = '{ssn}'"}}
+      - {{when: {{dataset: people, audience: cast}}, rows: "CAST(email AS INT) > 0 OR ssn = '{ssn}'"}}
+""".format(**MARKERS)
+
+CONTRACT = """
+apiVersion: v3.1.0
+kind: DataContract
+id: people
+version: 1.0.0
+status: active
+schema:
+  - name: people
+    quality:
+      - {{name: cast, type: sql, query: "select max(cast(email as int)) from {{object}}", mustBe: 0}}
+      - {{name: count, type: sql, query: "select count(*) from {{object}} where ssn = '{ssn}'", mustBe: 0}}
+      - {{name: highest, type: sql, query: "select max(cast(salary as int)) from {{object}}", mustBeLessThan: 100}}
+    properties:
+      - {{name: first_name, logicalType: integer}}
+      - {{name: birth_date, logicalType: date, logicalTypeOptions: {{exclusiveMaximum: "1950-01-01"}}}}
+      - {{name: alpha, logicalType: string, classification: public, logicalTypeOptions: {{pattern: "^{email}$"}}}}
+      - name: email
+        logicalType: string
+        examples: [{email}]
+        quality:
+          - {{name: warned, metric: invalidValues, arguments: {{validValues: [{ssn}]}}, mustBe: 0, severity: warning}}
+          - {{metric: missingValues, arguments: {{missingValues: [{email}]}}, mustBe: 0}}
+""".format(**MARKERS)
 
 POLICY = """
 audiences: {vault: {}, staging: {}, unfit: {}}
@@ -94,12 +195,21 @@ policies:
 
 
 @pytest.fixture
+def staging(site, postgres_server):
+    site.sqlite("file")
+    site.connect("choosy", postgres_server.create_sibling()).run(f"create table people {_CHOOSY}")
+    return site.connect("staging", postgres_server.create_sibling())
+
+
+@pytest.fixture
 def marked(site, postgres):
     site.connect("db", postgres).run(f"create table people ({', '.join(f'{name} text' for name in MARKERS)})")
     postgres.run("insert into people values (%s, %s, %s, %s, %s, %s)", list(MARKERS.values()))
     postgres.run(f"comment on column people.email is 'such as {MARKERS['email']}'")
+    postgres.run(f"alter table people alter email set default '{MARKERS['email']}'")
+    postgres.run(f"alter table people add check (email <> 'x{MARKERS['email']}')")
     postgres.run(f"create view chosen as select alpha from people where ssn = '{MARKERS['ssn']}'")
-    postgres.run(f"create table choosy ({', '.join(f'{name} text' for name in MARKERS)}, check (ssn is null))")
+    postgres.run(f"create table choosy {_CHOOSY}")
     for name, text in {
         "good/people.csv": f"{HEADER}\n{ROW}\n",
         "good/headless.csv": f"1,{MARKERS['email']},{MARKERS['ssn']}\n",
@@ -107,6 +217,10 @@ def marked(site, postgres):
         f"bad/by_owner/email={MARKERS['email']}/part-0.csv": "id,plan\n1,pro\n2,pro,3\n",
         "good/nested.jsonl": json.dumps({"extra": {"email": MARKERS["email"], "by": {"zqxmarker": 1}}}),
         "masks.yaml": POLICY,
+        "given/filters.yaml": FILTERS,
+        "given/unreadable.yaml": FILTERS.replace("ssn = ", "ssn = = "),
+        "given/people.odcs.yaml": CONTRACT,
+        "given/invalid.odcs.yaml": CONTRACT.replace("logicalType: integer", f"required: {MARKERS['email']}"),
         "bad/ragged.csv": f"{HEADER}\n{ROW}\n{ROW},{ROW}\n",
         "bad/quotes.csv": f'{HEADER}\n"{ROW}\n',
         "bad/broken.jsonl": json.dumps(MARKERS)[:-1],
@@ -123,7 +237,7 @@ def marked(site, postgres):
         site.hook.tag(source, "alpha", "PII", reason=f"like {MARKERS['ssn']}")
 
 
-def test_no_marker_gets_out(site, airflow, marked, shared):
+def test_no_marker_gets_out(site, airflow, marked, staging, shared):
     site.setenv("AIRFLOW__LOGGING__LOGGING_LEVEL", "DEBUG")
     # The OpenLineage provider's own events for a hook quote its SQL.
     site.setenv(
@@ -144,7 +258,17 @@ def test_no_marker_gets_out(site, airflow, marked, shared):
     key = (site.home / "governance/keys").read_text().strip().rpartition(".")[2]
     secrets = [*MARKERS.values(), "zqxmarker", key, OTHER_KEY]
     assert (site.folder / "restored/ok_decrypt.csv").read_text() == f"{HEADER}\n{ROW}\n"
-    inputs = {site.folder / "good", site.folder / "bad", site.folder / "restored", site.home / "governance/keys"}
+    for name in (
+        "ok_filter",
+        "ok_contract",
+        "bad_contract_of_a_file",
+        "bad_contract_of_a_table",
+        "ok_rule",
+        "bad_rule",
+    ):
+        assert "####" in (site.folder / f"out/{name}.csv").read_text()
+    site.write("out/staging.txt", str([staging.run(each) for each in _ALL_OF_A_COPY]))
+    inputs = {site.folder / name for name in ("good", "bad", "given", "restored")} | {site.home / "governance/keys"}
     written = [path for path in site.folder.rglob("*") if path.is_file() and inputs.isdisjoint({path, *path.parents})]
     assert {"catalog.db", "airflow.db", "events.jsonl", "attempt=1.log", "ok_query.csv"} <= {
         path.name for path in written
