@@ -29,7 +29,7 @@ def lossless_types(texts: pa.Array) -> list[pa.DataType]:
     first = texts[0].as_py()
     if first[0] not in "-0123456789tTfF":
         return []
-    if _all_match(texts, _INTEGER) and _converts(texts, pa.int64()):
+    if _are_integers(texts) and _converts(texts, pa.int64()):
         return [pa.int64(), pa.float64()] if _longest(texts) <= _EXACT_FLOAT_DIGITS else [pa.int64()]
     types = [pa.float64()] if _all_match(texts, _SHORTEST_FLOAT) and _floats_are_exact(texts) else []
     # 2.50 stays 2.50 as a decimal. Beside 2.5 or 2.125 it may be a version or a code, and stays text.
@@ -94,6 +94,14 @@ def nans_as_nulls(values: pa.Array) -> pa.Array:
 
 def _all_match(texts: pa.Array, form: str) -> bool:
     return all(pc.all(pc.match_substring_regex(some, f"^(?:{form})$")).as_py() for some in (texts[:8], texts))
+
+
+def _are_integers(texts: pa.Array) -> bool:
+    """Most are digits with no leading zero, which takes no regular expression to see."""
+    if not _all_match(texts[:8], _INTEGER):
+        return False
+    is_plain = pc.and_not(pc.ascii_is_decimal(texts), pc.starts_with(texts, "0"))
+    return is_plain.true_count == len(texts) or _all_match(texts.filter(pc.invert(is_plain)), _INTEGER)
 
 
 def _converts(texts: pa.Array, type_: pa.DataType) -> bool:

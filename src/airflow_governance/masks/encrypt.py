@@ -89,7 +89,7 @@ class EncryptDeterministic(_Encryption, Deterministic):
             encrypted = on_distinct(self._plaintexts(values), lambda some: _encrypted(cipher, some))
             return _but_for_own(values, encrypted, cipher.header, opener)
 
-        return encrypt
+        return lambda values: on_distinct(values, encrypt) if pa.types.is_string(values.type) else encrypt(values)
 
     def _plaintexts(self, values: pa.Array) -> pa.Array:
         type_ = self._type or values.type
