@@ -94,6 +94,11 @@ def test_what_cannot_run_is_refused(site, store, rule, bindings, problem):
     assert "7741" not in str(caught.value)
 
 
+def test_a_long_id_keeps_its_digits(site):
+    source = site.write("a.csv", "id,n\n9007199254740993,1\n9007199254740992,2\n")
+    assert site.hook.test_rule("id = x AND n = 1", source, values={"x": Decimal(9007199254740993)}).met == 1
+
+
 def test_a_name_that_fits_two_columns_is_refused(site):
     source = site.write("a.csv", "Pay,PAY\n1,-1\n")
     assert site.hook.test_rule("Pay > 0 AND n < 0", source, bind={"n": "PAY"}).met == 1

@@ -77,9 +77,9 @@ def test_what_cannot_run_exits_with_2(site, governance):
         assert problem in governance("rule", "test", *words, "--json", status=2)["error"]
 
 
-def test_a_value_keeps_its_digits(site, governance):
+def test_a_value_is_json_or_plain_text(site, governance):
     source = site.write("a.csv", "code,version\n007,1.10\n7,1.1\n")
-    for rule, value in {"code = x": "007", "version ends_with x": "1.10", "code IN x": '["7", "8"]'}.items():
+    for rule, value in {"code = x": "007", "version = x": '"1.10"', "code IN x": '["7", "8"]'}.items():
         assert governance("rule", "test", rule, source, "--value", f"x={value}", "--json", status=1)["met"] == 1
 
 

@@ -177,7 +177,11 @@ def test_dates(store):
 
 def test_numbers_in_other_spellings(store):
     columns = {"de": ["12,5", "9,75", "100", "-0,5"], "big": ["1,234.50", "999", "12,000", "1,000,000"]}
-    columns |= {"dots": ["1.234,50", "999", "12.000", "1.000.000,0"], "gaps": ["1 234,5", "999,00", "12\xa0000", "1,5"]}
+    columns |= {
+        "money": ["$1,234.50", "999 €", "12 kg", "-£5"],
+        "dots": ["1.234,50", "999", "12.000", "1.000.000,0"],
+        "gaps": ["1 234,5", "999,00", "12\xa0000", "1,5"],
+    }
     assert_verdicts(
         store,
         columns | {"either_way": ["1,234", "12,345", "2,000", "7,500"], "yes": ["True", "false", "TRUE", "?"]},
@@ -186,6 +190,7 @@ def test_numbers_in_other_spellings(store):
         TTTT  de is_numeric AND big > de
         TFTT  big > 1000
         TTTT  dots = big
+        TTUF  val(money, '.') = big
         TTTF  gaps = big
         UUUU  either_way > 2 OR either_way > de
         FTFT  val(either_way, ',') > 2

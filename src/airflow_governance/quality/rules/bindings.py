@@ -126,8 +126,10 @@ def _reference(value: Any) -> ReferenceColumn:
 def _as_json(value: Any, is_item: bool = False) -> Any:
     if value is None or isinstance(value, str | int | float):
         return value
-    if isinstance(value, Decimal | dt.date):
-        return float(value) if isinstance(value, Decimal) else value.isoformat()
+    if isinstance(value, Decimal):
+        return int(value) if value.is_finite() and value == int(value) else float(value)
+    if isinstance(value, dt.date):
+        return value.isoformat()
     is_list = isinstance(value, Iterable) and not isinstance(value, Mapping | bytes) and not is_item
     if is_list and (items := [_as_json(each, is_item=True) for each in value]):
         return items

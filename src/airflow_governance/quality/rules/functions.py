@@ -39,11 +39,11 @@ def _to_number(x: Term, decimal_mark: Term | None = None) -> Term:
     if decimal_mark.literal not in (".", ","):
         raise Mistake("the decimal mark is '.' or ','")
     mark, group = decimal_mark.literal, "," if decimal_mark.literal == "." else "."
-    form = rf" *[-+]?(?:[0-9]+|[0-9]{{1,3}}(?:[{group}][0-9]{{3}})+)(?:[{mark}][0-9]+)? *"
+    form = rf"[-+]?(?:[0-9]+|[0-9]{{1,3}}(?:[{group}][0-9]{{3}})+)(?:[{mark}][0-9]+)?"
     template = "CASE WHEN matches(:x, :form) THEN REPLACE(REPLACE(:x, :group, ''), :mark, '.') END"
-    return Term(
-        Family.NUMBER, parsed(Piece(template, x=x.text(), form=form, group=group, mark=mark), Notation(Family.NUMBER))
-    )
+    bare = Piece("TRIM(REPLACE(REPLACE(REPLACE(:x, '$', ''), '€', ''), '£', ''), ' ')", x=x.text())
+    plain = Piece(template, x=bare, form=form, group=group, mark=mark)
+    return Term(Family.NUMBER, parsed(plain, Notation(Family.NUMBER)))
 
 
 def _first_present(x: Term, y: Term, *others: Term) -> Term:

@@ -117,8 +117,10 @@ def parsed(text: Piece, notation: Notation) -> Piece:
 def _offset(text: Piece) -> Piece:
     """In seconds, so that a time with its zone is in UTC, as that of a typed column is."""
     hours, minutes = (Piece("rewritten(:x, :y, :z)", x=text, y=_OFFSET, z=each) for each in (r"\1\2", r"\1\3.0"))
-    template = "CASE WHEN matches(:x, :zoned) THEN 3600 * CAST(:h AS DOUBLE) + 60 * CAST(:m AS DOUBLE) ELSE 0 END"
-    return Piece(template, x=text, zoned=_ZONED, h=hours, m=minutes)
+    # Looking for the sign first spares most cells the pattern.
+    template = """CASE WHEN STRPOS(:end, '+') + STRPOS(:end, '-') > 0 AND matches(:x, :zoned)
+        THEN 3600 * CAST(:h AS DOUBLE) + 60 * CAST(:m AS DOUBLE) ELSE 0 END"""
+    return Piece(template, x=text, end=Piece("SUBSTRING(:x, 17)", x=text), zoned=_ZONED, h=hours, m=minutes)
 
 
 def computed_text(template: str, **parts: object) -> Term:
