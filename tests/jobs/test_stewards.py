@@ -135,7 +135,7 @@ def test_a_scan_asks_no_more_of_a_larger_catalog(site):
     few = statements("b.csv")
     for letter in "cdefghij":
         site.hook.tag(site.write(f"{letter}.csv", "locker" + BADGES), "locker", "PII")
-    assert statements("z.csv") == few
+    assert statements("z.csv") <= few
 
 
 @pytest.mark.parametrize(

@@ -9,10 +9,11 @@ import pytest
 
 from airflow_governance import Query, Table
 from airflow_governance.datasets.databases import publication
+from airflow_governance.datasets.databases.target import TableTarget
 from airflow_governance.datasets.target import Rows
 from airflow_governance.jobs.mask import mask
 from airflow_governance.jobs.opening import opened
-from airflow_governance.jobs.targets import open_target
+from airflow_governance.jobs.recording.servers import reflecting
 from airflow_governance.model.errors import GovernanceError, UsageError
 from airflow_governance.model.sources import as_source
 from airflow_governance.model.tags import masked_by
@@ -183,8 +184,8 @@ def test_several_tables_are_published_together_or_not_at_all(site, db, people):
 
     def publish(**tables):
         names = [Table(name, "db") for name in tables]
-        with opened(workspace, as_source(people)) as source:
-            targets = [open_target(workspace, name, source, is_one_of_many=True) for name in names]
+        with opened(workspace, as_source(people)) as source, reflecting(workspace, workspace.databases("db")) as side:
+            targets = [TableTarget(name, side, source, None) for name in names]
         rows = [Rows(schema, [pa.record_batch([values], schema)]) for values in tables.values()]
         publication.publish(
             targets[0].database, [target.load(each) for target, each in zip(targets, rows, strict=True)]
