@@ -4,10 +4,13 @@ INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode
 PRODUCT := .venv/.product
 INSTALLED := .venv/.installed
 
-.PHONY: demo test quick lint format bench docs constraints dbt mysql
+.PHONY: demo ui test quick lint format bench docs constraints dbt mysql
 
 demo: $(PRODUCT)  ## Mask made-up patients, or FILE=..., in a real Airflow
 	@$(BIN)/python dags_examples/demo/run.py .demo $(if $(FILE),"$(FILE)")
+
+ui: $(PRODUCT)  ## Start Airflow with a made-up shop in its catalog, on PORT (8080)
+	@$(BIN)/python dags_examples/demo/ui.py .demo-ui $(or $(PORT),8080)
 
 test: $(INSTALLED)  ## All tests
 	$(BIN)/pytest $(PYTEST_FLAGS)

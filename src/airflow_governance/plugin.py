@@ -7,11 +7,14 @@ from airflow.sdk.plugins_manager import AirflowPlugin
 
 from airflow_governance import File, Query, Table
 from airflow_governance.capture import listener
+from airflow_governance.web import mounting
 
 
 class GovernancePlugin(AirflowPlugin):
     name = "governance"
     listeners: ClassVar[list[Any]] = [listener]  # type: ignore[misc]
+    fastapi_apps: ClassVar[list[Any]] = mounting.APPS  # type: ignore[misc]
+    external_views: ClassVar[list[Any]] = mounting.views()  # type: ignore[misc]
 
 
 # So that a task can return a source for another to use. Airflow 3.2 has no such list, and takes `to_json()`.

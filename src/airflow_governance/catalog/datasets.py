@@ -66,11 +66,16 @@ class Datasets:
         return added
 
     def get(self, dataset_id: int) -> StoredDataset:
-        return stored_dataset(self._connection.execute(sa.select(_datasets).where(_datasets.c.id == dataset_id)).one())
+        return _stored(self._connection.execute(sa.select(_datasets).where(_datasets.c.id == dataset_id)).one())
 
     def all(self) -> list[StoredDataset]:
         query = sa.select(_datasets).order_by(_datasets.c.namespace, _datasets.c.name)
-        return [stored_dataset(row) for row in self._connection.execute(query)]
+        return [_stored(row) for row in self._connection.execute(query)]
+
+    def names_from(self, first_id: int) -> list[tuple[int, DatasetName]]:
+        """In the order in which they were added."""
+        query = sa.select(_datasets.c.id, _datasets.c.namespace, _datasets.c.name).where(_datasets.c.id >= first_id)
+        return [(row.id, DatasetName(*row[1:])) for row in self._connection.execute(query.order_by(_datasets.c.id))]
 
     def update(self, dataset_id: int, **values: Any) -> None:
         self._connection.execute(_datasets.update().where(_datasets.c.id == dataset_id), values)
@@ -86,8 +91,8 @@ class Datasets:
     def describe(self, description: Description) -> int:
         """Store what was just read from the dataset itself."""
         dataset_id = self.register(description.name)
-        source = description.source and description.source.to_json()
-        self.update(dataset_id, kind=description.kind, source=source, comment=description.comment, removed_at=None)
+        source = {"source": description.source.to_json()} if description.source else {}
+        self.update(dataset_id, kind=description.kind, comment=description.comment, removed_at=None, **source)
         self.set_columns(dataset_id, description.columns)
         return dataset_id
 
@@ -119,7 +124,7 @@ class Datasets:
                 changes.append(Change("added", name, detail=description.kind))
             else:
                 changes += column_changes(name, [Column(**column) for column in before.discovered], description.columns)
-        for missing in filter(was_sought, map(stored_dataset, earlier.values())):
+        for missing in filter(was_sought, map(_stored, earlier.values())):
             self.update(missing.id, discovered=None, removed_at=now())
             changes.append(Change("removed", missing.name))
         for change in changes:
@@ -169,7 +174,7 @@ def _by_name(name: DatasetName) -> sa.Select[int]:
     return sa.select(_datasets.c.id).where(_datasets.c.namespace == name.namespace, _datasets.c.name == name.name)
 
 
-def stored_dataset(row: sa.Row[Any]) -> StoredDataset:
+def _stored(row: sa.Row[Any]) -> StoredDataset:
     return StoredDataset(
         row.id,
         DatasetName(row.namespace, row.name),

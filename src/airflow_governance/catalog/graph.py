@@ -1,7 +1,7 @@
 """Questions about the graph of edges, and a steward's blocks on them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import sqlalchemy as sa
@@ -29,6 +29,14 @@ class Graph:
         return [
             *dict.fromkeys(source for _, source, _ in self._walk(dataset_id, upstream=True) if source != dataset_id)
         ]
+
+    def downstream(self, dataset_ids: Iterable[int]) -> set[int]:
+        """These, and every dataset that their values can reach."""
+        reached = set[int]()
+        for dataset_id in dataset_ids:
+            if dataset_id not in reached:
+                reached |= {dataset_id, *(target for _, _, target in self._walk(dataset_id, upstream=False))}
+        return reached
 
     def links(self, dataset_id: int, upstream: bool) -> list[Link]:
         links = []

@@ -33,7 +33,7 @@ class Profiles:
         columns = [column.without_values().to_json() for column in report.columns]
         profile = {"at": now(), "actor": self._history.actor, "rows": report.rows, "columns": columns}
         profile |= {"dataset_id": dataset_id, "score": report.score, "sampled_rows": report.sampled_rows}
-        self._connection.execute(_profiles.insert(), profile)
+        self._connection.execute(_profiles.insert(), profile | {"rules": [each.to_json() for each in report.rules]})
         self._datasets.changed.add(dataset_id)
         values = {
             column.name: asdict(column.statistics.values)
@@ -56,7 +56,7 @@ class Profiles:
         values = {each.column: each.figures for each in stored}
         columns = [column | values.get(column["name"], {}) for column in row.columns]
         figures = {"rows": row.rows, "sampled_rows": row.sampled_rows, "score": row.score, "columns": columns}
-        return {"at": row.at.isoformat(), "actor": row.actor} | figures
+        return {"at": row.at.isoformat(), "actor": row.actor} | figures | {"rules": row.rules}
 
     def erase(self, dataset_id: int, is_meant: Callable[[str], bool]) -> None:
         rows = self._connection.execute(sa.select(_values.c.id, _values.c.column).filter_by(dataset_id=dataset_id))

@@ -53,8 +53,14 @@ class Rules:
         return [Attachment(*row) for row in self._connection.execute(query.order_by(_attached.c.key))]
 
     def datasets_using(self, rule: str) -> list[int]:
-        rows = self._connection.execute(sa.select(_attached.c.dataset_id, _attached.c.rule))
-        return sorted({row.dataset_id for row in rows if fold(row.rule) == fold(rule)})
+        return sorted(self.datasets_by_rule().get(fold(rule), ()))
+
+    def datasets_by_rule(self) -> dict[str, set[int]]:
+        """By each rule's folded name."""
+        using: dict[str, set[int]] = {}
+        for row in self._connection.execute(sa.select(_attached.c.dataset_id, _attached.c.rule)):
+            using.setdefault(fold(row.rule), set()).add(row.dataset_id)
+        return using
 
     def _published(self, condition: sa.ColumnElement[bool]) -> list[PublishedRule]:
         query = sa.select(_rules.c.name, _rules.c.expression, _rules.c.description).where(condition)

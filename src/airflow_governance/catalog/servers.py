@@ -29,6 +29,9 @@ class Servers:
     def _known(self) -> dict[str, sa.Row[Any]]:
         return {row.namespace: row for row in self._connection.execute(sa.select(_servers).order_by(_servers.c.id))}
 
+    def spellings(self) -> dict[str, str]:
+        return {namespace: row.canonical for namespace, row in self._known.items()}
+
     def canonical(self, name: DatasetName) -> DatasetName:
         """The name that a dataset is stored under, however its server was spelt."""
         namespace = _tidied(name.namespace)

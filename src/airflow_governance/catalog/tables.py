@@ -184,6 +184,7 @@ profiles = _table(
     _optional("sampled_rows", sa.BigInteger),
     _optional("score", sa.Double),
     _required("columns", _JSON),
+    _required("rules", _JSON),
 )
 
 # The only table that holds values of the data, so that they can be erased.

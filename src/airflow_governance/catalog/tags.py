@@ -57,6 +57,15 @@ class Tags:
         rows = self._connection.execute(query.order_by(_tags.c.changed_at.desc()))
         return [Verdict(row.dataset_id, tag_of(row)) for row in rows]
 
+    def is_suggested(self, tag_id: int) -> bool:
+        return bool(self._connection.scalar(sa.select(_tags.c.status).filter_by(id=tag_id)) == Status.SUGGESTED)
+
+    def holders_of_attributes(self, names: Collection[str]) -> set[int]:
+        """The datasets that have or inherit a tag with one of these."""
+        has_one = sa.or_(*(_tags.c.attributes[name].as_string().is_not(None) for name in names))
+        rows = self._connection.execute(sa.select(_tags.c.id, _tags.c.dataset_id).where(has_one)).all()
+        return {each for row in rows for each in (row.dataset_id, *self._propagation.heirs_of(row.id))}
+
     def form_at(self, verdict: Verdict) -> ValueForm | None:
         tag = verdict.tag
         query = sa.select(_audit.c.detail).filter_by(

@@ -36,6 +36,11 @@ class Output:
             for part in report:
                 self._console.print(part, soft_wrap=not hasattr(part, "columns"))
 
+    def write(self, text: str) -> None:
+        """As it is, for another program."""
+        with suppress(BrokenPipeError):
+            self._stream.write(text)
+
     def answer(self, result: object) -> None:
         """Only the first counts, so that an error after it doesn't make the output two documents."""
         if self._as_json and not self._has_answered:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -114,6 +115,20 @@ class CatalogHook(ContractMethods, RuleMethods, BaseHook):
         from airflow_governance.jobs.tag import untag
 
         return untag(self.workspace(), as_source(source), column, classification, reason=reason)
+
+    def search(self, query: str = "") -> list[dict[str, Any]]:
+        """The datasets or columns that free text, the name of a tag, or a query finds."""
+        from airflow_governance.catalog.browsing.search import Search
+        from airflow_governance.jobs.browsing.search import search_all
+        from airflow_governance.jobs.browsing.viewer import Viewer
+
+        return [asdict(hit) for hit in search_all(Viewer.unrestricted(self.workspace()), Search(query)).page.items]
+
+    def publish(self, *sources: SourceLike, reason: str | None = None, undo: bool = False) -> int:
+        """Show datasets to their readers, or with `undo` stage them again. Gives how many that changes."""
+        from airflow_governance.jobs.review import publish_sources
+
+        return len(publish_sources(self.workspace(), [*map(as_source, sources)], reason, undo=undo))
 
     def explain(self, source: SourceLike, column: str) -> Explanation:
         """The column's tags, each with the path that it came by."""

@@ -26,10 +26,17 @@ class Examination:
 
 
 def examine(
-    workspace: Workspace, dataset: Dataset, sample_size: int = SAMPLE_SIZE, may_retire: bool = False
+    workspace: Workspace,
+    dataset: Dataset,
+    sample_size: int = SAMPLE_SIZE,
+    may_retire: bool = False,
+    most_rows: int | None = None,
 ) -> Examination:
-    """Scan the dataset, and make sure of what is upstream."""
-    scanned = scan(workspace, dataset, sample_size=sample_size, may_retire=may_retire)
+    """Scan the dataset, and make sure of what is upstream.
+
+    :param most_rows: Stop at about so many. That is not a profile, and not in the audit trail as one.
+    """
+    scanned = scan(workspace, dataset, sample_size=sample_size, most_rows=most_rows, may_retire=may_retire)
     blind_spots = [*examine_upstream(workspace, scanned.dataset_id), *scanned.defined.blind_spots]
     erase_for_policy(workspace)
     vocabulary, rows, edges = workspace.policy.vocabulary, scanned.survey.rows, scanned.defined.edges
@@ -43,7 +50,8 @@ def examine(
                 replace(report_of(session, vocabulary, session.datasets.register(table)), name=table, location=table)
                 for table in tables
             )
-        session.history.audit("profiled", scanned.dataset_id, rows=rows)
+        if most_rows is None:
+            session.history.audit("profiled", scanned.dataset_id, rows=rows)
     return Examination(scanned, tags, ProfileResult(whole, inputs, tuple(blind_spots)))
 
 

@@ -1,5 +1,6 @@
 """What stewards decided about like columns, and what the glossary calls a column, added to what a scan found."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -43,6 +44,11 @@ def with_lessons(
                 tags = [_lowered(tag, verdict.tag, place) for tag in tags]
         taught[sample.name] = tags
     return taught
+
+
+def without_lessons(reason: str) -> str:
+    """A finding's reason without the decisions on other datasets that it names."""
+    return re.sub(r"(?:^|; )(?:like|but on) .*", "", reason, flags=re.DOTALL) or "like a column that a steward tagged"
 
 
 class _Lessons:

@@ -1,5 +1,6 @@
 """Answers from the lineage, and a steward's blocks on it."""
 
+from airflow_governance.catalog.datasets import StoredDataset
 from airflow_governance.jobs.tag import decision_reason, locate
 from airflow_governance.jobs.upstream import examine_upstream, look_at
 from airflow_governance.jobs.workspace import Workspace
@@ -8,6 +9,9 @@ from airflow_governance.model.names import ColumnRef
 from airflow_governance.model.results import Explanation, LineageResult
 from airflow_governance.model.sources import Source
 from airflow_governance.model.tags import Label
+
+End = tuple[Source | StoredDataset, str]
+"""A dataset and one of its columns."""
 
 
 @quotes_no_data
@@ -32,8 +36,8 @@ def lineage(workspace: Workspace, source: Source) -> LineageResult:
 @quotes_no_data
 def block(
     workspace: Workspace,
-    source: tuple[Source, str],
-    target: tuple[Source, str],
+    source: End,
+    target: End,
     name: str | None = None,
     reason: str | None = None,
 ) -> list[Label]:
@@ -53,15 +57,13 @@ def block(
 
 
 @quotes_no_data
-def unblock(
-    workspace: Workspace, source: tuple[Source, str], target: tuple[Source, str], reason: str | None = None
-) -> None:
+def unblock(workspace: Workspace, source: End, target: End, reason: str | None = None) -> None:
     start, end = _located(workspace, *source), _located(workspace, *target)
     with workspace.writing() as session:
         if not session.graph.unblock(start, end, decision_reason("unblocked", workspace, reason)):
             raise UsageError(f"Nothing is blocked between {source[1]!r} and {target[1]!r}.")
 
 
-def _located(workspace: Workspace, source: Source, column: str) -> tuple[int, str]:
+def _located(workspace: Workspace, source: Source | StoredDataset, column: str) -> tuple[int, str]:
     dataset, column = locate(workspace, source, column)
     return dataset.id, column

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from typing import cast
 
 import pyarrow as pa
 
@@ -59,6 +60,26 @@ def dataset_id_of(workspace: Workspace, source: Source) -> int:
     if dataset_id is None:
         raise missing or UnknownDatasetError(f"The catalog doesn't know {names[0]}. Discover or profile it first.")
     return dataset_id
+
+
+@quotes_no_data
+def dataset_ids_of(workspace: Workspace, sources: Sequence[Source]) -> list[int]:
+    """A discovery gives thousands of tables, so each database is opened once."""
+    names: dict[int, list[DatasetName]] = {}
+    for conn_id in {source.conn_id for source in sources if isinstance(source, Table)}:
+        with reflecting(workspace, workspace.databases(conn_id)) as reflection:
+            tables = (each for each in enumerate(sources) if isinstance(each[1], Table) and each[1].conn_id == conn_id)
+            names |= {at: reflection.possible_names(cast("Table", table).name) for at, table in tables}
+    with workspace.catalog.reading() as session:
+        found = {at: session.datasets.find(each[0]) for at, each in names.items() if len(each) == 1}
+    return [found.get(at) or dataset_id_of(workspace, source) for at, source in enumerate(sources)]
+
+
+def require_same(workspace: Workspace, dataset: Dataset, dataset_id: int) -> None:
+    """For a dataset that was opened by the source that the catalog has for it."""
+    with workspace.catalog.reading() as session:
+        if session.datasets.find(dataset.name) != dataset_id:
+            raise UsageError("Its connection now leads to another dataset.")
 
 
 def _possible_names(workspace: Workspace, source: Source) -> list[DatasetName]:

@@ -85,7 +85,10 @@ def profile(
 
 @quotes_no_data
 def latest_profile(workspace: Workspace, source: Source) -> dict[str, Any] | None:
-    dataset_id = dataset_id_of(workspace, source)
+    return stored_profile(workspace, dataset_id_of(workspace, source))
+
+
+def stored_profile(workspace: Workspace, dataset_id: int) -> dict[str, Any] | None:
     erase_for_policy(workspace)
     with workspace.catalog.reading() as session:
         latest = session.profiles.latest(dataset_id)

@@ -46,7 +46,9 @@ def scan(
     sample_size: int = SAMPLE_SIZE,
     most_rows: int | None = None,
     may_retire: bool = False,
+    keeps_source: bool = True,
 ) -> Scan:
+    """:param keeps_source: Whether the catalog notes how to reopen the dataset, which lets pages show its rows."""
     # A catalog or a reference that is missing should be known before a long read.
     workspace.catalog.check()
     detectors(workspace)
@@ -55,6 +57,7 @@ def scan(
         shown = workspace.progress(_at_most(batches, most_rows), f"Scanning {dataset.table}", None)
         surveyed = survey(document.passing(shown) if document else shown, sample_size)
     description = storable(dataset.describe())
+    description = description if keeps_source else replace(description, source=None)
     declared = {column.name: column for column in description.columns}
     samples = [
         ColumnSample(each.name, each.sample, each.type, declared[each.name].comment, declared[each.name].is_key)

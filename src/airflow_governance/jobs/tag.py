@@ -1,6 +1,6 @@
 """A steward's decisions."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import closing, suppress
 from dataclasses import replace
 from itertools import islice
@@ -31,7 +31,7 @@ _BATCHES_FOR_A_FORM = 3
 @quotes_no_data
 def tag(
     workspace: Workspace,
-    source: Source,
+    source: Source | StoredDataset,
     column: str,
     name: str,
     *,
@@ -52,7 +52,7 @@ def tag(
         attributes or {},
         propagate,
     )
-    form = _form(workspace, source, column)
+    form = forms_of(workspace, _readable(source), [column]).get(column)
     with workspace.writing() as session:
         # To call an email column PII confirms that finding, which says more than the bare classification does.
         found = [
@@ -69,7 +69,9 @@ def tag(
 
 
 @quotes_no_data
-def untag(workspace: Workspace, source: Source, column: str, name: str, *, reason: str | None = None) -> list[Tag]:
+def untag(
+    workspace: Workspace, source: Source | StoredDataset, column: str, name: str, *, reason: str | None = None
+) -> list[Tag]:
     """Reject the column's tags that fall under a classification, a data class or a term. Gives the column's tags."""
     vocabulary = workspace.policy.vocabulary
     label = vocabulary.label(name)
@@ -79,7 +81,7 @@ def untag(workspace: Workspace, source: Source, column: str, name: str, *, reaso
             raise UsageError(f"{column or '*'!r} is {fixed.reason}, which would tag it again. Remove it there first.")
     # What the first scan would suggest has to be there to be rejected.
     look_at(workspace, dataset)
-    form = _form(workspace, source, column)
+    form = forms_of(workspace, _readable(source), [column]).get(column)
     with workspace.writing() as session:
         why = decision_reason("rejected", workspace, reason)
         rejected = session.tags.reject(dataset.id, column, lambda each: vocabulary.covers(label, each), why, form)
@@ -92,15 +94,9 @@ def untag(workspace: Workspace, source: Source, column: str, name: str, *, reaso
     return tags
 
 
-def locate(workspace: Workspace, source: Source, column: str) -> tuple[StoredDataset, str]:
+def locate(workspace: Workspace, source: Source | StoredDataset, column: str) -> tuple[StoredDataset, str]:
     """The dataset and the column's own spelling. The source is read only if the catalog lacks that column."""
-    try:
-        dataset_id = dataset_id_of(workspace, source)
-    except UnknownDatasetError:
-        dataset_id = _describe(workspace, source)
-    if column != "*" and column not in _column_names(workspace, dataset_id):
-        with suppress(MissingError):
-            _describe(workspace, source)
+    dataset_id = source.id if isinstance(source, StoredDataset) else _id_knowing(workspace, source, column)
     names = _column_names(workspace, dataset_id)
     spellings = [ALL_COLUMNS] if column == "*" else spellings_of(column, names)
     with workspace.catalog.reading() as session:
@@ -110,17 +106,35 @@ def locate(workspace: Workspace, source: Source, column: str) -> tuple[StoredDat
     return dataset, spellings[0]
 
 
-def _form(workspace: Workspace, source: Source, column: str) -> ValueForm | None:
-    """What the column's first values look like. A decision needs no access to them: it then goes by the name alone."""
-    if not is_meaningful(column):
-        return None
+def forms_of(workspace: Workspace, source: Source | None, columns: Iterable[str]) -> dict[str, ValueForm]:
+    """What the columns' first values look like. A decision needs no access to them: it then goes by the name alone."""
+    forms, wanted = dict[str, ValueForm](), set(filter(is_meaningful, columns))
+    if not (source and wanted):
+        return forms
     with suppress(GovernanceError), opened(workspace, source) as dataset, closing(dataset.batches()) as batches:
         for batch in islice(batches, _BATCHES_FOR_A_FORM):
-            if column in batch.schema.names:
+            for column in wanted.intersection(batch.schema.names) - forms.keys():
                 values = batch[column].drop_null()
                 if form := form_of(ColumnSample(column, values, values.type)):
-                    return vars(form)
-    return None
+                    forms[column] = vars(form)
+            if len(forms) == len(wanted):
+                break
+    return forms
+
+
+def _readable(source: Source | StoredDataset) -> Source | None:
+    return source.source if isinstance(source, StoredDataset) else source
+
+
+def _id_knowing(workspace: Workspace, source: Source, column: str) -> int:
+    try:
+        dataset_id = dataset_id_of(workspace, source)
+    except UnknownDatasetError:
+        dataset_id = _describe(workspace, source)
+    if column != "*" and column not in _column_names(workspace, dataset_id):
+        with suppress(MissingError):
+            _describe(workspace, source)
+    return dataset_id
 
 
 def _describe(workspace: Workspace, source: Source) -> int:

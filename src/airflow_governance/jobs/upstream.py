@@ -65,7 +65,8 @@ def _reread(workspace: Workspace, stored: StoredDataset) -> None:
                 session.lineage.link(stored.id, session.datasets.register(dataset.name))
                 session.datasets.update(stored.id, profiled_at=now())
         if stored.profiled_at is None:
-            scan(workspace, dataset, most_rows=_ROWS_OF_A_FIRST_LOOK)
+            # An event can name any file or table, and that must not open it to previews.
+            scan(workspace, dataset, most_rows=_ROWS_OF_A_FIRST_LOOK, keeps_source=stored.source is not None)
         elif flows := definitions_of(dataset).flows:
             with workspace.writing() as session:
                 record_flows(session, flows)

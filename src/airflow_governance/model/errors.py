@@ -83,13 +83,13 @@ def quotes_no_data(function: Callable[P, R]) -> Callable[P, R]:
         except GovernanceError as error:
             safe = type(error)(*error.args)
         except Exception as error:
-            safe = GovernanceError(_describe_unexpected(error))
+            safe = GovernanceError(describe_unexpected(error))
         raise safe
 
     return guarded
 
 
-def _describe_unexpected(error: Exception) -> str:
+def describe_unexpected(error: Exception) -> str:
     frames = traceback.extract_tb(error.__traceback__)[-6:]
     places = " > ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames)
     return f"Unexpected {type(error).__name__} at {places}. Its message is withheld because it could quote data."

@@ -10,3 +10,5 @@ MAX_REFERENCE_VALUES = 1_000_000
 MAX_REFERENCE_BYTES = 64 * 2**20
 """Of the different values in a data class's reference column."""
 MAX_EVENT_FILE_BYTES = 512 * 2**20
+MAX_REQUEST_BYTES = 32 * 2**20
+"""Of a request to the REST API, also once it is unzipped."""

@@ -7,6 +7,8 @@ from typing import Any
 from airflow_governance.model.names import DatasetName
 
 BY_PARTITION = "partition"
+HISTORY_DAYS = 400
+"""How long the catalog keeps profiles and results by default: a year can be compared with the one before."""
 
 
 @dataclass(frozen=True)

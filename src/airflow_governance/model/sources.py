@@ -110,6 +110,12 @@ def as_source(value: SourceLike) -> Source:
     raise UsageError(f"Expected a File, Table, Query, path or their JSON form, not this {type(value).__name__}.{hint}")
 
 
+def as_sources(value: SourceLike | Sequence[SourceLike]) -> list[Source]:
+    """One source, or a list of them."""
+    is_list = isinstance(value, Sequence) and not isinstance(value, str)
+    return [as_source(each) for each in cast("Sequence[SourceLike]", value if is_list else [value])]
+
+
 def looks_like_a_table(text: str) -> bool:
     return bool(_CONN_ID_AND_TABLE.fullmatch(text)) and not os.path.exists(text)
 

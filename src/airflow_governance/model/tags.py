@@ -44,6 +44,9 @@ class Label:
         """What a decision covers. A data class is the same one under whichever classification a policy puts it."""
         return Label(data_class=self.data_class) if self.data_class else Label(term=self.term) if self.term else self
 
+    def is_same_as(self, other: "Label") -> bool:
+        return self.identity == other.identity
+
     @property
     def short(self) -> str:
         return self.data_class or self.term or self.classification

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -50,13 +51,19 @@ class GovernanceOperator(BaseOperator):
         """Do the work, note its inputs and outputs, and give the result for XCom."""
 
     def execute(self, context: Context) -> Any:
+        with self.working() as workspace:
+            return self.run_job(workspace, context)
+
+    @contextmanager
+    def working(self) -> Iterator[Workspace]:
+        """An error that a retry would not mend fails the task at once."""
         from airflow.sdk.exceptions import AirflowFailException
 
         from airflow_governance.hooks.installation import Installation
 
         try:
             installation = Installation(self.catalog_conn_id, self.keys_conn_id)
-            return self.run_job(installation.workspace(self.policy, f"{self.dag_id}.{self.task_id}"), context)
+            yield installation.workspace(self.policy, f"{self.dag_id}.{self.task_id}")
         except (UsageError, FailedCheckError) as error:
             raise AirflowFailException(str(error)) from None
 

@@ -97,6 +97,10 @@ class Policy:
         ]
 
     @property
+    def has_retention(self) -> bool:
+        return any(entry.retention for entry in self._document.datasets.values())
+
+    @property
     def audiences(self) -> Mapping[str, Audience]:
         return self._document.audiences
 

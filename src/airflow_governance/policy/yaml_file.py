@@ -97,6 +97,11 @@ def read_text(path: Path) -> str:
             raw = stream.read(MAX_POLICY_BYTES + 1)
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
+    return decoded(raw, path)
+
+
+def decoded(raw: bytes, path: Path | str) -> str:
+    """:param path: What messages call it."""
     if len(raw) > MAX_POLICY_BYTES:
         raise UsageError(f"{path} is larger than the limit of {MAX_POLICY_BYTES >> 20} MiB.")
     if b"\0" not in raw:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from airflow_governance.model.lineage import now
 from airflow_governance.model.quality import as_percent
@@ -13,13 +13,18 @@ _GOOD, _FAIR = 0.99, 0.9
 
 
 def profile_page(results: Sequence[ProfileResult]) -> str:
-    loader = PackageLoader("airflow_governance.reports")
-    environment = Environment(
+    return environment().get_template("profile.html").render(results=results, written_at=now())
+
+
+def environment(*packages: str) -> Environment:
+    """It finds the templates of these packages, and then those of the reports."""
+    loader = ChoiceLoader([PackageLoader(each) for each in (*packages, "airflow_governance.reports")])
+    templates = Environment(
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters |= {"percent": as_percent, "figure": _figure, "grade": _grade}
-    environment.filters |= {"counted": counted, "labels": labels, "grouped": "{:,}".format}
-    return environment.get_template("profile.html").render(results=results, written_at=now())
+    templates.filters |= {"percent": as_percent, "figure": _figure, "grade": _grade}
+    templates.filters |= {"counted": counted, "labels": labels, "grouped": "{:,}".format}
+    return templates
 
 
 def _figure(value: object) -> str:

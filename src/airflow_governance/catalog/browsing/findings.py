@@ -3,13 +3,12 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
 
 import sqlalchemy as sa
 
 from airflow_governance.catalog import tables
 from airflow_governance.catalog.browsing.hits import names_of
-from airflow_governance.catalog.browsing.sight import Condition, Sight, among
+from airflow_governance.catalog.browsing.sight import Condition, Row, Sight, among
 from airflow_governance.catalog.holdings import label_of
 from airflow_governance.model.names import fold
 from airflow_governance.model.paging import Page, Window
@@ -49,7 +48,7 @@ def waiting(sight: Sight, scope: Scope, window: Window) -> Page[WaitingFinding]:
     page = sight.page(query.order_by(_tags.c.confidence, _tags.c.id), window)
     names = names_of(sight, {row.dataset_id for row in page.items})
 
-    def finding(row: sa.Row[Any]) -> WaitingFinding:
+    def finding(row: Row) -> WaitingFinding:
         place = (row.dataset_id, str(names[row.dataset_id]), names[row.dataset_id].title, row.column)
         return WaitingFinding(row.id, *place, label_of(row), row.confidence, row.reason, row.changed_at)
 

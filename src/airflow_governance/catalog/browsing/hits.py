@@ -3,13 +3,12 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import sqlalchemy as sa
 
 from airflow_governance.catalog import tables
-from airflow_governance.catalog.browsing.sight import Condition, Sight, among
-from airflow_governance.catalog.markings import Marking
+from airflow_governance.catalog.browsing.sight import Condition, Row, Sight, among
+from airflow_governance.catalog.markings import Mark
 from airflow_governance.model.names import DatasetName
 
 _datasets, _listings, _entries = tables.datasets, tables.listings, tables.entries
@@ -67,7 +66,7 @@ def names_of(sight: Sight, dataset_ids: Collection[int]) -> dict[int, DatasetNam
     return {row.id: DatasetName(row.namespace, row.name) for row in rows}
 
 
-def column_hits(sight: Sight, entries: Sequence[sa.Row[Any]]) -> list[ColumnHit]:
+def column_hits(sight: Sight, entries: Sequence[Row]) -> list[ColumnHit]:
     names = names_of(sight, {entry.dataset_id for entry in entries})
     return [_column_hit(sight, entry, names[entry.dataset_id]) for entry in entries if entry.dataset_id in names]
 
@@ -95,7 +94,7 @@ def dataset_hits(sight: Sight, dataset_ids: Sequence[int], matched: Condition | 
     return [_dataset_hit(sight, names[each], listings[each], entries[each]) for each in dataset_ids if each in names]
 
 
-def _dataset_hit(sight: Sight, name: DatasetName, listing: sa.Row[Any], entries: list[sa.Row[Any]]) -> DatasetHit:
+def _dataset_hit(sight: Sight, name: DatasetName, listing: Row, entries: list[Row]) -> DatasetHit:
     sensitive = [entry for entry in entries if sight.sensitive_in(sight.markings[entry.marking_id])]
     marks = (mark for each in (listing, *entries) for mark in sight.markings[each.marking_id])
     shown = ([entry for entry in entries if entry.is_found] or sensitive)[:_MOST_HIGHLIGHTS]
@@ -117,13 +116,12 @@ def _dataset_hit(sight: Sight, name: DatasetName, listing: sa.Row[Any], entries:
     )
 
 
-def _column_hit(sight: Sight, entry: sa.Row[Any], dataset: DatasetName) -> ColumnHit:
+def _column_hit(sight: Sight, entry: Row, dataset: DatasetName) -> ColumnHit:
     marking = sight.markings[entry.marking_id]
     about = (entry.name, entry.type, entry.comment, bool(sight.sensitive_in(marking)), sight.is_masked(marking))
-    return ColumnHit(entry.dataset_id, str(dataset), dataset.title, *about, _badges(sight, marking))
+    return ColumnHit(entry.dataset_id, str(dataset), dataset.title, *about, [_badge(sight, mark) for mark in marking])
 
 
-def _badges(sight: Sight, marking: Marking) -> list[Badge]:
-    return [
-        Badge(label.short, label.classification or None, sight.is_sensitive(label), *state) for label, *state in marking
-    ]
+def _badge(sight: Sight, mark: Mark) -> Badge:
+    label = mark.label
+    return Badge(label.short, label.classification or None, sight.is_sensitive(label), *mark[1:])

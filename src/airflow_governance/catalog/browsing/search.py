@@ -9,7 +9,7 @@ from airflow_governance.catalog import tables
 from airflow_governance.catalog.browsing.conditions import COLUMN, DATASET, VALUES, Conditions
 from airflow_governance.catalog.browsing.hits import ColumnHit, DatasetHit, column_hits, dataset_hits
 from airflow_governance.catalog.browsing.query import Query, mistake, parse
-from airflow_governance.catalog.browsing.sight import Condition, Sight
+from airflow_governance.catalog.browsing.sight import Condition, Row, Select, Sight
 from airflow_governance.model.errors import UsageError
 from airflow_governance.model.paging import Page, Window
 from airflow_governance.model.schemas import Kind
@@ -80,7 +80,7 @@ def _filters(conditions: Conditions, search: Search) -> list[Condition]:
 
 def _order(conditions: Conditions, query: Query) -> list[sa.ColumnElement[Any]]:
     is_of_columns = conditions.scope == COLUMN
-    usual = [_listings.c.key, _entries.c.id if is_of_columns else _listings.c.dataset_id]
+    usual: list[sa.ColumnElement[Any]] = [_listings.c.key, _entries.c.id if is_of_columns else _listings.c.dataset_id]
     if query.order:
         field = conditions.field(query.order, set(VALUES))
         if field.startswith(COLUMN) and not is_of_columns:
@@ -92,7 +92,7 @@ def _order(conditions: Conditions, query: Query) -> list[sa.ColumnElement[Any]]:
     return usual
 
 
-def _limited(sight: Sight, select: sa.Select[Any], query: Query, window: Window, counts_all: bool) -> Page[sa.Row[Any]]:
+def _limited(sight: Sight, select: Select, query: Query, window: Window, counts_all: bool) -> Page[Row]:
     """The window lies within the query's own offset and limit."""
     room = window.limit if query.limit is None else max(0, min(window.limit, query.limit - window.offset))
     page = sight.page(select, Window(room, query.offset + window.offset), counts_all)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import sqlalchemy as sa
 
@@ -14,6 +14,8 @@ from airflow_governance.model.tags import Label
 from airflow_governance.policy.vocabulary import Vocabulary
 
 Condition = sa.ColumnElement[bool]
+Row: TypeAlias = "sa.Row[*tuple[Any, ...]]"
+Select: TypeAlias = "sa.Select[*tuple[Any, ...]]"
 _listings = tables.listings
 _COUNTED_AHEAD = 1_000
 
@@ -36,10 +38,10 @@ class Sight:
         is_seen = sa.true() if self.sees_all else _listings.c.is_published
         return {row.dataset_id for row in self.rows(sa.select(_listings.c.dataset_id).where(asked, is_seen))}
 
-    def rows(self, query: sa.Executable) -> list[sa.Row[Any]]:
+    def rows(self, query: sa.Executable) -> list[Row]:
         return list(self.session.connection.execute(query))
 
-    def page(self, query: sa.Select[Any], window: Window, counts_all: bool = False) -> Page[sa.Row[Any]]:
+    def page(self, query: Select, window: Window, counts_all: bool = False) -> Page[Row]:
         """Counting stops a little past the window, so that its cost doesn't grow with the catalog."""
         most = None if counts_all else window.offset + max(window.limit + 1, _COUNTED_AHEAD)
         ones = query.with_only_columns(sa.literal(1), maintain_column_froms=True).order_by(None)

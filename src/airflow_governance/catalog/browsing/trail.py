@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from airflow_governance.catalog import tables
 from airflow_governance.catalog.browsing.hits import names_of
-from airflow_governance.catalog.browsing.sight import Condition, Sight, among
+from airflow_governance.catalog.browsing.sight import Condition, Row, Sight, among
 from airflow_governance.model.paging import Page, Window
 from airflow_governance.model.tasks import TaskRun
 
@@ -25,6 +25,7 @@ class Entry:
     action: str
     dataset_id: int | None
     dataset: str | None
+    dataset_title: str | None
     column: str | None
     detail: dict[str, Any]
 
@@ -52,15 +53,28 @@ Values = Mapping[str, object]
 
 def entries(sight: Sight, values: Values, window: Window) -> Page[Entry]:
     """The newest first."""
-    query = sa.select(_audit).where(*_having(_audit, values), _is_seen(sight, _audit.c.dataset_id))
+    return _entries(sight, _having(_audit, values), window)
+
+
+def copies(sight: Sight, dataset_id: int, name: str, action: str, window: Window) -> Page[Entry]:
+    """The entries of the dataset, and those of the datasets next downstream that name it as their source."""
+    targets = sa.select(tables.edges.c.target_id).where(tables.edges.c.source_id == dataset_id)
+    near = {dataset_id, *(row.target_id for row in sight.rows(targets.distinct()))}
+    is_meant = (_audit.c.dataset_id == dataset_id) | (_audit.c.detail["source"].as_string() == name)
+    return _entries(sight, [among(_audit.c.dataset_id, near), _audit.c.action == action, is_meant], window)
+
+
+def _entries(sight: Sight, conditions: list[Condition], window: Window) -> Page[Entry]:
+    query = sa.select(_audit).where(*conditions, _is_seen(sight, _audit.c.dataset_id))
     page = sight.page(query.order_by(_audit.c.id.desc()), window)
     names = names_of(sight, {row.dataset_id for row in page.items} - {None})
-    return page.map(
-        lambda row: Entry(
-            *(row.at, row.actor, task_of(row), row.action, row.dataset_id),
-            *(row.dataset_id and str(names[row.dataset_id]), row.column, row.detail),
-        )
-    )
+
+    def entry(row: Row) -> Entry:
+        name = names.get(row.dataset_id)
+        place = (row.dataset_id, str(name) if name else None, name.title if name else None, row.column)
+        return Entry(row.at, row.actor, task_of(row), row.action, *place, row.detail)
+
+    return page.map(entry)
 
 
 def datasets_in(sight: Sight, values: Values, window: Window) -> Page[int]:
@@ -87,7 +101,7 @@ def results(sight: Sight, values: Values, window: Window, dataset_id: int | None
     )
 
 
-def latest_of_contracts(sight: Sight) -> dict[str, sa.Row[Any]]:
+def latest_of_contracts(sight: Sight) -> dict[str, Row]:
     """By contract, the id, time, title and status of its last run, if that may be seen."""
     last = sa.select(sa.func.max(_runs.c.id)).where(_runs.c.contract_id.is_not(None)).group_by(_runs.c.contract_id)
     query = sa.select(_runs.c.id, _runs.c.contract_id, _runs.c.at, _runs.c.title, _runs.c.status)
@@ -99,7 +113,7 @@ def datasets_tested_by(sight: Sight, contract_id: str) -> Collection[int]:
     return {row.dataset_id for row in sight.rows(query)} - {None}
 
 
-def task_of(row: sa.Row[Any]) -> TaskRun | None:
+def task_of(row: Row) -> TaskRun | None:
     return TaskRun(row.dag_id, row.dag_run_id, row.task_id, row.map_index) if row.dag_id else None
 
 

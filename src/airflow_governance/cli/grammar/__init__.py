@@ -6,10 +6,10 @@ Each area has a file here, and one of the same name in `commands`.
 from collections.abc import Sequence
 from dataclasses import replace
 
-from airflow_governance.cli.grammar import contract_tests, contracts, data, policy, rules, schemas, setup
+from airflow_governance.cli.grammar import catalog, contract_tests, contracts, data, policy, rules, schemas, setup
 from airflow_governance.cli.grammar.parts import Command
 
-_AREAS = (setup, data, schemas, policy, contract_tests, contracts, rules)
+_AREAS = (setup, data, catalog, schemas, policy, contract_tests, contracts, rules)
 
 
 def all_commands() -> list[Command]:

@@ -61,6 +61,13 @@ _FOLLOWERS = {
         WHERE m.type = 'table' AND k."table" = :table COLLATE NOCASE AND k.on_delete NOT IN ('RESTRICT', 'NO ACTION')
     """,
 }
+_CASCADING_INTO_ITSELF = {
+    "postgres": _FAMILY
+    + """
+        SELECT conname FROM pg_constraint WHERE confdeltype IN ('c', 'n', 'd')
+            AND conrelid IN (SELECT oid FROM family) AND confrelid IN (SELECT oid FROM family)
+    """
+}
 
 
 def hazards(
@@ -74,6 +81,20 @@ def hazards(
         if event == "INSERT" or (event == "DELETE" and place in emptied):
             yield f"its trigger or rule {name!r} fires on {event}, and could change the rows or another table"
     for follower in sorted(_followers(connection, place) - {*emptied}) if place in emptied else ():
+        yield f"deleting its rows would cascade into {'.'.join(follower)}"
+
+
+def hazards_of_deleting(connection: sa.Connection, place: Place) -> Iterator[str]:
+    """For some of a table's rows, which can cascade into others of the same table too."""
+    for kind in without_transactions(connection, place):
+        yield f"it is {kind}, so a failed deletion could not be undone"
+    for name, event in (_ask(connection, _RULES, place) or []) + _triggers(connection, place):
+        if event == "DELETE":
+            yield f"its trigger or rule {name!r} fires on DELETE, and could change other rows"
+    followers = _followers(connection, place)
+    if sql_dialect(connection.dialect.name) == "postgres" and not _ask(connection, _CASCADING_INTO_ITSELF, place):
+        followers.discard(place)
+    for follower in sorted(followers):
         yield f"deleting its rows would cascade into {'.'.join(follower)}"
 
 

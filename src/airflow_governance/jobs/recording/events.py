@@ -83,7 +83,8 @@ def _record(access: Access, event: Event, hints: Sequence[Database]) -> Flow | N
     }
     with access.writing() as session:
         session.runs.set_summary(event.run_id, summary)
-        record_flows(session, flows)
+        # Whoever sends an event may not be trusted with the rows of the tables that its SQL names.
+        record_flows(session, (replace(flow, sources={}) for flow in flows))
     return flows[-1] if flows else Flow(event.job, event.run_id, started_at)
 
 

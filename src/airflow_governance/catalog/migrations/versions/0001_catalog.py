@@ -272,6 +272,7 @@ def upgrade() -> None:
         sa.Column("sampled_rows", sa.BigInteger()),
         sa.Column("score", sa.Double()),
         sa.Column("columns", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("rules", sa.JSON(none_as_null=True), nullable=False),
         sa.ForeignKeyConstraint(["dataset_id"], ["governance_datasets.id"]),
     )
     op.create_index("governance_profiles_at_ix", "governance_profiles", ["at"])

@@ -1,0 +1,1 @@
+"""Retention: how long each dataset may be kept, what is due, and deleting that."""

@@ -1,0 +1,51 @@
+"""Where the pages appear in Airflow. Every process loads this file, so the app is made only for its first request."""
+
+from functools import cache
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+from airflow_governance.hooks.settings import setting
+
+PREFIX = "/governance"
+_SHIELD = (
+    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24" fill="none" stroke="{}" stroke-width="2" '
+    'stroke-linecap="round" stroke-linejoin="round"><path d="M12 2.5 4 5.5v6c0 4.5 3 8 8 10 5-2 8-5.5 8-10v-6z"/>'
+    '<path d="m8.5 11.5 2.5 2.5 4.5-4.5"/></svg>'
+)
+
+
+class _LazyApp:
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        from starlette.concurrency import run_in_threadpool
+
+        # The imports take a second, which the server's other requests should not wait for.
+        app = _app() if _app.cache_info().currsize else await run_in_threadpool(_app)
+        await app(scope, receive, send)
+
+
+@cache
+def _app() -> Any:
+    from airflow_governance.web.app import create_app
+
+    return create_app()
+
+
+APPS = [{"name": "Governance", "url_prefix": PREFIX, "app": _LazyApp()}]
+
+
+def views() -> list[dict[str, Any]]:
+    home = urlsplit(setting("base_url", "api") or "").path.rstrip("/") + PREFIX
+    run = f"{home}/run?dag_id={{DAG_ID}}&run_id={{RUN_ID}}"
+    places = {"nav": f"{home}/", "dag_run": run, "task_instance": f"{run}&task_id={{TASK_ID}}&map_index={{MAP_INDEX}}"}
+    icons = {"icon": _icon("#3d4b5f"), "icon_dark_mode": _icon("#cdd5e0")}
+    return [
+        {"name": "Governance", "destination": destination, "href": href, "url_route": route, **icons}
+        | {"nav_top_level": True}
+        for (destination, href), route in zip(
+            places.items(), ("governance", "governance-run", "governance-task"), strict=True
+        )
+    ]
+
+
+def _icon(colour: str) -> str:
+    return f"data:image/svg+xml,{quote(_SHIELD.format(colour))}"
