@@ -74,7 +74,10 @@ def test_one_table_is_refreshed_alone_and_a_lost_one_is_emptied(connect, refresh
     with pytest.raises(GovernanceError, match="foreign key"):
         refresh(include=["a"])
     assert staging.run("select * from a, b") == [(1, 1)]
-    assert {*remarks(refresh(), "changed")} == {("table", "b")}
+    assert remarks(refresh(), "changed") == {
+        ("table", "b"): "the source has lost it, so it is emptied",
+        ("table", "own"): "it is not part of the copy, and keeps the rows that it has",
+    }
     assert (staging.run("select * from a, own"), staging.run("select * from b")) == ([(2, 7)], [])
     assert not defined or definitions(staging) == defined
 
@@ -108,8 +111,23 @@ def test_rules_that_masked_rows_would_break_are_left_out_and_named(production, s
             constraint once unique (first_name, last_name, birth_date), constraint thrift check (spent < salary),
             constraint sane check (spent > id));
         insert into people values (1, 'maria@example.org', 'Maria', 'Lopez', '1980-04-05', 50000, 100),
-            (2, 'john@example.org', 'John', 'Lopez', '1980-05-05', 40000, 100)""")
-    assert {*remarks(refresh())} == {("unique key", "people.once"), ("check", "people.thrift")}
+            (2, 'john@example.org', 'John', 'Lopez', '1980-05-05', 40000, 100);
+        alter table people add constraint lately check (spent > 500) not valid""")
+    assert {*remarks(refresh())} == {
+        ("unique key", "people.once"),
+        ("check", "people.thrift"),
+        ("check", "people.lately"),
+    }
     refresh()
     assert staging.run("select distinct first_name, last_name from people") == [("####", "####")]
-    assert len(definitions(production) - definitions(staging)) == 3
+    assert len(definitions(production) - definitions(staging)) == 4
+
+
+@pytest.mark.parametrize("kind", ["postgres", "sqlite"])
+def test_names_that_differ_by_little_stay_apart(connect, refresh, kind):
+    production, staging = connect("production", kind), connect("staging", kind)
+    production.run("""create table "q'\\ *" (" " int, column_1 int, "é%s:z" int, "select" int);
+        insert into "q'\\ *" values (1, 2, 3, 4)""")
+    for _night in range(2):
+        refresh()
+    assert staging.run("""select " ", * from "q'\\ *" """) == [(1, 1, 2, 3, 4)]

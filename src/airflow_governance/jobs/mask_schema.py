@@ -26,7 +26,7 @@ from airflow_governance.protect.fit import refuse_misfits
 
 _OUTDATED = (
     "The target's tables keep their definitions. Where the source's have changed, change them alike, "
-    "or drop them with their types to have them made anew.\n"
+    "or have them made anew with `recreate`.\n"
 )
 
 
@@ -39,13 +39,14 @@ def mask_schema(
     *,
     audience: str | None = None,
     fail_on_strays: bool = False,
+    recreate: bool = False,
     dry_run: bool = False,
     show_plan: Callable[[SchemaMaskResult], None] = lambda planned: None,
 ) -> SchemaMaskResult:
     workspace.policy.audience(audience)
     with _reflecting(workspace, source) as reflection:
         original, left_out = _open_source(reflection, source, selection)
-        copy = _open_copy(workspace, original, target, selection)
+        copy = _open_copy(workspace, original, target, selection, recreate)
         deliveries = _prepare(workspace, original, copy, audience, fail_on_strays)
         copy.settle({name: outcome_of(each.protection, copy.tables[name]) for name, each in deliveries.items()})
         planned = SchemaMaskResult(
@@ -94,7 +95,9 @@ def _open_source(reflection: Reflection, source: Schema, selection: Selection) -
     return SourceSchema(reflection, name, members.chosen), [*members.left_out()]
 
 
-def _open_copy(workspace: Workspace, original: SourceSchema, target: Schema, selection: Selection) -> SchemaCopy:
+def _open_copy(
+    workspace: Workspace, original: SourceSchema, target: Schema, selection: Selection, recreate: bool
+) -> SchemaCopy:
     def copied_columns(source: DatasetName, table: DatasetName) -> list[str]:
         with workspace.catalog.reading() as session:
             table_id = session.datasets.find(table)
@@ -105,7 +108,7 @@ def _open_copy(workspace: Workspace, original: SourceSchema, target: Schema, sel
     with _reflecting(workspace, target) as reflection:
         is_of_postgres = reflection.database.dialect == original.reflection.database.dialect == "postgres"
         name = target.name or (original.name if is_of_postgres else reflection.default_schema)
-        copy = SchemaCopy(original, reflection, name, copied_columns)
+        copy = SchemaCopy(original, reflection, name, copied_columns, recreate)
     for table, dataset in original.datasets.items():
         refuse_the_source(workspace, copy.tables[table], dataset)
     if copy.hazards:

@@ -25,6 +25,7 @@ class MaskSchemaOperator(GovernanceOperator):
     :param target_schema: The default is the source's name within PostgreSQL, and otherwise the connection's own.
     :param include: Patterns such as `orders` or `dim_*`. With none, every table is copied.
     :param exclude: Patterns of tables and partitions to leave out.
+    :param recreate: Drop the target's tables and make them like the source's, in place of replacing only their rows.
     :param audience: Whom the copy is for, as declared in the policy.
     :param fail_on_strays: Fail, with no retry, where an identifier strayed into a column that is kept.
     :param keys_conn_id: The keys' connection. The default is `[governance] keys_conn_id`.
@@ -44,6 +45,7 @@ class MaskSchemaOperator(GovernanceOperator):
         target_schema: str | None = None,
         include: str | Sequence[str] = (),
         exclude: str | Sequence[str] = (),
+        recreate: bool = False,
         audience: str | None = None,
         fail_on_strays: bool = False,
         keys_conn_id: str | None = None,
@@ -56,6 +58,7 @@ class MaskSchemaOperator(GovernanceOperator):
         self.target_schema = target_schema
         self.include = include
         self.exclude = exclude
+        self.recreate = recreate
         self.audience = audience
         self.fail_on_strays = fail_on_strays
         self.keys_conn_id = keys_conn_id
@@ -79,6 +82,7 @@ class MaskSchemaOperator(GovernanceOperator):
             Schema(self.source_conn_id, self.source_schema),
             Schema(self.target_conn_id, self.target_schema),
             Selection(*([each] if isinstance(each, str) else each for each in (self.include, self.exclude))),
+            recreate=self.recreate,
             audience=self.audience,
             fail_on_strays=self.fail_on_strays,
             show_plan=show_plan,

@@ -18,6 +18,7 @@ def mask_schema(arguments: Namespace, output: Output) -> None:
         Selection(arguments.include, arguments.exclude),
         audience=arguments.audience,
         fail_on_strays=arguments.fail_on_strays,
+        recreate=arguments.recreate,
         dry_run=arguments.dry_run,
         show_plan=lambda planned: output.show(schema_plan(planned)),
     )

@@ -16,6 +16,7 @@ COMMANDS = (
         argument(
             "--fail-on-strays", "fail where an identifier strayed into a column that is kept", action="store_true"
         ),
+        argument("--recreate", "drop the target's tables, and make them like the source's", action="store_true"),
         argument("--dry-run", "show the plans and a few masked rows, and write nothing", action="store_true"),
         POLICY,
     ),

@@ -1,7 +1,7 @@
 """A table, a view or a query as a dataset."""
 
 from abc import abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import closing
 from copy import copy
 from dataclasses import replace
@@ -11,6 +11,7 @@ from typing import Any
 import pyarrow as pa
 import sqlalchemy as sa
 
+from airflow_governance.datasets.databases import ddl
 from airflow_governance.datasets.databases.database import exact_name
 from airflow_governance.datasets.databases.reflection import Reflection
 from airflow_governance.datasets.databases.rows import declared_type, to_array
@@ -37,8 +38,8 @@ class DatabaseDataset(Dataset):
     def _declared(self, name: str) -> pa.Field:
         return pa.field(name, pa.null())
 
-    def _name(self, given: str) -> str:
-        return given
+    def _column_names(self, given: Iterable[str]) -> list[str]:
+        return list(given)
 
     def batches(self) -> Batches:
         connection, json_codes = self.reflection.connection, tuple[int, ...]()
@@ -52,7 +53,7 @@ class DatabaseDataset(Dataset):
         with self.reflection.database.errors(f"read {self.name.name}"), self._execute() as result:
             if not result.returns_rows:
                 raise UsageError("A Query must be one statement that returns rows.")
-            self._names = distinct_names(map(self._name, result.keys()))
+            self._names = self._column_names(result.keys())
             codes = [column[1] for column in result.cursor.description] if result.cursor else [None] * len(self._names)
             declared = pa.schema(
                 pa.field(name, JSON) if code in json_codes else self._declared(name)
@@ -95,13 +96,19 @@ class TableDataset(DatabaseDataset):
         is_date_in_text = dialect == "sqlite" and isinstance(sql_type, sa.Date | sa.DateTime)
         return pa.field(name, declared_type(sql_type, dialect), metadata=UNTYPED if is_date_in_text else None)
 
-    def batches(self) -> Batches:
+    @property
+    def is_read_by_copy(self) -> bool:
         connection = self.reflection.connection
         if connection.dialect.driver != "psycopg" or self.reflection.database.dialect != "postgres":
-            return super().batches()
+            return False
         from airflow_governance.datasets.databases.psycopg_copy import can_copy_out
 
-        return self._copied() if can_copy_out(connection) else super().batches()
+        return can_copy_out(connection)
+
+    def batches(self) -> Batches:
+        if not self.is_read_by_copy:
+            return super().batches()
+        return self.copied({name: ddl.quoted(self.reflection.connection, name) for name in self.reflected.types})
 
     def batches_of(self, names: Collection[str]) -> Batches:
         types = self.reflected.types
@@ -111,13 +118,14 @@ class TableDataset(DatabaseDataset):
         narrow.reflected = replace(self.reflected, types={name: types[name] for name in names})
         return narrow.batches()
 
-    def _copied(self) -> Batches:
+    def copied(self, values: Mapping[str, str], condition: str = "true") -> Batches:
+        """:param values: The SQL for each column that is wanted."""
         from airflow_governance.datasets.databases.psycopg_copy import copy_out
 
-        names, place = list(self.reflected.types), (self.schema, self.table)
-        declared = pa.schema(map(self._declared, distinct_names(names)))
+        connection, declared = self.reflection.connection, pa.schema(map(self._declared, values))
         yield pa.RecordBatch.from_pylist([], declared)
-        blocks = copy_out(self.reflection.connection, place, declared, names, self.condition)
+        rows = f"{ddl.quoted(connection, self.schema, self.table)} WHERE {self.condition or 'true'} AND ({condition})"
+        blocks = copy_out(connection, f"SELECT {', '.join(values.values())} FROM {rows}", declared)
         with self.reflection.database.errors(f"read {self.name.name}"), closing(blocks):
             for columns in blocks:
                 yield _to_batch(declared, columns)
@@ -146,6 +154,9 @@ class QueryDataset(DatabaseDataset):
             next(batches)
             batches.close()
         return Description(self.name, Kind.QUERY, None, tuple(map(Column, self._names or ())))
+
+    def _column_names(self, given: Iterable[str]) -> list[str]:
+        return distinct_names(map(self._name, given))
 
     def _name(self, given: str) -> str:
         """SQLite and MySQL name an expression by its text, literals and all. Such a column is left to be numbered."""

@@ -72,23 +72,18 @@ def can_copy_out(connection: sa.Connection) -> bool:
         return info.encoding == "utf-8" and info.parameter_status("in_hot_standby") is not None
 
 
-def copy_out(
-    connection: sa.Connection, place: Place, declared: pa.Schema, names: Sequence[str], condition: str | None
-) -> Generator[list[pa.Array], None, None]:
-    """The columns of a table, a block of rows at a time, in the types that a cursor would give."""
-    select = sql.SQL("SELECT {} FROM {} WHERE {}").format(
-        _names(names), sql.Identifier(*place), sql.SQL(condition or "true")
-    )
+def copy_out(connection: sa.Connection, select: str, declared: pa.Schema) -> Generator[list[pa.Array], None, None]:
+    """The columns of a query, a block of rows at a time, in the types that a cursor would give."""
     # A reader that stops early cancels the COPY, which would otherwise end the snapshot.
     with connection.begin_nested(), _cursor(connection) as cursor:
         use_exact_loaders(cursor)
-        codes = [column.type_code for column in cursor.execute(select + sql.SQL(" LIMIT 0")).description or ()]
+        codes = [column.type_code for column in cursor.execute(f"{select} LIMIT 0").description or ()]
         types = [
             type_ if pa.types.is_decimal(type_) else _ARROW_TYPES.get(code)
             for code, type_ in zip(codes, declared.types, strict=True)
         ]
         loaders = [Transformer(cursor).get_loader(code, psycopg.pq.Format.TEXT) for code in codes]
-        with cursor.copy(sql.SQL("COPY ({}) TO STDOUT (FORMAT csv)").format(select)) as copy:
+        with cursor.copy(f"COPY ({select}) TO STDOUT (FORMAT csv)") as copy:
             yield from map_in_order(partial(_parse, types, loaders), _blocks(copy))
 
 

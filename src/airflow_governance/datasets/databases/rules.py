@@ -28,6 +28,7 @@ class TableRules:
     """The sets of columns in which no two rows may be alike."""
     partly_unique: tuple[frozenset[str], ...] = ()
     """The columns of unique indexes on some of the rows, or on expressions."""
+    primary_key: tuple[str, ...] = ()
 
     def slot(self, column: str) -> Slot | None:
         """The one of that name, or else of that name in another letter case."""
@@ -43,7 +44,8 @@ class TableRules:
     def extended(self, other: "TableRules", slots: Mapping[str, Slot]) -> "TableRules":
         """With these columns of another table, and the keys that they are in."""
         unique, partly = ([key for key in keys if key & {*slots}] for keys in (other.unique, other.partly_unique))
-        return TableRules((*self.slots, *slots.values()), (*self.unique, *unique), (*self.partly_unique, *partly))
+        keys = (*self.unique, *unique), (*self.partly_unique, *partly)
+        return TableRules((*self.slots, *slots.values()), *keys, self.primary_key)
 
     @cached_property
     def _by_folded_name(self) -> dict[str, list[Slot]]:
@@ -83,7 +85,8 @@ def rules_of(reflection: Reflection, table: ReflectedTable) -> TableRules:
     if reflection.database.dialect == "postgres":
         slots = tuple(_judged_by_server(slot, reflection.database, declarations[slot.name]) for slot in slots)
     unique = {frozenset(map(str, key)) for key in keys if key and all(key)}
-    return TableRules(slots, tuple(unique), tuple({*_indexed_columns(reflection, table, indexes)} - unique))
+    partly_unique = {*_indexed_columns(reflection, table, indexes)} - unique
+    return TableRules(slots, tuple(unique), tuple(partly_unique), tuple(primary_key))
 
 
 def _judged_by_server(slot: Slot, database: Database, declared: Declaration) -> Slot:

@@ -53,7 +53,7 @@ def _undoing_a_mask(table: SchemaTable, effects: Effects) -> Iterator[Part]:
             if part.owner not in table.new_slots:
                 raise UsageError(
                     f"The target computes {part.owner!r} from columns that are not masked, so it would hold the real "
-                    "values. Mask those columns, or drop the table in the target to have it made anew."
+                    "values. Mask those columns, or have the table made anew with `recreate`."
                 )
             yield part
 

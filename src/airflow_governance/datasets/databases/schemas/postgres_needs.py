@@ -85,18 +85,18 @@ def seen_from(connection: sa.Connection, schema: str) -> Iterator[None]:
         savepoint.rollback()
 
 
-def lacking(connection: sa.Connection, schema: str, needs: Iterable[Need], source_schema: str | None) -> set[Need]:
-    """:param source_schema: Where the source is in this database, what it has doesn't count."""
-
-    def is_there(need: Need) -> bool:
-        query = f"SELECT nspname FROM pg_namespace WHERE oid = ({_HOME})"
-        home = connection.scalar(sa.text(query), {"kind": need.kind, "name": need.name})
-        if need.kind == "sequence":
-            return bool(home == schema)
-        return home is not None and (home != source_schema or need.kind == "extension")
-
+def homes(connection: sa.Connection, schema: str, needs: Iterable[Need]) -> dict[Need, str | None]:
+    """The schema in which each is found from this one, if it is."""
+    query = sa.text(f"SELECT nspname FROM pg_namespace WHERE oid = ({_HOME})")
     with seen_from(connection, schema):
-        return {need for need in set(needs) if not is_there(need)}
+        return {need: connection.scalar(query, {"kind": need.kind, "name": need.name}) for need in needs}
+
+
+def is_lacking(need: Need, home: str | None, schema: str, source_schema: str | None) -> bool:
+    """:param source_schema: Where the source is in this database, what it has doesn't count."""
+    if need.kind == "sequence":
+        return home != schema
+    return home is None or (home == source_schema and need.kind != "extension")
 
 
 class Needs:

@@ -40,11 +40,11 @@ _FOREIGN_KEYS = f"""{_COPIED}
     JOIN copied parent ON parent.oid = confrelid LEFT JOIN copied child ON child.oid = conrelid
     WHERE contype = 'f'
 """
-_IMMEDIATE_FROM_OUTSIDE = f"""{_COPIED}
+_FROM_OUTSIDE = f"""{_COPIED}
     SELECT nspname AS schema, relname AS name, conrelid::regclass::text AS table, quote_ident(conname) AS constraint,
-        pg_get_constraintdef(k.oid) AS definition
+        pg_get_constraintdef(k.oid) AS definition, NOT condeferrable OR confdeltype = 'r' AS is_immediate
     FROM pg_constraint k JOIN pg_class c ON c.oid = conrelid JOIN pg_namespace n ON n.oid = relnamespace
-    WHERE contype = 'f' AND conparentid = 0 AND (NOT condeferrable OR confdeltype = 'r')
+    WHERE contype = 'f' AND conparentid = 0
         AND confrelid IN (SELECT oid FROM copied) AND conrelid NOT IN (SELECT oid FROM copied)
 """
 
@@ -53,6 +53,8 @@ _IMMEDIATE_FROM_OUTSIDE = f"""{_COPIED}
 class PostgresRefresh(Refresh):
     needs: Sequence[Need]
     """Those that the target lacks."""
+    outdated: Sequence[Need]
+    """Those of them that it lacks once they are dropped, each before those that it needs."""
     sequences: Sequences
 
     @contextmanager
@@ -61,16 +63,14 @@ class PostgresRefresh(Refresh):
         if self.schema not in sa.inspect(self.connection).get_schema_names():
             self.execute([f"CREATE SCHEMA {self.quote(self.schema)}"], f"create the schema {self.schema}")
         put_first(self.connection, self.schema)
-        for need in self.needs:
-            self.execute([need.sql or ""], f"create the {need.kind} {need.name}")
         self.execute((f"LOCK {self.quote(*place)} IN EXCLUSIVE MODE" for place in self.emptied), "lock the tables")
-        # They would stop the DELETE, though the rows that they refer to come back.
-        lifted = [
-            key for key in self._ask(_IMMEDIATE_FROM_OUTSIDE) if has_rows(self.connection, (key.schema, key.name))
-        ]
+        lifted = self._in_the_way()
         dropping = (f"ALTER TABLE {key.table} DROP CONSTRAINT {key.constraint}" for key in lifted)
         self.execute(dropping, "lift the foreign keys of other tables, which only their owner can")
-        triggers, self._foreign_keys = self._ask(_TRIGGERS), self._ask(_FOREIGN_KEYS)
+        self._drop()
+        for need in self.needs:
+            self.execute([need.sql or ""], f"create the {need.kind} {need.name}")
+        triggers, self._foreign_keys = self._ask(_TRIGGERS, self.emptied), self._ask(_FOREIGN_KEYS, self.emptied)
         disabling = (f"ALTER TABLE ONLY {table} DISABLE TRIGGER {name}" for table, name, _ in triggers)
         self.execute(disabling, "suspend the triggers, which only a table's owner can")
         yield
@@ -109,6 +109,21 @@ class PostgresRefresh(Refresh):
         self.execute((f"ANALYZE {self.quote(*table.place)}" for table in self.tables), "analyze the tables")
         self.execute(self._scaffolding, "drop the temporary indexes")
 
+    def _in_the_way(self) -> list[Any]:
+        """Foreign keys of other tables that would stop the run, though the rows that they refer to come back."""
+        immediate = (key for key in self._ask(_FROM_OUTSIDE, self.emptied) if key.is_immediate)
+        in_use = (key for key in immediate if has_rows(self.connection, (key.schema, key.name)))
+        return [*in_use, *self._ask(_FROM_OUTSIDE, self.dropped)]
+
+    def _drop(self) -> None:
+        """Without CASCADE, so that nothing goes that isn't made again."""
+        tables = ", ".join(self.quote(*place) for place in self.dropped)
+        self.execute([f"DROP TABLE {tables}"] * bool(tables), "drop the earlier tables, on which no view may depend,")
+        for need in self.outdated:
+            # A sequence may have gone with its table. Its bare name would then mean one in another schema.
+            name = f"{self.quote(self.schema)}.{need.name}"
+            self.execute([f"DROP {need.kind} IF EXISTS {name}"], f"drop the {need.kind} {need.name}")
+
     def _fill_together(self, loads: Sequence[Load]) -> None:
         inserts = []
         for number, load in enumerate(loads):
@@ -121,8 +136,8 @@ class PostgresRefresh(Refresh):
             inserts.append(f"INSERT INTO {table} ({columns}) OVERRIDING SYSTEM VALUE TABLE {self.quote(*draft)}")
         self.execute(_at_once(inserts), f"write {', '.join(load.place[1] for load in loads)}")
 
-    def _ask(self, query: str) -> Sequence[Any]:
-        return self.connection.execute(sa.text(query), {"tables": [self.quote(*each) for each in self.emptied]}).all()
+    def _ask(self, query: str, places: Sequence[Place]) -> Sequence[Any]:
+        return self.connection.execute(sa.text(query), {"tables": [self.quote(*each) for each in places]}).all()
 
 
 def _at_once(statements: Sequence[str]) -> list[str]:

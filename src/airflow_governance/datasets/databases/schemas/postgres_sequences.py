@@ -10,9 +10,16 @@ from airflow_governance.datasets.databases.internals import Place
 from airflow_governance.datasets.databases.schemas.blueprint import Need
 from airflow_governance.datasets.databases.schemas.postgres_needs import NEXTVAL, Needs
 
+# Reading a position locks the sequence until the snapshot ends, so only the schema's own and those it uses are read.
 _POSITIONS = """
-    SELECT DISTINCT ON (sequencename) sequencename, last_value FROM pg_sequences WHERE last_value IS NOT NULL
-    ORDER BY sequencename, schemaname <> :schema
+    SELECT DISTINCT ON (relname) relname,
+        CASE WHEN has_sequence_privilege(c.oid, 'SELECT,USAGE') THEN pg_sequence_last_value(c.oid) END
+    FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+    WHERE relkind = 'S' AND (nspname = :schema OR c.oid IN (
+        SELECT refobjid FROM pg_depend JOIN pg_attrdef d ON (classid, objid) = (d.tableoid, d.oid)
+        JOIN pg_class t ON t.oid = adrelid JOIN pg_namespace home ON home.oid = t.relnamespace
+        WHERE home.nspname = :schema))
+    ORDER BY relname, nspname <> :schema
 """
 _OF_NO_TABLE = """
     SELECT c.oid::regclass::text FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
@@ -35,14 +42,14 @@ _SEQUENCE = """
 
 @dataclass(frozen=True)
 class Sequences:
-    positions: Mapping[str, int]
+    positions: Mapping[str, int | None]
     """Where the source's are. A number inside a text, such as an invoice's, can't be told from the rows."""
     of_no_table: Sequence[Need] = ()
     shares_database: bool = False
 
     @classmethod
     def of(cls, connection: sa.Connection, schema: str, needs: Needs) -> "Sequences":
-        positions: dict[str, int] = dict(connection.execute(sa.text(_POSITIONS), {"schema": schema}).all())
+        positions: dict[str, int | None] = dict(connection.execute(sa.text(_POSITIONS), {"schema": schema}).all())
         names = connection.execute(sa.text(_OF_NO_TABLE), {"schema": schema}).scalars().all()
         return cls(positions, [*filter(None, map(needs.sequence, names))])
 

@@ -34,13 +34,12 @@ class Refresh:
     connection: sa.Connection
     schema: str
     tables: Sequence[SchemaTable]
-    lost: Sequence[Place]
-    """The tables that are only emptied."""
+    emptied: Sequence[Place]
+    dropped: Sequence[Place]
 
     def __post_init__(self) -> None:
         self.quote = partial(ddl.quoted, self.connection)
-        self.emptied = [*(table.place for table in self.tables if not table.is_new), *self.lost]
-        self.places = sorted({*self.emptied, *(table.place for table in self.tables)})
+        self.places = sorted({*self.emptied, *self.dropped, *(table.place for table in self.tables)})
 
     def run(self, loads: Sequence[Load]) -> None:
         for place in self.places:
@@ -96,7 +95,9 @@ class SqliteRefresh(Refresh):
     @contextmanager
     def prepared(self) -> Iterator[None]:
         names = {name.lower() for _, name in self.places}
-        triggers = [each for each in internals.triggers(self.connection) if each.table[1].lower() in names]
+        kept = {name.lower() for _, name in self.emptied}
+        self.execute((f"DROP TABLE {self.quote(*place)}" for place in self.dropped), "drop the earlier tables")
+        triggers = [each for each in internals.triggers(self.connection) if each.table[1].lower() in kept]
         self.execute((f"DROP TRIGGER {self.quote(each.name)}" for each in triggers), "suspend the triggers")
         yield
         self.execute((each.body for each in triggers), "restore the triggers")

@@ -110,6 +110,8 @@ class Tailor:
             return objection
         if part in table.forgone:
             return table.forgone[part]
+        if part.sql.endswith(" NOT VALID"):
+            return "it is NOT VALID, so the source's rows may break it"
         if _sorts_or_compares_values(part) and (masked := sorted(part.columns & outcome.effects.masked)):
             return f"{masked[0]!r} is masked"
         for column in sorted(part.columns) if not (part.key or part.link or part.role is Role.NOT_NULL) else ():

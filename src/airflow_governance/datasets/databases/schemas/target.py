@@ -28,11 +28,15 @@ _LONGEST_MYSQL_KEY = 255
 class SchemaTable(TableTarget):
     rules: TableRules
 
-    def __init__(self, source: TableDataset, blueprint: Blueprint, reflection: Reflection, schema: str) -> None:
+    def __init__(
+        self, source: TableDataset, blueprint: Blueprint, reflection: Reflection, schema: str, recreate: bool
+    ) -> None:
         self._place = (schema, source.table)
         super().__init__(Table(qualified_name(*self._place), reflection.database.conn_id), reflection, source, None)
         self.quote = partial(ddl.quoted, reflection.connection)
-        self.is_new, own = self.rules is None, self.rules or TableRules((), ())
+        self.is_dropped = recreate and self.rules is not None
+        self.is_new = recreate or self.rules is None
+        own = TableRules((), ()) if self.is_new else self.rules
         like, dialect = rules_of(source.reflection, source.reflected), self.database.dialect
         self.blueprint, self.untranslated = blueprint, list[Remark]()
         if not self._is_from_its_kind:
@@ -51,10 +55,9 @@ class SchemaTable(TableTarget):
         """The columns that lose their NOT NULL."""
 
     def loosen(self, columns: Collection[str]) -> None:
-        """Let these be null, unless a key has them. Only PostgreSQL can do that within a transaction."""
+        """Let these be null, unless they are the primary key. Only PostgreSQL can do that within a transaction."""
         slots = filter(None, map(self.slot, columns if self.database.dialect == "postgres" else ()))
-        in_keys = {column for key in self.rules.unique for column in key}
-        self.loosened = [slot.name for slot in slots if slot.is_required and slot.name not in in_keys]
+        self.loosened = [slot.name for slot in slots if slot.is_required and slot.name not in self.rules.primary_key]
         loose = (replace(slot, nullable=True) if slot.name in self.loosened else slot for slot in self.rules.slots)
         self.rules = replace(self.rules, slots=tuple(loose))
 
