@@ -49,14 +49,13 @@ def test_twice_over_by_the_job(shared, production, staging, refresh):
 
 
 @pytest.mark.slow
-def test_twice_over_by_the_example_dag(shared, production, staging, airflow):
+def test_the_example_dag_with_no_policy_and_then_with_fakes(shared, production, staging, airflow):
     tables = load_chinook(shared, production)
     before = production.run(SALES)[0]
     airflow.add_examples()
-    for _night in range(2):
-        with selling(production):
-            log = airflow.test("refresh_staging")
-        assert_masked_whole_and_of_one_moment(production, staging, tables, before)
+    with selling(production):
+        log = airflow.test("refresh_staging")
+    assert_masked_whole_and_of_one_moment(production, staging, tables, before)
     assert "Published 11 tables" in log
     told = log + json.dumps([airflow.xcom("refresh"), airflow.events()])
     assert not any(email in told for email in values(production, "Customer", "Email"))
@@ -65,6 +64,9 @@ def test_twice_over_by_the_example_dag(shared, production, staging, airflow):
     assert airflow.query("select distinct uri from asset join asset_event on asset_id = asset.id") == [
         ("table://staging/*",)
     ]
+    airflow.test("refresh_staging", policy="staging_policy.yaml")
+    assert all(email.endswith("@example.org") for email in values(staging, "Customer", "Email"))
+    assert definitions(staging) == definitions(production)
 
 
 def test_the_example_policy_makes_people_up(site, shared, production, staging, refresh):
