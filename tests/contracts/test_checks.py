@@ -310,3 +310,33 @@ def test_a_key_that_pandas_wrote_as_a_float_finds_its_parent(site):
     result = run(site, text, "{object}.csv")
     assert faults(result) == {"parent.relationship": 1}
     assert named(result, "parent.relationship").sql.endswith('("parent") IN (SELECT "id" FROM "parents")')
+
+
+def test_the_types_that_only_postgres_has(site, postgres):
+    site.connect("db", postgres).run("""
+        create type mood as enum ('ok', 'bad'); create domain positive as int check (value > 0);
+        create table things (m mood, other mood, p positive, ip inet);
+        insert into things values ('ok', 'ok', 1, '10.0.0.1'), ('bad', 'ok', 5, '10.0.0.0/8')""")
+    text = of_things("""
+        properties:
+        - {name: m, logicalType: string, physicalType: public.mood, enum: [{value: ok}]}
+        - {name: other, physicalType: colour}
+        - {name: p, logicalType: integer, physicalType: positive, logicalTypeOptions: {maximum: 3}}
+        - {name: ip, logicalType: string, logicalTypeOptions: {format: ipv4}}
+    """)
+    expected = {"m.enum": 1, "other.physicalType": None, "p.maximum": 1, "ip.format": 1}
+    assert faults(run(site, text, conn_id="db")) == expected
+
+
+def test_the_sql_of_a_failed_check_is_short_enough_to_read(store, site):
+    text = of_things("""
+        properties:
+        - {name: n, logicalType: integer, primaryKey: true, logicalTypeOptions: {minimum: 5}}
+        - {name: d, logicalType: date}
+    """)
+    result = run(site, text, store.put({"n": ["1", "1"], "d": ["2024-01-01", "never"]}))
+    assert [each.sql.replace("`", '"').lower() for each in result.checks if each.sql] == [
+        'select count(*) - count(distinct "n") from source',
+        'select count(*) from source where as_number("n") < ?',
+        'select count(*) from source where not "d" is null and not coalesce(not as_moment("d") is null, ?)',
+    ]

@@ -4,6 +4,7 @@ import pytest
 
 from airflow_governance.quality.contracts.contract import Contract
 from airflow_governance.quality.contracts.diff import changes_between
+from tests.contracts.harness import of_things
 
 OLD = """\
 apiVersion: v3.1.0
@@ -99,3 +100,15 @@ def test_the_command_exits_with_1_only_on_a_breaking_change(site, governance):
     assert "line 9" in governance(
         "contract", "diff", site.write("bad.yaml", OLD.replace("- name: o", "- nam: o")), status=2
     )
+
+
+def test_a_new_name_or_label_is_one_harmless_change():
+    def version(rule, label):
+        text = of_things(f"""
+            quality: [{{name: {rule}, metric: rowCount, mustBe: 1}}]
+            properties: [{{name: a, enum: [{{value: x, label: {label}}}]}}]
+        """)
+        return Contract(text, Path("c.yaml"))
+
+    (change,) = changes_between(version("old", "Ex"), version("new", "Cross"))
+    assert ("'old' was renamed" in str(vars(change)), change.breaking) == (True, False)

@@ -144,3 +144,30 @@ def test_sql_joins_other_objects_and_withholds_their_values(store, site):
     each = {"conn_id": "db"} if hasattr(store, "database") else {"source": f"{{object}}.{store.kind}"}
     result = run(site, text, **each)
     assert (result.status, values(result)) == ("passed", {"orphans": 1, "theirs": None})
+
+
+def test_sql_does_not_pass_by_missing_the_values_that_it_cannot_read(site):
+    rules = sql_rules(
+        owed="SELECT COUNT(*) FROM things WHERE amount < 0", unpaid="SELECT COUNT(*) FROM things WHERE NOT paid"
+    )
+    rules["properties"] = [{"name": "amount", "logicalType": "number"}, {"name": "paid", "logicalType": "boolean"}]
+    source = site.write("things.csv", "id,amount,paid\n1,2.50, true\n2,(3.25), true\n")
+    result = run(site, of_things(rules), source, only="sql")
+    assert [each.status for each in result.checks] == ["failed", "passed"]
+    assert "values of 'amount' that are not of the declared type" in named(result, "owed").problem
+    assert run(site, of_things(rules), source, where="id = 1").status == "passed"
+
+
+@pytest.mark.parametrize("store", ["postgres", "mariadb"], indirect=True)
+def test_the_database_itself_refuses_a_write_that_the_sql_does_not_show(store, site):
+    source = store.put({"qty": [1, 2]})
+    body = {
+        "postgres": "language sql as 'delete from things; select 0'",
+        "mariadb": "modifies sql data begin delete from things; return 0; end",
+    }
+    store.database.run(f"create function wipe() returns int {body[store.kind]}")
+    store.database.run("create view innocent as select wipe() as n")
+    rules = sql_rules(called="SELECT wipe()", viewed="SELECT n FROM innocent", left="SELECT COUNT(*) FROM things")
+    result = run(site, of_things(rules), source)
+    assert [(each.status, each.value) for each in result.checks] == [("error", None), ("error", None), ("failed", 2)]
+    assert store.database.run("select count(*) from things") == [(2,)]

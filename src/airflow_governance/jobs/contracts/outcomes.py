@@ -11,10 +11,11 @@ from airflow_governance.lineage.sql import without_literals
 from airflow_governance.model.checks import ListedRule
 from airflow_governance.model.quality import CheckResult, Outcome
 from airflow_governance.quality.contracts.elements import Element
+from airflow_governance.quality.contracts.fields import in_short
 from airflow_governance.quality.contracts.judging import Ended
 from airflow_governance.quality.contracts.rules import Measure, Rule, Verdict
 from airflow_governance.quality.contracts.subjects import Subject
-from airflow_governance.quality.sql import Sql, tree_of
+from airflow_governance.quality.sql import Sql
 
 _WITHHELD = "The value is withheld, since it could be one of sensitive data."
 
@@ -53,7 +54,7 @@ def judged(ended: Ended, subject: Subject, sensitivity: Sensitivity) -> Judged:
 
 
 def _sql_of(measure: Measure) -> str | None:
-    select = tree_of(measure.shown or measure.sql)
+    select = in_short(measure.shown or measure.sql)
     if not isinstance(select, exp.Query):
         template = "SELECT :x FROM source" if measure.is_aggregate else "SELECT COUNT(*) FROM source WHERE :x"
         select = Sql(template, x=select).tree()

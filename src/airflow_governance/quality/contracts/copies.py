@@ -13,7 +13,7 @@ from airflow_governance.quality.contracts.elements import Element
 from airflow_governance.quality.contracts.fields import Field, Held
 from airflow_governance.quality.contracts.loading import POSITION, Loaded, slot
 from airflow_governance.quality.contracts.logical_types import FLAG, read_as_declared
-from airflow_governance.quality.contracts.relations import Relation, SelectEngine
+from airflow_governance.quality.contracts.relations import Relation, SelectEngine, run_in_duckdb
 from airflow_governance.quality.contracts.spellings import ISO_MOMENT, PLAIN_NUMBER, usual_spelling
 from airflow_governance.quality.contracts.storage import Stored
 from airflow_governance.quality.contracts.subjects import Bench
@@ -34,7 +34,7 @@ _SHOWN_BY_TEXT = {
     "number": r" *-?(0|[1-9]\d{0,14})?(\.\d+)?([eE][-+]?\d\d?)? *",
     "date": r"\d{4}-\d\d-\d\d",
     "timestamp": r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d.*)?",
-    "boolean": "(?i)true|false",
+    "boolean": " *(?i:true|false) *",
 }
 
 
@@ -52,15 +52,19 @@ class Copy:
         names = ", ".join([name for name, _ in self._typed] + [POSITION] * is_numbered)
         return f"(SELECT {names} FROM {self._rows(where)})"
 
-    def unreadable(self, names: Collection[str]) -> str:
-        """The condition that one of these columns has a value that is not of its type."""
+    def unreadable(self, names: Collection[str]) -> dict[str, str]:
+        """For each of these columns that is untyped text, the condition that a value is not of its type."""
         named = {found.name for name in names if (found := self._whole.find(name))}
-        conditions = [
-            f"{slot(number)} IS NOT NULL AND {typed} IS NULL"
+        return {
+            field.name: f"{slot(number)} IS NOT NULL AND {typed} IS NULL"
             for number, (field, (typed, _)) in enumerate(zip(self._fields, self._typed, strict=True))
             if field.name in named and field.stored is Stored.UNTYPED
-        ]
-        return " OR ".join(conditions) or "FALSE"
+        }
+
+    def count(self, condition: str, where: str | None) -> int:
+        return int(
+            run_in_duckdb(self._bench.duckdb(), f"SELECT COUNT(*) FROM {self._rows(where)} AND {condition}")[0][0]
+        )
 
     def _engine(self, rows: str) -> SelectEngine:
         fields = self._loaded.fields
@@ -131,5 +135,7 @@ def _typed_value(field: Field, kind: str | None) -> Fragment:
         moment = call("MAKE_TIMESTAMP", Sql("CAST(:x * 1000000 AS BIGINT)", x=field.seconds()))
         return Sql("CAST(:x AS DATE)", x=moment) if kind == "date" else moment
     if kind == "boolean":
-        return field.sql("CASE WHEN matches(:text, :form) THEN TRY_CAST(:text AS BOOLEAN) END", form=FLAG)
+        return field.sql(
+            "CASE WHEN matches(:text, :form) THEN TRY_CAST(without_spaces(:text) AS BOOLEAN) END", form=FLAG
+        )
     return field.text if field.held is Held.AS_JSON and field.stored is Stored.UNTYPED else field.value

@@ -71,9 +71,11 @@ def _promises(
 ) -> Iterator[ContractChange]:
     """One more breaks nothing. One that only has a new name is the same one."""
     old, new = _by_name(before or ()), _by_name(after or ())
+    unnamed = [_substance(each) for name, each in old.items() if name not in new]
     for name in old | new:
         if name not in old:
-            yield ContractChange(place, f"the {kind} {name} was added", False)
+            if _substance(new[name]) not in unnamed:
+                yield ContractChange(place, f"the {kind} {name} was added", False)
             continue
         is_kept = _substance(old[name]) in map(_substance, new.values())
         is_lost = not is_kept and old[name].get("type") != "text"
@@ -116,4 +118,5 @@ def _unordered(key: str, value: Any) -> Any:
     if isinstance(value, dict):
         return {name: _unordered(name, each) for name, each in value.items()}
     is_set = key in ("validValues", "missingValues", "enum", "required", "tags") and isinstance(value, list)
-    return sorted(map(repr, value)) if is_set else value
+    # An enumeration's values have labels and descriptions.
+    return sorted(repr(each.get("value") if isinstance(each, dict) else each) for each in value) if is_set else value

@@ -6,16 +6,37 @@ from decimal import Decimal
 from enum import Enum, auto
 from typing import Any
 
+from sqlglot import exp
+
 from airflow_governance.quality.contracts.spellings import ISO_MOMENT, PLAIN_NUMBER, Spelling
 from airflow_governance.quality.contracts.storage import MOMENTS, NUMBERS, TEXTS, StorageType, Stored
-from airflow_governance.quality.sql import Fragment, Sql, call, column
+from airflow_governance.quality.sql import Fragment, Sql, call, column, tree_of
 
+_SHOWN = "shown"
 _EXACT_IN_A_DOUBLE = 2**53
 _NUMBER = r"^ *\+?(-?)0*(0|[1-9][0-9]*)(\.[0-9]*[1-9]|)\.?0* *$"
 
 
 class Unmet(Exception):  # noqa: N818
     """A check fails with nothing to measure: its column is missing, or is of another type."""
+
+
+class _Reading(Sql):
+    """How a column is read, which takes more SQL than a person cares to see."""
+
+    def __init__(self, exact: Fragment, shown: Fragment) -> None:
+        super().__init__(":exact", exact=exact)
+        self._shown = shown
+
+    def tree(self) -> exp.Expr:
+        tree = super().tree()
+        tree.meta[_SHOWN] = self._shown
+        return tree
+
+
+def in_short(sql: Fragment) -> exp.Expr:
+    """With a bare name for each column, or `as_number` or `as_moment` of it where text is parsed."""
+    return tree_of(sql).transform(lambda node: tree_of(node.meta[_SHOWN]) if _SHOWN in node.meta else node, copy=False)
 
 
 class Held(Enum):
@@ -65,7 +86,9 @@ class Field:
     def text(self) -> Fragment:
         if self.held is Held.AS_JSON:
             return call("JSON_EXTRACT_STRING", self.value, "$")
-        return Sql("as_text(:x)", x=self.value)
+        # A cast would add /32 to each of PostgreSQL's addresses.
+        is_address = self.held is Held.NATIVELY and self.type.name == "INET"
+        return _Reading(Sql("as_text(:x)", x=call("ABBREV", self.value) if is_address else self.value), self.value)
 
     @property
     def key(self) -> Fragment:
@@ -73,7 +96,7 @@ class Field:
         is_exact = self.held is Held.NATIVELY and self.stored in (*NUMBERS, *MOMENTS, Stored.FLAG, Stored.BINARY)
         if is_exact or (self.held is Held.BY_VALUE and self.stored in NUMBERS):
             return self.value
-        return Sql("as_key(:x)", x=self.shortest_text)
+        return _Reading(Sql("as_key(:x)", x=self.shortest_text), self.value)
 
     @property
     def shortest_text(self) -> Fragment:
@@ -103,17 +126,24 @@ class Field:
         self.expect(*NUMBERS)
         if self.held is Held.BY_VALUE:
             template = "CASE WHEN :kind IN ('integer', 'real') THEN :value ELSE :parsed END"
-            return self.sql(template, kind=call("TYPEOF", self.value), parsed=self.numbers.number(self.text))
+            either = self.sql(template, kind=call("TYPEOF", self.value), parsed=self.numbers.number(self.text))
+            return _Reading(either, self.value if self.stored in NUMBERS else call("as_number", self.value))
         if not self._is_native(*NUMBERS):
-            return self.numbers.number(self.text)
+            return _Reading(self.numbers.number(self.text), call("as_number", self.value))
         return self.sql("as_written(:value)") if self.stored is Stored.FLOAT and self.type.bits < 64 else self.value
 
     def seconds(self, offset: int = 0) -> Fragment:
         """Since 1970, or null where the value is no moment. `offset` is that of values which name no zone."""
         self.expect(*MOMENTS)
         if not self._is_native(*MOMENTS):
-            return self.moments.seconds(self.text, offset)
-        return self.sql("(seconds(:value) - :offset)", offset=0 if self.type.has_zone else offset)
+            return _Reading(self.moments.seconds(self.text, offset), call("as_moment", self.value))
+        exact = self.sql("(seconds(:value) - :offset)", offset=0 if self.type.has_zone else offset)
+        return _Reading(exact, self.value)
+
+    @property
+    def clock(self) -> Fragment:
+        """Of text: the seconds that its clock shows, whatever its zone. Null where it is no moment."""
+        return _Reading(self.moments.number(self.text), call("as_moment", self.value))
 
     @property
     def is_no_string(self) -> Fragment | None:

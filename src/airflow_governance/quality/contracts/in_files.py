@@ -1,7 +1,8 @@
 """An object whose data is in files."""
 
+from collections.abc import Callable, Collection
 from contextlib import closing
-from functools import cached_property
+from functools import cache, cached_property
 
 from sqlglot import exp
 
@@ -41,7 +42,7 @@ class FileSubject(Subject):
         unreadable = self._copy.unreadable({each.name for each in query.find_all(exp.Column)})
         met = with_tables(condition_of(query), self.dialect, {id(each): self._copy.table() for each in tables})
         # A row that the filter can't place would otherwise be in no partition, and never be tested.
-        part._where = f"COALESCE({met}, {unreadable})"
+        part._where = f"COALESCE({met}, {' OR '.join(unreadable.values()) or 'FALSE'})"
         return part
 
     def _relation(self) -> Relation:
@@ -51,6 +52,14 @@ class FileSubject(Subject):
         if home:
             raise UsageError(f"The SQL runs in a database, and {self.element.name!r} is in a file.")
         return self._copy.table(self._where)
+
+    def with_unreadable_values(self, names: Collection[str]) -> list[str]:
+        conditions = self._copy.unreadable(names)
+        return [name for name, condition in conditions.items() if self._count(condition, self._where)]
+
+    @cached_property
+    def _count(self) -> Callable[[str, str | None], int]:
+        return cache(self._copy.count)
 
     def rows_meeting(self, condition: str, alias: str) -> Fragment:
         rows = self._copy.table(self._where, is_numbered=True)

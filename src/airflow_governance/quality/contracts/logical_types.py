@@ -11,7 +11,7 @@ from airflow_governance.quality.contracts.spellings import spelling_of
 from airflow_governance.quality.contracts.storage import MOMENTS, NUMBERS, Stored
 from airflow_governance.quality.sql import Fragment, Sql
 
-FLAG = "[Tt]rue|TRUE|[Ff]alse|FALSE|0|1"
+FLAG = " *(?:[Tt]rue|TRUE|[Ff]alse|FALSE|0|1) *"
 SHAPES = {"object": "OBJECT", "map": "OBJECT", "array": "ARRAY", "vector": "ARRAY"}
 _TIME = r"(?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?(?:Z|[-+][\d:]{2,5})?)?"
 _STORED_AS = {
@@ -72,7 +72,7 @@ def misfit(field: Field, kind: str) -> Fragment | None:
         return _unless(field, is_shaped(field, SHAPES[kind]))
     if kind == "time" and not field.moments.form:
         return field.sql("NOT matches(:text, :form)", form=_TIME)
-    return _unless(field, Sql(":x IS NOT NULL", x=field.moments.number(field.text)))
+    return _unless(field, Sql(":x IS NOT NULL", x=field.clock))
 
 
 def _not_a_number(field: Field, is_whole: bool) -> Fragment | None:

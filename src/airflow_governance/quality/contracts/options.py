@@ -69,7 +69,7 @@ def _comparable(field: Field, bound: str, element: Element) -> tuple[Fragment, f
         plain = field.sql(
             r"CASE WHEN has_match(:text, '^(?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d|$)') THEN :x END", x=padded
         )
-        clock = field.moments.number(field.text) if field.moments.form else plain
+        clock = field.clock if field.moments.form else plain
         return clock, moment.replace(tzinfo=dt.UTC).timestamp()
     zone = zone_of(element)
     moment = moment if moment.tzinfo else moment.replace(tzinfo=zone)

@@ -22,8 +22,9 @@ def repeats(relation: Relation, fields: Sequence[Field], counts_nulls: bool = Fa
 
     def among(chosen: Fragment, is_grouped: bool = len(keys) > 1) -> Sql:
         different = Sql(_GROUPS if is_grouped else "COUNT(DISTINCT :keys)", chosen=chosen, keys=keys)
-        counted = "(:chosen) OR NOT (:filled)" if counts_nulls else ":chosen"
-        return Sql(f"COUNT(CASE WHEN {counted} THEN 1 END) - :x", chosen=chosen, filled=has_value, x=different)
+        counted = "CASE WHEN (:chosen) OR NOT (:filled) THEN 1 END" if counts_nulls else "CASE WHEN :chosen THEN 1 END"
+        counted = "*" if counts_nulls and chosen is has_value else counted
+        return Sql(f"COUNT({counted}) - :different", chosen=chosen, filled=has_value, different=different)
 
     count = among(_suspects(engine, keys, has_value), True) if isinstance(engine, SelectEngine) else among(has_value)
     return Measure(relation, count, failing, is_aggregate=True, shown=among(has_value))

@@ -12,6 +12,7 @@ from airflow_governance.model.errors import GovernanceError, UsageError
 from airflow_governance.model.names import fold
 from airflow_governance.quality.contracts.comparisons import Comparison
 from airflow_governance.quality.contracts.elements import Element
+from airflow_governance.quality.contracts.fields import Unmet
 from airflow_governance.quality.contracts.metrics import PERCENT
 from airflow_governance.quality.contracts.provenance import columns_behind
 from airflow_governance.quality.contracts.read_only import rendered
@@ -40,6 +41,9 @@ def sql_rule(element: Element, rule: Mapping[str, Any]) -> tuple[str, Plan]:
         is_own = all(each is subject for each in subjects.values())
         columns = columns_behind(query, list(subject.relation.fields))
         named = {fold(each.name) for each in query.find_all(exp.Column)}
+        for read in dict.fromkeys(filter(None, subjects.values())):
+            if unread := ", ".join(map(repr, read.with_unreadable_values(named))):
+                raise Unmet(f"The query would miss the values of {unread} that are not of the declared type.")
         # Where too few rows are counted, those that are counted are not at fault.
         is_of_rows = _counts_rows(query) and subjects.get(id(query.args["from_"].this)) is subject and comparison(0)
         if isinstance(query, exp.Select) and not query.args.get("limit"):

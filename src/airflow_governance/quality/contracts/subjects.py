@@ -62,6 +62,10 @@ class Subject(ABC):
     @abstractmethod
     def run(self, sql: str) -> Rows: ...
 
+    def with_unreadable_values(self, names: Collection[str]) -> list[str]:
+        """Those of these columns in which SQL would see a null for a value that is not of the declared type."""
+        return []
+
     def unsafe_among(self, called: Collection[str], dotted: Collection[str]) -> Collection[str]:
         return ()
 
