@@ -166,3 +166,13 @@ def test_the_lowest_and_highest_email_of_a_profile_are_nowhere(site):
     stored = b"".join(path.read_bytes() for path in site.home.rglob("*") if path.is_file())
     assert site.columns["email"]["distinct"] == 2
     assert b"@x.org" not in repr(told).encode() + stored
+
+
+def test_the_catalog_keeps_a_record_of_each_run(site):
+    source = site.write("a.csv", "id,email,dob\n1,kim@example.org,17/4/83\n2,lee@example.org,1983-04-17\n3,,\n")
+    site.rules("{when: {}, rows: id < 3}")
+    site.mask(source)
+    (record,) = (each["detail"] for each in site.hook.audit("out/copy.parquet") if each["action"] == "masked")
+    assert [each["mask"] for each in record["plan"]] == ["keep", "hash", "generalize(to=year)"]
+    assert (record["policy_version"], record["key_versions"]) == (site.hook.workspace().policy.version, [1])
+    assert (record["rows"], record["filtered"], record["unreadable"]) == (2, 1, {"dob": 1})
