@@ -1,9 +1,9 @@
 """What the jobs report. The only values of the data here are a dry run's masked rows, and `Statistics.values`."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from statistics import fmean
 from typing import Any
 
 from airflow_governance.model.gates import Drift
@@ -117,7 +117,7 @@ class DatasetReport:
     @property
     def score(self) -> float | None:
         scores = [each.quality.score for each in self.columns if each.quality and each.quality.score is not None]
-        return fmean(scores) if scores else None
+        return math.fsum(scores) / len(scores) if scores else None
 
     @property
     def findings(self) -> list[CheckResult]:
