@@ -17,8 +17,8 @@ CASES = '"Odd: 100% ""Cases"" a.b"'
 def test_a_schema_with_one_of_everything(production, staging, refresh, is_beside):
     production.run(CLINIC)
     copy, target = (production, "production:test") if is_beside else (staging, "staging:test")
-    for _night in range(2):
-        result = refresh("production:clinic", target)
+    for recreate in (False, False, True):
+        result = refresh("production:clinic", target, recreate=recreate)
         expected = {line.replace("shared.", "") for line in definitions(production, "clinic")}
         assert definitions(copy, "test") == expected
         for table in ("wards", CASES, "visits", "visits_2025", "devices", "only devices", "scanners"):

@@ -29,6 +29,18 @@ def test_it_follows_migrations_that_replacing_the_rows_cannot(production, stagin
     assert copy.run(add("test")) == production.run(add("public")) == [(3,)]
 
 
+@pytest.mark.parametrize("kind", ["postgres", "sqlite"])
+def test_a_rename_that_needs_it_says_so(connect, refresh, kind):
+    production, staging = connect("production", kind), connect("staging", kind)
+    production.run("create table a as select 1 id; create index by_id on a (id)")
+    refresh()
+    production.run("alter table a rename to b")
+    with pytest.raises(UsageError, match=r"'by_id' to b.*`recreate`"):
+        refresh()
+    refresh(recreate=True)
+    assert staging.run("select * from b") == [(1,)]
+
+
 def test_a_view_is_never_dropped(production, staging, governance):
     production.run("create table t as select 1 id")
     governance("mask-schema", "production", "staging", "--recreate")

@@ -34,7 +34,8 @@ def test_an_unknown_mode_is_refused(site):
 def test_tables_appends_and_assets(site, airflow, pg):
     pg.run("""create table people (id int, email text, plan text);
         insert into people values (1, 'kim@example.org', 'zebra');
-        create table strict (id int, email text, plan text check (plan = 'pro'))""")
+        create table strict (id int, email text, plan text,
+            constraint strict_plan_check check (plan = 'pro' or id > 1))""")
     airflow.add_dag("""
         from airflow.sdk import DAG, Asset, task
         from airflow_governance import File, Table

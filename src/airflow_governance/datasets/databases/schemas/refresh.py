@@ -14,8 +14,9 @@ from airflow_governance.datasets.databases.internals import Place
 from airflow_governance.datasets.databases.publication import Load, fill, take_turn
 from airflow_governance.datasets.databases.schemas.blueprint import Role, Spot
 from airflow_governance.datasets.databases.schemas.target import SchemaTable
-from airflow_governance.model.errors import GovernanceError
+from airflow_governance.model.errors import GovernanceError, UsageError
 
+_NAME_IS_TAKEN = "42P07"
 _MYSQL_FOREIGN_KEYS = """
     SELECT table_schema, table_name, constraint_name, referenced_table_schema, referenced_table_name,
         column_name, referenced_column_name
@@ -54,8 +55,18 @@ class Refresh:
 
     def execute(self, statements: Iterable[str], doing: str) -> None:
         with self.database.errors(doing):
-            for statement in statements:
-                ddl.run(self.connection, statement)
+            try:
+                for statement in statements:
+                    ddl.run(self.connection, statement)
+            except sa.exc.DBAPIError as error:
+                if getattr(error.orig, "sqlstate", None) == _NAME_IS_TAKEN or str(error.orig).endswith(
+                    "already exists"
+                ):
+                    raise UsageError(
+                        f"Cannot {doing}: the target has something else under a name that this needs. "
+                        "If a table or a column of the source was renamed, have the tables made anew with `recreate`."
+                    ) from None
+                raise
 
     @contextmanager
     def prepared(self) -> Iterator[None]:
