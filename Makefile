@@ -30,7 +30,10 @@ format: $(INSTALLED)
 
 bench: $(INSTALLED)  ## Time each job beside its peers, and what capture adds to a task
 	$(BIN)/python -m benchmarks.mask $(ROWS)
+	$(BIN)/python -m benchmarks.mask_postgres
+	$(BIN)/python -m benchmarks.contract
 	$(BIN)/python -m benchmarks.capture
+	$(BIN)/python -m benchmarks.pages
 	$(BIN)/python -m benchmarks.profile
 	$(BIN)/python -m benchmarks.detect
 

@@ -42,13 +42,22 @@ class World:
     def tags(self, place):
         return self.hook.tags(f"{place[0]}.csv")[place[2:]]
 
+    def check_index(self):
+        """Search reads a copy of the tags, which every way of changing them has to keep up."""
+        kept = self.hook.search("column")
+        with self.hook.get_conn().writing("test") as session:
+            session.datasets.changed.update(each.id for each in session.datasets.all())
+        assert kept == self.hook.search("column")
+
     def tagged(self):
         return " ".join(f"{dataset}.{column}" for dataset in "abcde" for column in self.site.tagged(f"{dataset}.csv"))
 
 
 @pytest.fixture
 def world(any_site):
-    return World(any_site)
+    world = World(any_site)
+    yield world
+    world.check_index()
 
 
 def test_a_tag_reaches_everything_downstream_and_leaves_with_its_removal(world):
@@ -187,6 +196,7 @@ def test_tags_agree_with_a_simulation_of_the_values(site, seed):
             holds[into] |= values
     expected = {place for place, values in holds.items() if values & tagged}
     assert expected <= set(world.tagged().split())
+    world.check_index()
     for place in tagged:
         world.untag(place)
     assert world.tagged() == ""

@@ -71,7 +71,8 @@ class Airflow:
         return "".join(path.read_text() for path in (self.site.home / "logs").glob("dag_id=*/**/*.log"))
 
     @contextmanager
-    def scheduling(self, triggerer=False):
+    def serving(self, apps):
+        """Gives the API server's address."""
         port = free_port()
         for option, value in {
             "API__HOST": "127.0.0.1",
@@ -82,10 +83,16 @@ class Airflow:
             "SCHEDULER__SCHEDULER_IDLE_SLEEP_TIME": 0.2,
         }.items():
             self.site.setenv(f"AIRFLOW__{option}", str(value))
+        with self._running("api-server", "--apps", apps):
+            self.wait_for(lambda: _is_listening(port), "the API server")
+            yield f"http://127.0.0.1:{port}"
+
+    @contextmanager
+    def scheduling(self, triggerer=False, has_a_server=False):
         self.site.run("airflow", "dags", "reserialize")
         with ExitStack() as stack:
-            stack.enter_context(self._running("api-server", "--apps", "execution"))
-            self.wait_for(lambda: _is_listening(port), "the API server")
+            if not has_a_server:
+                stack.enter_context(self.serving("execution"))
             stack.enter_context(self._running("scheduler", "--skip-serve-logs"))
             if triggerer:
                 stack.enter_context(self._running("triggerer", "--skip-serve-logs"))

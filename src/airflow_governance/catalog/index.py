@@ -6,10 +6,12 @@ from typing import Any
 import sqlalchemy as sa
 
 from airflow_governance.catalog import tables
-from airflow_governance.catalog.datasets import Datasets
+from airflow_governance.catalog.datasets import Datasets, StoredDataset
 from airflow_governance.catalog.markings import Marking
 from airflow_governance.catalog.propagation import Propagation
 from airflow_governance.model.names import ALL_COLUMNS, fold
+from airflow_governance.model.partitions import is_file_namespace
+from airflow_governance.model.schemas import Kind
 from airflow_governance.model.tags import Status
 
 _listings, _entries, _markings, _profiles = tables.listings, tables.entries, tables.markings, tables.profiles
@@ -17,6 +19,7 @@ _ID = sa.bindparam("id", type_=sa.BigInteger)
 _LISTING = sa.select(*_listings.c[1:]).where(_listings.c.dataset_id == _ID)
 _ENTRIES = sa.select(*_entries.c[1:]).where(_entries.c.dataset_id == _ID).order_by(_entries.c.id)
 _MARKING = sa.select(_markings.c.id).where(_markings.c.id == _ID)
+_LIVE_EDGE = sa.select(tables.edges.c.id).where(tables.edges.c.target_id == _ID, tables.edges.c.live).limit(1)
 _FIGURES = (
     sa.select(_profiles.c.rows, _profiles.c.score)
     .where(_profiles.c.dataset_id == _ID)
@@ -63,7 +66,7 @@ class Index:
             "dataset_id": dataset_id,
             "key": fold(str(name)),
             "title": fold(name.title),
-            "kind": dataset.kind,
+            "kind": dataset.kind or self._likely_kind(dataset),
             "is_published": dataset.published_at is not None,
             "is_removed": dataset.removed_at is not None,
             "columns": len(entries),
@@ -74,6 +77,14 @@ class Index:
             "words": "\n".join([fold(f"{name}\n{dataset.comment or ''}"), *(str(each["words"]) for each in entries)]),
         }
         return listing, entries
+
+    def _likely_kind(self, dataset: StoredDataset) -> Kind | None:
+        """For one that is known only from lineage."""
+        if is_file_namespace(dataset.name.namespace):
+            return Kind.FILE
+        if self._connection.scalar(_LIVE_EDGE, {"id": dataset.id}):
+            return Kind.VIEW
+        return Kind.TABLE if dataset.source or ("." in dataset.name.name and "://" in dataset.name.namespace) else None
 
     def _stored(self, marking: Marking) -> int:
         if marking not in self._marking_ids:

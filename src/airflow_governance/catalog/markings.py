@@ -25,7 +25,7 @@ class Marking(tuple[Mark, ...]):
         for tag in tags:
             by_label[tag.label].append(tag)
         return cls(
-            Mark(label, masked_by(same), any(map(is_waiting, same)), all(tag.path for tag in same))
+            Mark(label, masked_by(same), any(map(is_waiting, same)), any(tag.path for tag in same))
             for label, same in sorted(by_label.items())
         )
 

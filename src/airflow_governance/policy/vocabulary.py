@@ -30,8 +30,13 @@ _EXTENDED = "+"
 """Ends the name of a detector that adds the user's own patterns or names to a built-in class."""
 
 _BUILT_IN_CLASSIFICATIONS = {
-    SENSITIVE: Classification.model_construct(parent=None),
-    **{name: Classification.model_construct() for name in ("PII", "Financial", "Health", "Credential")},
+    SENSITIVE: Classification.model_construct(
+        parent=None, description="Is masked in every copy, unless a rule keeps it"
+    ),
+    "PII": Classification.model_construct(description="Identifies or describes a person"),
+    "Financial": Classification.model_construct(description="Cards, accounts and pay"),
+    "Health": Classification.model_construct(description="A person's conditions and care"),
+    "Credential": Classification.model_construct(description="Passwords, keys and tokens"),
 }
 
 

@@ -7,8 +7,9 @@ from urllib.parse import quote, urlsplit
 from airflow_governance.hooks.settings import setting
 
 PREFIX = "/governance"
-_SHIELD = (
-    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24" fill="none" stroke="{}" stroke-width="2" '
+# A grey that shows on the light menu, the dark one, and the chosen item.
+_ICON = "data:image/svg+xml," + quote(
+    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24" fill="none" stroke="#7d8ca3" stroke-width="2" '
     'stroke-linecap="round" stroke-linejoin="round"><path d="M12 2.5 4 5.5v6c0 4.5 3 8 8 10 5-2 8-5.5 8-10v-6z"/>'
     '<path d="m8.5 11.5 2.5 2.5 4.5-4.5"/></svg>'
 )
@@ -37,15 +38,10 @@ def views() -> list[dict[str, Any]]:
     home = urlsplit(setting("base_url", "api") or "").path.rstrip("/") + PREFIX
     run = f"{home}/run?dag_id={{DAG_ID}}&run_id={{RUN_ID}}"
     places = {"nav": f"{home}/", "dag_run": run, "task_instance": f"{run}&task_id={{TASK_ID}}&map_index={{MAP_INDEX}}"}
-    icons = {"icon": _icon("#3d4b5f"), "icon_dark_mode": _icon("#cdd5e0")}
     return [
-        {"name": "Governance", "destination": destination, "href": href, "url_route": route, **icons}
+        {"name": "Governance", "destination": destination, "href": href, "url_route": route, "icon": _ICON}
         | {"nav_top_level": True}
         for (destination, href), route in zip(
             places.items(), ("governance", "governance-run", "governance-task"), strict=True
         )
     ]
-
-
-def _icon(colour: str) -> str:
-    return f"data:image/svg+xml,{quote(_SHIELD.format(colour))}"

@@ -71,7 +71,7 @@ def _details(detail: Mapping[str, Any]) -> list[tuple[str, str]]:
 
     def text(value: Any) -> str:
         parts = [f"{key}: {each}" for key, each in value.items()] if isinstance(value, dict) else value
-        return ", ".join(map(str, parts)) if isinstance(parts, list) else str(value)
+        return ", ".join(map(str, parts)) if isinstance(parts, list | tuple) else str(value)
 
     shown = {key: value for key, value in detail.items() if value and key not in ("plan", "form", "keys")}
     return [(key.replace("_", " "), text(value)) for key, value in shown.items()]

@@ -13,6 +13,7 @@ from airflow_governance.catalog.browsing.sight import Condition, Row, Select, Si
 from airflow_governance.model.errors import UsageError
 from airflow_governance.model.paging import Page, Window
 from airflow_governance.model.schemas import Kind
+from airflow_governance.model.tags import Label
 
 _listings, _entries = tables.listings, tables.entries
 _KINDS = {"table": [Kind.TABLE], "view": [Kind.VIEW, Kind.MATERIALIZED_VIEW], "file": [Kind.FILE]}
@@ -51,8 +52,10 @@ def find(sight: Sight, search: Search, window: Window) -> Found:
     chosen = [*_filters(conditions, search), *([conditions.of(query.condition)] if query.condition else ())]
     if bare:
         query = replace(query, words=(" ".join(query.words),))
-    # `email` is a data class, and also what people call such a column.
-    chosen += [conditions.isa(bare)] if bare and not bare.data_class else map(conditions.mentions, query.words)
+    # Unlike `PII`, a term or a data class such as `email` is also what people call columns and tables.
+    chosen += (
+        [conditions.isa(bare)] if bare and bare == Label(bare.classification) else map(conditions.mentions, query.words)
+    )
     chosen += [_listings.c.kind.in_(_KINDS[kind])] if kind in _KINDS else []
     listed = sa.select(_entries).join(_listings, _listings.c.dataset_id == _entries.c.dataset_id)
     select = (listed if kind == COLUMN else sa.select(_listings.c.dataset_id)).where(sight.listed, *chosen)

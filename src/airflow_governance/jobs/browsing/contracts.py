@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +19,7 @@ from airflow_governance.model.paging import Page, Window
 from airflow_governance.model.partitions import is_file_namespace
 from airflow_governance.model.registry import RegisteredContract
 from airflow_governance.model.sources import File, Source
-from airflow_governance.policy.yaml_file import MalformedError
-from airflow_governance.quality.contracts.contract import Contract, Problem
+from airflow_governance.quality.contracts.contract import Contract, Problem, problems_in
 from airflow_governance.quality.contracts.elements import objects_of
 
 _POSTED = Path("/posted contract")
@@ -67,7 +65,7 @@ def results(viewer: Viewer, contract_id: str, window: Window, checks_staleness: 
         }
     return page.map(
         lambda result: (
-            asdict(result)
+            vars(result)
             | {"stale": judged[result.at].is_stale if result.at in judged else None}
             | {"stale_because": list(judged[result.at].stale_because) if result.at in judged else []}
         )
@@ -85,10 +83,7 @@ def text(viewer: Viewer, contract_id: str) -> str | None:
 @quotes_no_data
 def validate(viewer: Viewer, text: str) -> list[Problem]:
     viewer.require_steward("validate a contract here")
-    try:
-        return Contract(text, _POSTED).problems
-    except MalformedError as error:
-        return [Problem(error.line, error.problem, ())]
+    return problems_in(_POSTED, text)
 
 
 @quotes_no_data

@@ -83,8 +83,9 @@ def _record(access: Access, event: Event, hints: Sequence[Database]) -> Flow | N
     }
     with access.writing() as session:
         session.runs.set_summary(event.run_id, summary)
-        # Whoever sends an event may not be trusted with the rows of the tables that its SQL names.
-        record_flows(session, (replace(flow, sources={}) for flow in flows))
+        for flow in flows:
+            # A source lets pages show a dataset's rows, and whoever sends an event can name any file or table.
+            session.lineage.record(replace(in_catalog_names(flow), sources={}))
     return flows[-1] if flows else Flow(event.job, event.run_id, started_at)
 
 

@@ -116,9 +116,9 @@ class Contract:
         return self
 
 
-def problems_in(path: Path) -> list[Problem]:
-    """Those of a contract's file, even if it is not YAML or JSON."""
+def problems_in(path: Path, text: str | None = None) -> list[Problem]:
+    """Those of a contract's file, or of the text that is given for it, even if it is not YAML or JSON."""
     try:
-        return Contract.read(path).problems
+        return (Contract.read(path) if text is None else Contract(text, path)).problems
     except MalformedError as error:
         return [Problem(error.line, error.problem, ())]
