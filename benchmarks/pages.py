@@ -109,7 +109,8 @@ def add_table(
     return description
 
 
-def milliseconds(portal: Portal) -> dict[tuple[str, str], float]:
+def milliseconds(portal: Portal) -> dict[tuple[str, str], list[float]]:
+    """When it is asked for again, and right after a dataset has changed."""
     paths = [
         *PAGES,
         *(f"/datasets/1{tab}" for tab in TABS),
@@ -119,13 +120,20 @@ def milliseconds(portal: Portal) -> dict[tuple[str, str], float]:
     for user, own in (("ana", [*paths, "/review", "/staged", "/audit"]), ("vic", paths)):
         with httpx.Client(headers={"Authorization": f"Bearer {portal.server.token(user)}"}, timeout=120) as client:
             for path in own:
-                rounds = []
-                for _ in range(ROUNDS):
-                    start = time.perf_counter()
-                    client.get(portal.home + path).raise_for_status()
-                    rounds.append(1000 * (time.perf_counter() - start))
-                times[user, path] = statistics.median(rounds)
+                times[user, path] = [
+                    statistics.median(timed(portal, client, path, changes) for _ in range(ROUNDS))
+                    for changes in (False, True)
+                ]
     return times
+
+
+def timed(portal: Portal, client: httpx.Client, path: str, changes: bool) -> float:
+    if changes:
+        with portal.site.hook.get_conn().writing("benchmark") as session:
+            session.datasets.update(2, comment=str(time.time()))
+    start = time.perf_counter()
+    client.get(portal.home + path).raise_for_status()
+    return 1000 * (time.perf_counter() - start)
 
 
 def main() -> None:
@@ -145,16 +153,13 @@ def main() -> None:
             results.append(milliseconds(portal))
     small, large = results
     rows = [
-        (
-            "steward" if user == "ana" else "reader",
-            httpx.URL(path).params.get("q") or path,
-            f"{ms:.0f}",
-            f"{large[user, path]:.0f}",
-            f"{large[user, path] / ms:.1f}",
-        )
-        for (user, path), ms in small.items()
+        ("steward" if user == "ana" else "reader", httpx.URL(path).params.get("q") or path, *compared)
+        for (user, path), own in small.items()
+        for compared in [
+            [f"{one:.0f} > {other:.0f} ({other / one:.1f}x)" for one, other in zip(own, large[user, path], strict=True)]
+        ]
     ]
-    Console(width=170).print(table(["As", "Page or search", *(f"{size:,} (ms)" for size in SIZES), "Ratio"], rows))
+    Console(width=170).print(table(["As", "Page or search", "Again (ms)", "After a change (ms)"], rows))
 
 
 if __name__ == "__main__":

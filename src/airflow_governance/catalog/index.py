@@ -1,5 +1,6 @@
 """Flat copies of datasets and columns, so that pages can search and count a large catalog in a few queries."""
 
+import secrets
 from collections.abc import Iterable
 from typing import Any
 
@@ -35,7 +36,11 @@ class Index:
 
     def refresh(self, dataset_ids: Iterable[int]) -> None:
         """Datasets that share their rows with these have their tags too."""
-        for dataset_id in sorted({each for one in dataset_ids for each in (one, *self._datasets.overlapping(one))}):
+        ids = sorted({each for one in dataset_ids for each in (one, *self._datasets.overlapping(one))})
+        if ids:
+            self._connection.execute(tables.edition.delete())
+            self._connection.execute(tables.edition.insert(), {"token": secrets.token_hex(8)})
+        for dataset_id in ids:
             listing, entries = self._rows_of(dataset_id)
             for table, stored, rows in ((_listings, _LISTING, [listing]), (_entries, _ENTRIES, entries)):
                 before = [row._asdict() for row in self._connection.execute(stored, {"id": dataset_id})]

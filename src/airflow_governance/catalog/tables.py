@@ -272,7 +272,9 @@ audit = _table(
     sa.Index("governance_audit_latest_ix", "dataset_id", "action"),
 )
 
-# The index for search: all in these three tables is derived from the others. Keys and words are case-folded.
+# The index for search: all in these four tables is derived from the others. Keys and words are case-folded.
+edition = _table("edition", _required("token"))  # One row, which differs after any change to a dataset.
+
 markings = _table("markings", _required("marks"))
 
 listings = _table(

@@ -133,7 +133,7 @@ class Conditions:
         return self._in_any_column(in_column) | self.sight.marked(_listings.c.marking_id, is_meant)
 
     def _in_any_column(self, condition: Condition) -> Condition:
-        return sa.exists().where(_entries.c.dataset_id == _listings.c.dataset_id, condition).correlate(_listings)
+        return _listings.c.dataset_id.in_(sa.select(_entries.c.dataset_id).where(condition).correlate(None))
 
     def _compared(self, token: Token, sign: str, value: Token) -> Condition:
         field, text = self.field(token, _COMPARABLE), value_of(value)

@@ -1,6 +1,6 @@
 """Figures about all that can be seen."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
@@ -36,12 +36,14 @@ class Usages:
         ):
             marking = sight.markings[marking_id]
             self._counts[frozenset(mark.label for mark in marking), sight.is_masked(marking)] += count
-        self._labels = {label for labels, _ in self._counts for label in labels}
+        self._holding = defaultdict(set)
+        for kind in self._counts:
+            for label in kind[0]:
+                self._holding[label].add(kind)
 
     def of(self, wide: Label) -> Usage:
-        covered = {label for label in self._labels if self._sight.covers(wide, label)}
-        counts = [(n, masked) for (labels, masked), n in self._counts.items() if covered and covered & labels]
-        return Usage(sum(count for count, _ in counts), sum(count for count, is_masked in counts if is_masked))
+        kinds = {kind for label, own in self._holding.items() if self._sight.covers(wide, label) for kind in own}
+        return Usage(sum(self._counts[each] for each in kinds), sum(self._counts[each] for each in kinds if each[1]))
 
 
 def totals(sight: Sight) -> dict[str, int]:

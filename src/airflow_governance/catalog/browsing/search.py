@@ -1,6 +1,7 @@
 """Running a search."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
@@ -17,6 +18,7 @@ from airflow_governance.model.tags import Label
 
 _listings, _entries = tables.listings, tables.entries
 _KINDS = {"table": [Kind.TABLE], "view": [Kind.VIEW, Kind.MATERIALIZED_VIEW], "file": [Kind.FILE]}
+_MOST_REMEMBERED_HITS = 100
 STATES = ("sensitive", "masked", "clear", "waiting", "staged", "published")
 
 
@@ -43,6 +45,11 @@ class Found:
 
 
 def find(sight: Sight, search: Search, window: Window) -> Found:
+    answer = partial(_find, sight, search, window)
+    return sight.remembered((search, window), answer) if window.limit <= _MOST_REMEMBERED_HITS else answer()
+
+
+def _find(sight: Sight, search: Search, window: Window) -> Found:
     query = parse(search.text)
     bare = Conditions(sight, COLUMN).label_called(" ".join(query.words))
     kind = query.kind or search.kind or (COLUMN if bare or query.condition else DATASET)

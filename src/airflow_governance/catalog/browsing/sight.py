@@ -1,9 +1,9 @@
 """What one person sees of the catalog, within one transaction."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from dataclasses import dataclass
-from functools import cache, cached_property
-from typing import Any, TypeAlias
+from functools import cache, cached_property, lru_cache
+from typing import Any, TypeAlias, TypeVar, cast
 
 import sqlalchemy as sa
 
@@ -13,11 +13,12 @@ from airflow_governance.model.paging import Page, Window
 from airflow_governance.model.tags import Label
 from airflow_governance.policy.vocabulary import Vocabulary
 
+T = TypeVar("T")
 Condition = sa.ColumnElement[bool]
 Row: TypeAlias = "sa.Row[*tuple[Any, ...]]"
 Select: TypeAlias = "sa.Select[*tuple[Any, ...]]"
 _listings = tables.listings
-_COUNTED_AHEAD = 1_000
+_COUNTED_AHEAD, _MOST_REMEMBERED = 1_000, 100
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,19 @@ class Sight:
         is_seen = sa.true() if self.sees_all else _listings.c.is_published
         return {row.dataset_id for row in self.rows(sa.select(_listings.c.dataset_id).where(asked, is_seen))}
 
+    def remembered(self, question: Hashable, answer: Callable[[], T]) -> T:
+        """For an answer that takes a pass over the whole index. It holds until a dataset changes."""
+        if question not in self._memory and len(self._memory) >= _MOST_REMEMBERED:
+            return answer()
+        if question not in self._memory:
+            self._memory[question] = answer()
+        return cast("T", self._memory[question])
+
+    @cached_property
+    def _memory(self) -> dict[Hashable, object]:
+        edition = self.session.connection.scalar(sa.select(tables.edition.c.token))
+        return _memory_of(edition, self.vocabulary, self.sees_all, frozenset(self.hidden))
+
     def rows(self, query: sa.Executable) -> list[Row]:
         return list(self.session.connection.execute(query))
 
@@ -51,7 +65,10 @@ class Sight:
 
     @cached_property
     def markings(self) -> dict[int, Marking]:
-        return {0: Marking()} | {row.id: read_marking(row.marks) for row in self.rows(sa.select(tables.markings))}
+        def read() -> dict[int, Marking]:
+            return {0: Marking()} | {row.id: read_marking(row.marks) for row in self.rows(sa.select(tables.markings))}
+
+        return self.remembered("markings", read)
 
     def marked(self, column: sa.ColumnElement[int], is_meant: Callable[[Marking], bool]) -> Condition:
         return among(column, [marking_id for marking_id, marking in self.markings.items() if is_meant(marking)])
@@ -70,6 +87,11 @@ class Sight:
     def is_masked(self, marking: Marking) -> bool:
         """A column that mixes masked and raw values is raw."""
         return bool(marking) and all(mark.masked_by for mark in self.sensitive_in(marking) or marking)
+
+
+@lru_cache(16)
+def _memory_of(edition: str | None, vocabulary: Vocabulary, *sight: Hashable) -> dict[Hashable, object]:
+    return {}
 
 
 def among(column: sa.ColumnElement[int], numbers: Collection[int]) -> Condition:

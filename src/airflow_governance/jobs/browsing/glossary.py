@@ -12,6 +12,7 @@ from airflow_governance.model.errors import quotes_no_data
 from airflow_governance.model.tags import Label
 from airflow_governance.policy.document import When
 from airflow_governance.policy.policy import PlacedRule
+from airflow_governance.policy.vocabulary import Vocabulary
 
 _SHOWN_DATASETS = 10
 
@@ -20,7 +21,10 @@ _SHOWN_DATASETS = 10
 def glossary(viewer: Viewer) -> dict[str, list[dict[str, Any]]]:
     """Each entry has the search that finds its columns."""
     with viewer.looking() as sight:
-        usages, vocabulary = Usages(sight), sight.vocabulary
+        return sight.remembered("glossary", lambda: _entries(Usages(sight), sight.vocabulary))
+
+
+def _entries(usages: Usages, vocabulary: Vocabulary) -> dict[str, list[dict[str, Any]]]:
 
     def entry(name: str, label: Label, description: str, **more: Any) -> dict[str, Any]:
         usage = asdict(usages.of(label)) | {"search": f"column where isa {quoted(name)}"}

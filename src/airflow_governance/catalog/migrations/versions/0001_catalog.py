@@ -94,6 +94,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("namespace", "name", name="governance_datasets_uq"),
     )
     op.create_index("governance_datasets_root_ix", "governance_datasets", ["root", "namespace"])
+    op.create_table("governance_edition", _id(), sa.Column("token", sa.Text(), nullable=False))
     op.create_table("governance_markings", _id(), sa.Column("marks", sa.Text(), nullable=False))
     op.create_table(
         "governance_pending",
