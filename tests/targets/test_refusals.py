@@ -184,3 +184,15 @@ def test_the_yaml_fits_narrow_required_columns_and_outranks_an_audiences_rule(si
     pg.run("alter table copy alter email drop not null")
     site.mask(source, COPY, audience="lab")
     assert site.result.to_xcom()["masked"] == {"ssn": "encrypt_format", "salary": "replace", "email": "nullify"}
+
+
+def test_a_target_that_would_compute_a_masked_column_again_is_refused(site, db):
+    joined = "a || '@' || b" if db.schema in ("main", "public") else "concat(a, '@', b)"
+    db.run(f"create table copy (a varchar(9), b varchar(9), email varchar(60) generated always as ({joined}) stored)")
+    source = site.write("a.csv", "a,b,email\nx1,corp,x1@corp.io\n")
+    for mask in ("hash", "drop"):
+        site.rules(f"{{when: {{column: email}}, mask: {mask}}}")
+        assert "computes 'email' from columns that are not masked" in refusal(site, source)
+    site.rules("{when: {column: a}, mask: redact}")
+    site.mask(source, COPY)
+    assert db.run("select email from copy") == [("####@corp",)]

@@ -86,6 +86,8 @@ class Delivery:
         with self.protection.row_filter():
             pass
         refuse_misfits([self.unfit], self.plan.audience)
+        if isinstance(target, TableTarget):
+            self._refuse_recomputed_columns(target)
         if isinstance(target, FolderTarget):
             self._refuse_unsafe_partitions(target)
         if target.adds_to_rows:
@@ -175,6 +177,17 @@ class Delivery:
         with self.workspace.catalog.reading() as session:
             copy_id = session.datasets.find(self.target.name)
             return session.history.latest(_ACTION, copy_id) if copy_id else {}
+
+    def _refuse_recomputed_columns(self, target: TableTarget) -> None:
+        """A generated column takes no values, so its mask would be for nothing."""
+        masks = {slot: step.mask for step in self.plan.steps if (slot := target.slot(step.column))}
+        for slot in (slot for slot, mask in masks.items() if slot.is_generated and not isinstance(mask, Keep)):
+            inputs = [masks[each] for each in map(target.slot, slot.computed_from) if each and each in masks]
+            if inputs and all(isinstance(each, Keep) for each in inputs):
+                raise UsageError(
+                    f"{target.name} computes {slot.name!r} from columns that are not masked, so it would have its real "
+                    "values. Give one of those columns a mask, or make it an ordinary column."
+                )
 
     def _refuse_unsafe_partitions(self, target: FolderTarget) -> None:
         """A run replaces the folders that it writes to, so a value has to lead to the same one, and to its own."""

@@ -79,6 +79,9 @@ def rules_of(reflection: Reflection, table: ReflectedTable) -> TableRules:
             or (is_sqlite and primary_key == [described.name] and described.type == "INTEGER"),
             is_generated="computed" in found,
             checks=checks.get(described.name),
+            computed_from=tuple(ddl.names_in(found["computed"]["sqltext"], reflection.database.dialect))
+            if "computed" in found
+            else (),
         )
         for described, found in zip(table.description.columns, columns, strict=True)
     )

@@ -35,6 +35,8 @@ class Slot:
     has_default: bool = False
     is_generated: bool = False
     checks: Checks | None = None
+    computed_from: tuple[str, ...] = ()
+    """The names in a generated column's expression."""
 
     @property
     def is_required(self) -> bool:
