@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode
+PYTEST := $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadfile
 PRODUCT := .venv/.product
 INSTALLED := .venv/.installed
 
@@ -13,10 +14,10 @@ ui: $(PRODUCT)  ## Start Airflow with a made-up shop in its catalog, on PORT (80
 	@$(BIN)/python dags_examples/demo/ui.py .demo-ui $(or $(PORT),8080)
 
 test: $(INSTALLED)  ## All tests
-	$(BIN)/pytest $(PYTEST_FLAGS)
+	$(PYTEST) $(PYTEST_FLAGS)
 
 quick: $(INSTALLED)  ## The tests that start no Airflow
-	$(BIN)/pytest -m "not slow" $(PYTEST_FLAGS)
+	$(PYTEST) -m "not slow" $(PYTEST_FLAGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check
