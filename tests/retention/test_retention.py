@@ -200,3 +200,67 @@ def test_old_history_is_pruned_but_for_the_last_of_each(any_site, governance):
     assert enforce(site.hook.workspace()).pruned == {"profiles": 2, "results": 2, "events": 0}
     assert (len(site.hook.contract_results("people")), site.hook.latest_profile(source)["rows"]) == (1, 1)
     assert len(site.hook.audit()) == entries + 1
+
+
+def test_tables_are_emptied_in_the_order_given(site, visits):
+    visits.run("create table notes (day date, v integer, foreign key (v) references visits (id))")
+    visits.run(f"insert into notes values ('{ago(99)}', 1)")
+    site.profile(table("notes"))
+    site.policy("datasets: {'*': {retention: {days: 30, by: day}}}")
+    report(site, table("notes"), table("visits"))
+    assert left(visits) == [2, 3, 9]
+
+
+def test_a_period_is_not_counted_by_the_date_of_another_input(site, database):
+    database.run(f"create table visits (id integer, day date); insert into visits values (1, '{TODAY}')")
+    database.run("create table members (id integer, joined date); insert into members values (1, '2020-01-01')")
+    run_sql("create table active as select id, joined from visits join members using (id)")
+    run_sql("create table recent as select day, joined from visits join members using (id)")
+    site.policy("datasets: {visits: {retention: {days: 30, by: day}}, members: {retention: {days: 36500, by: joined}}}")
+    with pytest.raises(UsageError, match="isn't known what dates"):
+        report(site, table("active"))
+    assert report(site)["recent"]["by"] == "day"
+
+
+def test_what_is_added_to_a_table_does_not_shorten_its_own_period(site, database):
+    database.run("create table visits (id integer, day date); create table trial (id integer, day date)")
+    database.run(f"insert into visits values (1, '{ago(400)}'), (2, '{ago(99)}')")
+    run_sql("insert into visits select * from trial")
+    site.policy("datasets: {visits: {retention: {days: 365, by: day}}, trial: {retention: {expires_on: 2020-01-01}}}")
+    assert report(site)["visits"]["due"] == 2
+    found = report(site, table("visits"))["visits"]
+    assert (left(database), found["due"]) == ([2], 1)
+    assert "1 more" in found["problem"]
+
+
+def test_a_folder_has_the_period_of_its_parts_only_in_copies(site):
+    kept = site.write("lake/dt=2020-01-01/a.csv", "x\n1\n")
+    for source in (site.write("lake/trial.csv", "x\n1\n"), "lake", "lake/**/*.csv"):
+        site.profile(source)
+    site.mask("lake", "copy.parquet")
+    site.policy("datasets: {lake: {retention: {by: dt}}, trial.csv: {retention: {days: 7}}}")
+    assert {name: each["days"] for name, each in report(site).items()} == {"trial.csv": 7, "copy.parquet": 7}
+    site.hook.tag("lake/trial.csv", "*", "PII", attributes={"retain_days": "3"})
+    with pytest.raises(UsageError, match="no retention period"):
+        report(site, File("lake"))
+    assert kept.exists()
+
+
+def test_two_paths_of_one_dataset_are_refused(site):
+    folders = [site.write(f"{name}/dt=2020-01-01/a.csv", "x\n1\n").parents[1] for name in "ab"]
+    sources = [File(str(each), dataset="logs") for each in folders]
+    site.profile(sources[0])
+    site.policy("datasets: {logs: {retention: {days: 30, by: dt}}}")
+    with pytest.raises(UsageError, match="twice"):
+        report(site, *sources)
+
+
+def test_mysqls_timestamps_are_judged_in_utc(site, mariadb):
+    site.connect("db", mariadb).run("create table visits (id integer, seen timestamp null)")
+    midnight = int(dt.datetime.combine(ago(30), dt.time(), dt.UTC).timestamp())
+    mariadb.run(f"insert into visits values (1, from_unixtime({midnight - 1})), (2, from_unixtime({midnight}))")
+    site.setenv("AIRFLOW_CONN_DB", f"{mariadb.url}?init_command=set+time_zone%3D'-08:00'")
+    site.profile(table("visits"))
+    site.policy("datasets: {visits: {retention: {days: 30, by: seen}}}")
+    report(site, table("visits"))
+    assert left(mariadb) == [2]

@@ -26,7 +26,8 @@ def _state(due: Due) -> str:
         return f"{'All of it' if due.has_expired else 'Not known'}. {due.problem}"
     ages = due.ages
     undated = f"; {ages.undated:,} without a date, kept" if ages.undated else ""
-    return f"{ages.due:,} of {counted(ages.total, ages.unit)}{', deleted' if due.is_deleted else ''}{undated}"
+    state = f"{ages.due:,} of {counted(ages.total, ages.unit)}{', deleted' if due.is_deleted else ''}{undated}"
+    return f"{state}. {due.problem}" if due.problem else state
 
 
 def _reasons(due: Due) -> str:

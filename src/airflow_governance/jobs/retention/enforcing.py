@@ -20,6 +20,7 @@ from airflow_governance.model.retention import HISTORY_DAYS, Due
 from airflow_governance.model.sources import File, Source, Table
 
 _HOW_TO_DECLARE = "Declare its date column or partition as `retention: {by: ...}` in the policy file."
+_HOW_TO_SHORTEN = "To delete them, shorten its own period or take that away."
 
 
 @dataclass(frozen=True)
@@ -44,16 +45,19 @@ def enforce(
         raise UsageError(f"History is kept for a whole number of days from 1 to 100,000, and not {history_days!r}.")
     if not all(isinstance(each, File | Table) and not getattr(each, "where", None) for each in delete):
         raise UsageError("`delete` takes whole files and tables, and no query or `where`.")
-    today, named = now().date(), dict(zip(dataset_ids_of(workspace, delete), delete, strict=True))
+    today, named = now().date(), dict[int, Source]()
+    for dataset_id, source in zip(dataset_ids_of(workspace, delete), delete, strict=True):
+        if named.setdefault(dataset_id, source) != source:
+            raise UsageError("`delete` names one dataset twice, in different ways. Name it once, or use two tasks.")
     with workspace.catalog.reading() as session:
-        ids = sorted({*named, *datasets_with_retention(session, workspace.policy)})
+        ids = dict.fromkeys([*named, *datasets_with_retention(session, workspace.policy)])
         found = [(session.datasets.get(each), retention_of(session, workspace.policy, each)) for each in ids]
     dues = {stored.id: Due(stored.name, own, own.cutoff(today) == date.max) for stored, own in found}
     for dataset_id, source in named.items():
-        _aged(workspace, dataset_id, source, dues[dataset_id], today, rehearses=True)
+        _aged(workspace, dataset_id, source, _deletable(dues[dataset_id]), today, rehearses=True)
     for stored, retention in found:
         if stored.id in named:
-            dues[stored.id] = _aged(workspace, stored.id, named[stored.id], dues[stored.id], today, deletes=True)
+            dues[stored.id] = _deleted(workspace, stored.id, named[stored.id], dues[stored.id], today)
         elif retention.limits and not stored.removed_at:
             dues[stored.id] = _reported(workspace, stored, dues[stored.id], today)
         else:
@@ -61,6 +65,21 @@ def enforce(
     with workspace.writing() as session:
         pruned = prune(session, now() - timedelta(history_days)) if history_days else {}
     return Enforcement(list(dues.values()), pruned)
+
+
+def _deletable(due: Due) -> Due:
+    """One insert or join could otherwise shorten the period of all of a table's rows, or make them expire."""
+    own = tuple(each for each in due.retention.limits if each.origin == due.dataset)
+    return replace(due, retention=replace(due.retention, limits=own)) if own else due
+
+
+def _deleted(workspace: Workspace, dataset_id: int, source: Source, due: Due, today: date) -> Due:
+    done = replace(_aged(workspace, dataset_id, source, _deletable(due), today, deletes=True), retention=due.retention)
+    if _deletable(due).retention.cutoff(today) != due.retention.cutoff(today):
+        left = _aged(workspace, dataset_id, source, due, today).ages
+        if left and left.due:
+            return replace(done, problem=f"{left.due:,} more would be due by what it inherits. {_HOW_TO_SHORTEN}")
+    return done
 
 
 def _reported(workspace: Workspace, stored: StoredDataset, due: Due, today: date) -> Due:
