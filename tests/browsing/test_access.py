@@ -1,10 +1,13 @@
 """What a reader sees, and what they don't. tests/web has the same through the server."""
 
+import re
+
 import pytest
 
+from airflow_governance import File
 from airflow_governance.catalog.browsing.findings import Scope
 from airflow_governance.jobs import review
-from airflow_governance.jobs.browsing import activity, datasets, glossary, lineage, overview, rows
+from airflow_governance.jobs.browsing import activity, contracts, datasets, glossary, lineage, overview, rows
 from airflow_governance.model.errors import ForbiddenError, UnknownDatasetError, UsageError
 from airflow_governance.model.paging import Window
 from airflow_governance.model.tasks import TaskRun
@@ -194,3 +197,106 @@ def test_decisions_in_bulk_travel_downstream(filled):
     assert review.decide(ana, Scope(ids=waiting.values()), review.Verdict.REJECT) == 1
     assert filled.tagged(crm.table("mart_pay")) == {"c2": {"Financial"}}
     assert review.decide(ana, Scope(ids=[]), review.Verdict.CONFIRM) == overview.overview(ana)["waiting"] == 0
+
+
+@pytest.mark.parametrize(
+    "policy",
+    [
+        "datasets: {board.csv: {readers: olga}}",
+        "policies: {p: {rules: [{when: {dataset: board.csv}, rows: \"grade = 'low'\"}]}}",
+    ],
+)
+@pytest.mark.parametrize("source", [File("pay"), File("pay/board.csv", dataset="grades")])
+def test_statistics_follow_the_rules_of_each_file_beneath(site, policy, source):
+    site.write("pay/board.csv", "grade\n" + "highest\n" * 40)
+    site.profile(source)
+    site.hook.publish(source)
+    dataset_id = crm.ids(site)[source.dataset or "pay"]
+    assert "highest" in repr(datasets.profile(reader(site), dataset_id, Window()))
+    site.policy(policy)
+    assert "highest" not in repr(datasets.profile(reader(site), dataset_id, Window()))
+
+
+@pytest.mark.parametrize(("restricted", "asked"), [("pay", "pay_high"), ("pay_high", "pay")])
+def test_a_table_shows_no_rows_of_a_hidden_parent_or_partition(site, postgres, restricted, asked):
+    site.connect("db", postgres).run(
+        "create table pay (grade integer) partition by range (grade);"
+        "create table pay_high partition of pay for values from (5) to (9); insert into pay values (7)"
+    )
+    site.profile(crm.table(asked))
+    site.hook.publish(crm.table(asked))
+    site.policy(f"datasets: {{{restricted}: {{readers: olga}}}}")
+    assert rows.preview(reader(site, "olga"), crm.ids(site)[asked]).rows == [["7"]]
+    with pytest.raises(ForbiddenError):
+        rows.preview(reader(site), crm.ids(site)[asked])
+
+
+TWO_OBJECTS = (
+    crm.contract()
+    + """      - {name: id, relationships: [{to: payroll.id}]}
+    quality:
+      - {type: sql, name: top, query: "select max(id) + 7000 from people", mustBe: 0}
+      - {type: sql, name: paid, query: "select count(*) + 9000 from payroll", mustBe: 0}
+  - name: payroll
+    properties: [{name: id, required: true}]
+"""
+)
+
+
+def results_for(viewer, dataset_id):
+    return repr(activity.check_results(viewer, dataset_id, Window()).items)
+
+
+def test_a_result_tells_nothing_of_a_hidden_dataset_that_its_checks_read(shop):
+    shop.database.run("delete from payroll where id = 1")
+    shop.hook.test_contract(shop.write("c.yaml", TWO_OBJECTS), objects=["people"])
+    assert "payroll" in results_for(reader(shop), shop.ids["people"])
+    shop.hook.publish(crm.table("payroll"), undo=True)
+    assert results_for(reader(shop), shop.ids["people"]) == "[]"
+
+
+def test_a_reader_gets_no_value_that_sql_measured(shop):
+    shop.hook.test_contract(shop.write("c.yaml", TWO_OBJECTS), objects=["people"])
+    shop.rules("{when: {dataset: people}, rows: 'id < 5'}")
+    assert "7040" in results_for(crm.viewer(shop), shop.ids["people"])
+    assert not re.search("7040|(?i:select)", results_for(reader(shop), shop.ids["people"]))
+
+
+def test_nor_the_rows_that_sql_picked(shop):
+    rule = (
+        "{type: sql, name: paid, mustBe: 0, query: 'select count(*) from people where id in (select id from payroll)'}"
+    )
+    shop.hook.register_contract(shop.write("c.yaml", f"{crm.contract()}    quality: [{rule}]"))
+    shop.hook.test_contract("people")
+    for viewer, count in ((crm.viewer(shop), 2), (reader(shop), 1)):
+        assert len(rows.failed_rows_of_result(viewer, shop.ids["people"], 1, None)) == count
+
+
+def test_a_rule_names_no_hidden_reference(shop):
+    references = {"known": (crm.table("payroll"), "visits")}
+    shop.hook.publish_rule("paid", "visits in_reference_column known")
+    shop.hook.attach_rule("paid", crm.table("people"), references=references)
+    shop.profile(crm.table("people"))
+    shop.hook.test_rule("paid", crm.table("people"), references=references)
+    shop.policy("datasets: {payroll: {readers: olga}}")
+    viewer, people = reader(shop), shop.ids["people"]
+    shown = [results_for(viewer, people), activity.attached_rules(viewer, people), glossary.policies(viewer)]
+    assert "payroll" not in repr([*shown, datasets.profile(viewer, people, Window())])
+    assert rows.failed_rows_of_rule(reader(shop, "olga"), people, "paid", None)
+    with pytest.raises(ForbiddenError, match="may not see"):
+        rows.failed_rows_of_rule(viewer, people, "paid", None)
+
+
+def test_deleting_results_does_not_open_a_contract_to_change(shop):
+    text, steward = crm.contract(server=""), crm.viewer(shop)
+    contracts.post(steward, text)
+    shop.hook.test_contract("people", source=crm.table("people"))
+    contracts.delete(steward, ["people"])
+    with pytest.raises(ForbiddenError, match="connection 'db'"):
+        contracts.post(steward, text)
+    assert contracts.post(crm.viewer(shop, connections=["db"]), text).revision == 1
+
+
+def test_a_posted_object_cannot_lead_out_of_a_tasks_folder(shop):
+    with pytest.raises(ForbiddenError, match="object"):
+        contracts.post(crm.viewer(shop), crm.contract("../private/pay", server=""))

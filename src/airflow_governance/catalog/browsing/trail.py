@@ -109,8 +109,9 @@ def latest_of_contracts(sight: Sight) -> dict[str, Row]:
 
 
 def datasets_tested_by(sight: Sight, contract_id: str) -> Collection[int]:
-    query = sa.select(_checked.c.dataset_id).join(_runs).where(_runs.c.contract_id == contract_id).distinct()
-    return {row.dataset_id for row in sight.rows(query)} - {None}
+    """From the audit trail, since results can be deleted."""
+    is_meant = (_audit.c.action == "checked") & (_audit.c.detail["contract"].as_string() == contract_id)
+    return {row.dataset_id for row in sight.rows(sa.select(_audit.c.dataset_id).where(is_meant).distinct())}
 
 
 def task_of(row: Row) -> TaskRun | None:

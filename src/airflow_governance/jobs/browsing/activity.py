@@ -13,6 +13,7 @@ from airflow_governance.model.paging import Page, Window
 from airflow_governance.model.tags import Status
 
 _MASKED = "masked"
+_OF_A_QUERY = "the query's value"
 _OPEN_DETAILS = ("label", "rows", "filtered", "audience", "status", "strays", "appended", "policy_version")
 """The others can name datasets, or say more than a reader needs."""
 
@@ -88,11 +89,18 @@ def run_report(
 def results_as_seen(viewer: Viewer, results: Page[Result]) -> Page[Result]:
     def as_seen(result: Result) -> Result:
         actor, task = viewer.signature(result.actor, result.task)
-        # A problem can name the upstream column that a tag came from.
-        checks = result.checks if viewer.is_steward else [check | {"problem": None} for check in result.checks]
-        return replace(result, actor=actor, task=task, checks=checks)
+        if viewer.is_steward:
+            return replace(result, actor=actor, task=task)
+        listed = [each for each in result.listed if each["dataset"] in result.datasets]
+        return replace(result, actor=actor, task=task, checks=[*map(_for_a_reader, result.checks)], listed=listed)
 
     return results.map(as_seen)
+
+
+def _for_a_reader(check: dict[str, Any]) -> dict[str, Any]:
+    """A problem can name an upstream column. SQL can name any table, and measure rows that they may not have."""
+    is_of_a_query = check["expected"].startswith(_OF_A_QUERY)
+    return check | {"problem": None, "sql": None, "value": None if is_of_a_query else check["value"]}
 
 
 def _entries(viewer: Viewer, sight: Sight, values: trail.Values, window: Window) -> Page[Entry]:

@@ -93,7 +93,9 @@ def post(viewer: Viewer, text: str, replacing: str | None = None) -> RegisteredC
     contract = Contract(text, _POSTED).checked()
     if replacing is not None and revisions(viewer, replacing)[0].id != contract.id:
         raise UsageError(f"The text has the id {contract.id!r}, and not {replacing!r}.")
-    # A DAG may give the contract its data, and would then run this text's SQL on it.
+    # A DAG may give the contract its data, with `{object}` in a path, and would then run this text's SQL on it.
+    if any(".." in each.names[0].split("/") for each in objects_of(contract)):
+        raise ForbiddenError("The name of an object can become part of a path, so it can't hold `..`.")
     with viewer.looking() as sight:
         tested = [sight.session.datasets.get(each) for each in trail.datasets_tested_by(sight, contract.id)]
     _refuse_beyond_reach(viewer, [*_sources(contract, None), *(each.source for each in tested)])

@@ -10,11 +10,14 @@ from airflow_governance.catalog.datasets import StoredDataset
 from airflow_governance.catalog.markings import is_waiting
 from airflow_governance.jobs.browsing.viewer import Viewer, seen_dataset
 from airflow_governance.jobs.lessons import without_lessons
+from airflow_governance.jobs.opening import open_file
 from airflow_governance.jobs.profile import stored_profile
 from airflow_governance.jobs.retention.limits import retention_of
-from airflow_governance.model.errors import UsageError, quotes_no_data
+from airflow_governance.jobs.scanning import names_of
+from airflow_governance.model.errors import GovernanceError, UsageError, quotes_no_data
 from airflow_governance.model.names import ALL_COLUMNS, DatasetName, is_wildcard
 from airflow_governance.model.paging import Page, Window
+from airflow_governance.model.sources import File
 from airflow_governance.model.statistics import ValueStatistics
 from airflow_governance.model.tags import Tag, masked_by
 from airflow_governance.policy.precedence import Precedence
@@ -67,10 +70,11 @@ def profile(viewer: Viewer, dataset_id: int, window: Window) -> dict[str, Any] |
     latest = stored_profile(viewer.workspace, dataset_id)
     if latest is None:
         return None
+    files = _files_of(viewer, stored)
     with viewer.looking() as sight:
         scores = counts.scores_of(sight, dataset_id)
-        of_values = tuple(ValueStatistics.__dataclass_fields__) if _gets_all_rows(viewer, sight, stored) else ()
-    shown = (*_OF_A_PROFILE, "data_class", "sensitive", *of_values)
+        gets_values = files is not None and _gets_all_rows(viewer, sight, stored, files)
+    shown = (*_OF_A_PROFILE, "data_class", "sensitive", *(ValueStatistics.__dataclass_fields__ if gets_values else ()))
     findings = [{"column": each["name"], **found} for each in latest["columns"] for found in each.get("findings", ())]
     page = Page.slice(latest["columns"], window).map(lambda column: {key: column.get(key) for key in shown})
     figures = {key: latest[key] for key in ("at", "rows", "sampled_rows", "score")}
@@ -108,12 +112,26 @@ def _is_seen(sight: Sight, name: DatasetName) -> bool:
     return sight.sees_all or (dataset_id is not None and bool(sight.seen_among([dataset_id])))
 
 
-def _gets_all_rows(viewer: Viewer, sight: Sight, stored: StoredDataset) -> bool:
+def _files_of(viewer: Viewer, stored: StoredDataset) -> list[DatasetName] | None:
+    """The catalog need not know a folder's files, and the policy can name one. None if they can't be listed."""
+    policy = viewer.workspace.policy
+    names_datasets = policy.roles.hides_datasets or any(each.rule.when.dataset for each in policy.rules)
+    if not (names_datasets and isinstance(stored.source, File)):
+        return []
+    try:
+        files = open_file(viewer.workspace, stored.source)
+        return [*names_of(files), *files.member_names()]
+    except GovernanceError:
+        return None
+
+
+def _gets_all_rows(viewer: Viewer, sight: Sight, stored: StoredDataset, files: list[DatasetName]) -> bool:
     """Statistics tell of the values in every row, also in columns that have no tag."""
     policy, session = viewer.workspace.policy, sight.session
-    related = (*session.graph.upstream(stored.id), *session.datasets.overlapping(stored.id))
-    parts = [session.datasets.get(each).name for each in related] if policy.rules else []
-    precedence = Precedence(policy.vocabulary, policy.rules_for([stored.name], parts, viewer.audience), {})
+    members = [*files, *(session.datasets.get(each).name for each in session.datasets.overlapping(stored.id))]
+    upstream = [session.datasets.get(each).name for each in session.graph.upstream(stored.id)] if policy.rules else []
+    rules = policy.rules_for([stored.name], [*members, *upstream], viewer.audience)
+    precedence = Precedence(policy.vocabulary, rules, {})
     tags = {
         name: [tag for tag in own if tag.status.protects] for name, own in session.tags.by_column(stored.id).items()
     }
@@ -123,8 +141,4 @@ def _gets_all_rows(viewer: Viewer, sight: Sight, stored: StoredDataset) -> bool:
         is_open = policy.audience(viewer.audience).unlisted == "keep"
     except UsageError:
         return False
-    return is_open and not precedence.row_filters(tags) and all(map(viewer.may_read, _members(sight, stored)))
-
-
-def _members(sight: Sight, stored: StoredDataset) -> list[DatasetName]:
-    return [sight.session.datasets.get(each).name for each in sight.session.datasets.overlapping(stored.id)]
+    return is_open and not precedence.row_filters(tags) and viewer.may_read_all(members)

@@ -10,15 +10,15 @@ import pyarrow as pa
 from airflow_governance.catalog.browsing import trail
 from airflow_governance.catalog.datasets import StoredDataset
 from airflow_governance.datasets.dataset import Dataset
-from airflow_governance.datasets.files.dataset import FileDataset
 from airflow_governance.datasets.text import as_text
 from airflow_governance.jobs.browsing.viewer import Viewer
 from airflow_governance.jobs.contracts.registry import stored as stored_contract
 from airflow_governance.jobs.contracts.testing import test_contract
 from airflow_governance.jobs.examining import examine
-from airflow_governance.jobs.opening import opened, require_same
+from airflow_governance.jobs.opening import dataset_ids_of, definitions_of, opened, require_same
 from airflow_governance.jobs.protection import protect
 from airflow_governance.jobs.rules.testing import run_rule
+from airflow_governance.jobs.scanning import names_of, parts_of
 from airflow_governance.jobs.tag import decision_reason
 from airflow_governance.masks import Keep
 from airflow_governance.model.checks import CheckRun, Reporting
@@ -94,14 +94,16 @@ def failed_rows_of_result(viewer: Viewer, dataset_id: int, result_id: int, scrat
     with viewer.looking() as sight:
         results = trail.results(sight, {"id": result_id}, Window(1), dataset_id).items
         is_registered = results and results[0].contract_id and sight.session.contracts.latest(results[0].contract_id)
-    if not results:
+    objects = [name for result in results for name, each in result.datasets.items() if each == dataset_id][:1]
+    if not objects:
         raise NotFoundError(f"The dataset has no result {result_id}.")
     if not is_registered:
         raise UsageError("Failed rows are fetched for a registered contract or an attached rule, and this is neither.")
     contract = stored_contract(viewer.workspace, results[0].contract_id or "")
-    objects = [name for name, each in results[0].datasets.items() if each == dataset_id][:1]
+    # Which rows a query picks can tell what is in any other table.
+    exclude = [] if viewer.is_steward else ["sql"]
     with _discreetly(viewer):
-        selection = Selection(source=_checked_source(viewer, stored), objects=objects)
+        selection = Selection(source=_checked_source(viewer, stored), objects=objects, exclude=exclude)
         return _failed(
             viewer, stored, test_contract(viewer.workspace, contract, selection, _reporting(viewer), scratch)
         )
@@ -115,9 +117,19 @@ def failed_rows_of_rule(viewer: Viewer, dataset_id: int, name: str, scratch: Pat
     if not named:
         raise NotFoundError("No rule of this name is attached to the dataset.")
     with _discreetly(viewer), Workbench(scratch) as workbench:
-        where = (_checked_source(viewer, stored), Bindings.of(**named[0].bindings))
+        bindings = Bindings.of(**named[0].bindings)
+        _require_seen(viewer, [source for source, _ in bindings.references.values()])
+        where = (_checked_source(viewer, stored), bindings)
         test = run_rule(viewer.workspace, named[0].rule, *where, reporting=_reporting(viewer), workbench=workbench)
         return _failed(viewer, stored, test.run)
+
+
+def _require_seen(viewer: Viewer, references: list[Source]) -> None:
+    """The rows that fail tell which values a reference lacks."""
+    ids = set() if viewer.is_steward else set(dataset_ids_of(viewer.workspace, references))
+    with viewer.looking() as sight:
+        if ids != sight.seen_among(ids):
+            raise ForbiddenError("The rule reads a dataset that you may not see.")
 
 
 def _reporting(viewer: Viewer) -> Reporting:
@@ -150,8 +162,8 @@ def _opened(viewer: Viewer, stored: StoredDataset) -> Iterator[Dataset]:
         raise ForbiddenError("No task has opened this dataset by its own name. Discover or profile it first.")
     with opened(viewer.workspace, stored.source) as dataset:
         require_same(viewer.workspace, dataset, stored.id)
-        if isinstance(dataset, FileDataset) and not all(map(viewer.may_read, dataset.member_names())):
-            raise ForbiddenError("It holds files that you may not see.")
+        if not viewer.may_read_all([*names_of(dataset), *parts_of(dataset, definitions_of(dataset))]):
+            raise ForbiddenError("It holds rows that you may not see.")
         yield dataset
 
 

@@ -2,7 +2,7 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
@@ -48,6 +48,9 @@ class Viewer:
         """Whether it is published is another matter."""
         readers = self.workspace.policy.roles.readers_of(dataset)
         return self.is_steward or readers is None or self.name in readers
+
+    def may_read_all(self, names: Iterable[DatasetName]) -> bool:
+        return all(map(self.may_read, names))
 
     def require_steward(self, doing: str) -> None:
         if not self.is_steward:

@@ -73,7 +73,8 @@ class Checking:
         self._datasets.append(CheckedDataset(name, tuple(results)))
         self._marks.append(DataMark(name))
 
-    def finish(self, listed: Iterable[ListedRule] = ()) -> CheckRun:
+    def finish(self, listed: Iterable[ListedRule] = (), opened: Iterable[DatasetName] = ()) -> CheckRun:
+        """:param opened: All that the checks have read, such as the other end of a relationship."""
         run = CheckRun(self._title, tuple(self._datasets), tuple(listed))
         if self._junit:
             with self._writing("The JUnit report"):
@@ -82,11 +83,12 @@ class Checking:
         if not self._reporting.is_stored:
             return run
         with self._workspace.writing() as session:
-            session.check_runs.add(run, self._contract, self._marks)
+            session.check_runs.add(run, self._contract, self._marks, opened)
+            named = {"contract": self._contract.id} if self._contract else {}
             for dataset in run.datasets:
                 if dataset.report:
                     own, dataset_id = CheckRun(run.title, (dataset,)), session.datasets.register(dataset.report.name)
-                    session.history.audit("checked", dataset_id, status=own.status, verdict=own.verdict)
+                    session.history.audit("checked", dataset_id, status=own.status, verdict=own.verdict, **named)
         return run
 
     def _exceptions(self, failed: FailedRows, checked: CheckedDataset, where: Source) -> DatasetReport:

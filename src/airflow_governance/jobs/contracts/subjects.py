@@ -20,7 +20,7 @@ from airflow_governance.jobs.recording.servers import reflecting
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.model.errors import GovernanceError
 from airflow_governance.model.findings import FirstRow
-from airflow_governance.model.names import fold
+from airflow_governance.model.names import DatasetName, fold
 from airflow_governance.model.sources import File, Table
 from airflow_governance.quality.contracts.elements import Element
 from airflow_governance.quality.contracts.in_files import FileSubject
@@ -47,9 +47,11 @@ class Subjects(ExitStack):
         self._bench = Bench(cache(self._duckdb), self._batches_of, mentions.could_read, mentions.is_named_in_sql)
         self._dataset, self._reflection = cache(self._open), cache(self._connect)
         self.whole = cache(self._subject)
+        self.opened: list[DatasetName] = []
 
     def _subject(self, element: Element) -> Subject:
         dataset = self._dataset(element)
+        self.opened.append(dataset.name)
         if isinstance(dataset, FileDataset):
             return FileSubject(element, dataset, self._bench)
         assert isinstance(dataset, DatabaseDataset)

@@ -50,7 +50,7 @@ def test_contract(
             # A wrong choice of server is no fault of the data, and a retry would not help.
             locator.source_of(element)
             test.run(element, rules[element])
-    return checking.finish(test.listed)
+    return checking.finish(test.listed, subjects.opened)
 
 
 @dataclass(frozen=True)
