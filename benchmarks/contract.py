@@ -6,51 +6,21 @@ usage: python -m benchmarks.contract [ROWS...]
 import os
 import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
 from contextlib import chdir
 from pathlib import Path
 
-from benchmarks.mask import HERE, PROGRAMS, ROUNDS, WORK, measure, peers_python
-from benchmarks.profile import cpu_seconds
-
-PACKAGES = {
-    "datacontract": ["datacontract-cli[duckdb,parquet]==1.2.8"],
-    "soda": ["soda-core==4.28.0", "soda-duckdb==4.28.0"],
-    "pandera": ["pandera[polars]==0.37.1"],
-}
-
-
-def peer(name):
-    """The folder of a peer's programs. They can't share an environment."""
-    python = WORK / name / "bin/python"
-    if not python.exists():
-        subprocess.run([PROGRAMS / "uv", "venv", "--quiet", "--python", sys.executable, WORK / name], check=True)
-    install = [PROGRAMS / "uv", "pip", "install", "--quiet", "--compile-bytecode", "--python", python]
-    subprocess.run([*install, *PACKAGES[name]], check=True)
-    return python.parent
-
-
-def set_up_governance(home):
-    for name in [name for name in os.environ if name.startswith(("AIRFLOW", "PYTHONDONTWRITEBYTECODE"))]:
-        del os.environ[name]
-    os.environ.update(AIRFLOW_HOME=str(home), SODA_CORE_TELEMETRY_ENABLED="false")
-    measure(PROGRAMS / "governance", "init")
-
-
-def people(rows):
-    path = WORK / f"people_{rows}.parquet"
-    if not path.exists():
-        subprocess.run([peers_python(), HERE / "make_people.py", str(rows), path.with_suffix("")], check=True)
-    return path
-
-
-def timed(command):
-    """Wall seconds, CPU seconds and peak megabytes. A program that finds a fault ends the benchmark."""
-    before = cpu_seconds()
-    seconds, megabytes = measure(*command)
-    return seconds, cpu_seconds() - before, megabytes
+from benchmarks.harness import (
+    HERE,
+    PROGRAMS,
+    ROUNDS,
+    WORK,
+    peer,
+    people,
+    set_up_governance,
+    timed,
+)
 
 
 def main(sizes):

@@ -12,7 +12,15 @@ from pathlib import Path
 import pyarrow.csv
 import pyarrow.parquet
 
-from benchmarks.mask import HERE, PROGRAMS, ROUNDS, WORK, measure, peers_python, set_up_airflow
+from benchmarks.harness import (
+    HERE,
+    PROGRAMS,
+    ROUNDS,
+    WORK,
+    measure,
+    people,
+    set_up_airflow,
+)
 
 FEW, MANY = 10_000, 1_000_000
 POLICY = "policies: {bench: {rules: [{when: {column: notes}, mask: scrub}]}}"
@@ -32,10 +40,7 @@ def presidio_python():
 
 
 def write_notes(folder):
-    people = WORK / f"people_{MANY}.parquet"
-    if not people.exists():
-        subprocess.run([peers_python(), HERE / "make_people.py", str(MANY), people.with_suffix("")], check=True)
-    notes = pyarrow.parquet.read_table(people, columns=["id", "notes"])
+    notes = pyarrow.parquet.read_table(people(MANY), columns=["id", "notes"])
     for rows in (FEW, MANY):
         pyarrow.csv.write_csv(notes[:rows], folder / f"notes{rows}.csv")
     (folder / "policy.yaml").write_text(POLICY)

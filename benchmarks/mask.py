@@ -5,17 +5,22 @@ usage: python -m benchmarks.mask [ROWS]
 
 import os
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-WORK = HERE.parent / ".bench"
-PROGRAMS = Path(sys.executable).parent
+from benchmarks.harness import (
+    HERE,
+    PROGRAMS,
+    ROUNDS,
+    WORK,
+    measure,
+    peers_python,
+    people,
+    set_up_airflow,
+)
+
 POLICY = HERE / "mask_people.policy.yaml"
-ROUNDS = 3
 
 DAG = """
 import pathlib, time
@@ -33,46 +38,14 @@ with DAG("bench"):
 """
 
 
-def peers_python():
-    """The peers live in an environment of their own."""
-    python = WORK / "peers/bin/python"
-    if not python.exists():
-        subprocess.run([sys.executable, "-m", "venv", WORK / "peers"], check=True)
-    packages = ["cryptography", "faker", "numpy", "pandas", "polars", "pyarrow"]
-    install = [PROGRAMS / "uv", "pip", "install", "--quiet", "--compile-bytecode", "--python", python, *packages]
-    subprocess.run(install, check=True)
-    return python
-
-
-def measure(*command):
-    """Wall seconds and peak megabytes of a whole process."""
-    start = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"Failed: {' '.join(map(str, command))}")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
-
-
 def measure_task(home):
     """The seconds that the operator ran, its imports included, and the peak megabytes of Airflow with it."""
     _, megabytes = measure(PROGRAMS / "airflow", "dags", "test", "bench")
     return float((home / "dags/bench.seconds").read_text()), megabytes
 
 
-def set_up_airflow(home):
-    for name in [name for name in os.environ if name.startswith(("AIRFLOW", "OPENLINEAGE", "PYTHONDONTWRITEBYTECODE"))]:
-        del os.environ[name]
-    os.environ.update(AIRFLOW_HOME=str(home), AIRFLOW__CORE__LOAD_EXAMPLES="False")
-    measure(PROGRAMS / "airflow", "db", "migrate")
-    measure(PROGRAMS / "governance", "init")
-    (home / "dags").mkdir()
-
-
 def main(rows):
-    python, source = peers_python(), WORK / f"people_{rows}.csv"
-    if not source.exists():
-        subprocess.run([python, HERE / "make_people.py", str(rows), source.with_suffix("")], check=True)
+    python, source = peers_python(), people(rows).with_suffix(".csv")
     with tempfile.TemporaryDirectory(dir=WORK) as scratch:
         home, target = Path(scratch), f"{scratch}/copy.parquet"
         set_up_airflow(home)

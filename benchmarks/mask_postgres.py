@@ -10,7 +10,15 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.mask import HERE, PROGRAMS, ROUNDS, WORK, measure, peers_python, set_up_airflow
+from benchmarks.harness import (
+    HERE,
+    PROGRAMS,
+    ROUNDS,
+    WORK,
+    measure,
+    peers_python,
+    set_up_airflow,
+)
 from tests.support.postgres import find_programs, running_server
 
 PEOPLE = """

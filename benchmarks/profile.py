@@ -1,44 +1,43 @@
-"""Time `governance profile` as a whole process: on the benchmark table, and on a folder of small tables.
+"""Time `governance profile` as a whole process: on the benchmark table beside ydata-profiling, and on small tables.
 
 usage: python -m benchmarks.profile [ROWS] [FOLDER_OF_CSV_FILES]
 """
 
 import os
-import resource
 import statistics
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.mask import HERE, PROGRAMS, ROUNDS, WORK, measure, peers_python, set_up_airflow
-
-
-def cpu_seconds():
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
-def time_profile(sources):
-    """Wall seconds, CPU seconds and peak megabytes."""
-    before = cpu_seconds()
-    seconds, megabytes = measure(PROGRAMS / "governance", "profile", *sources, "--json")
-    return seconds, cpu_seconds() - before, megabytes
+from benchmarks.harness import (
+    HERE,
+    PROGRAMS,
+    ROUNDS,
+    WORK,
+    measure,
+    peer,
+    people,
+    set_up_airflow,
+    timed,
+)
 
 
 def main(rows, folder):
-    people = WORK / f"people_{rows}.parquet"
-    if not people.exists():
-        subprocess.run([peers_python(), HERE / "make_people.py", str(rows), people.with_suffix("")], check=True)
-    jobs = {f"{rows:,} rows, Parquet": [people], f"{rows:,} rows, CSV": [people.with_suffix(".csv")]}
+    source = people(rows)
+    jobs = {f"{rows:,} rows, Parquet": [source], f"{rows:,} rows, CSV": [source.with_suffix(".csv")]}
     if tables := sorted(folder.glob("*.csv")):
         jobs[f"{len(tables)} small tables"] = tables
+    ours = []
     print(f"Median of {ROUNDS} on {os.cpu_count()} cores")
     with tempfile.TemporaryDirectory(dir=WORK) as home:
         set_up_airflow(Path(home))
         for name, sources in jobs.items():
-            wall, cpu, peak = map(statistics.median, zip(*(time_profile(sources) for _ in range(ROUNDS)), strict=True))
+            rounds = [timed([PROGRAMS / "governance", "profile", *sources, "--json"]) for _ in range(ROUNDS)]
+            wall, cpu, peak = map(statistics.median, zip(*rounds, strict=True))
             print(f"{name:26}{wall:6.2f} s{cpu:6.2f} s of CPU{peak:6.0f} MB")
+            ours.append(wall)
+    theirs, peak = measure(peer("ydata") / "python", HERE / "peers/profile_ydata.py", source)
+    print(f"{'ydata, minimal, once':26}{theirs:6.2f} s{peak:21.0f} MB: we are {theirs / ours[0]:.1f}x as fast")
 
 
 if __name__ == "__main__":

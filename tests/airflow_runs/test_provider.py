@@ -16,9 +16,9 @@ def test_airflow_lists_the_provider_its_config_and_its_connection_types(site, ai
 def test_importing_the_operators_loads_no_engine(site):
     script = """
 import sys
-from airflow.sdk import DAG, BaseOperator
+from airflow.providers.standard.operators.hitl import HITLOperator
 before = set(sys.modules)
-import airflow_governance.operators
+from airflow_governance.operators import *
 print(*(set(sys.modules) - before))
 """
     loaded = site.run("python", "-c", script).stdout.split()

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from airflow_governance.hooks.running_task import running_task
-from airflow_governance.model.checks import SHOWN_ROWS, CheckRun, Reporting
+from airflow_governance.model.checks import CheckRun, Reporting
+from airflow_governance.model.limits import SHOWN_ROWS
 from airflow_governance.model.sources import SourceLike, as_source
 
 if TYPE_CHECKING:

@@ -7,12 +7,12 @@ from typing import Any
 
 from airflow_governance.model.errors import FailedCheckError, GovernanceError, UsageError
 from airflow_governance.model.gates import listed
+from airflow_governance.model.limits import MAX_SHOWN_ROWS, SHOWN_ROWS
 from airflow_governance.model.quality import CheckResult, Outcome
 from airflow_governance.model.results import DatasetReport
 from airflow_governance.model.sources import File, Query, Source, SourceLike, as_source
 
 Row = Mapping[str, str | None]
-SHOWN_ROWS, _MOST_SHOWN_ROWS = 5, 100
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,8 @@ class Reporting:
     def check(self, is_of_several: bool) -> None:
         """:param is_of_several: Whether the run has more than one dataset."""
         target, rows = self.exceptions, self.failed_rows
-        if not isinstance(rows, int) or not 0 <= rows <= _MOST_SHOWN_ROWS:
-            raise UsageError(f"From 0 to {_MOST_SHOWN_ROWS} failed rows can be shown, and not {rows!r}.")
+        if not isinstance(rows, int) or not 0 <= rows <= MAX_SHOWN_ROWS:
+            raise UsageError(f"From 0 to {MAX_SHOWN_ROWS} failed rows can be shown, and not {rows!r}.")
         if isinstance(target, Query):
             raise UsageError("Exceptions go into a file or a table, and not into a query.")
         if target and is_of_several and "{table}" not in str(target.path if isinstance(target, File) else target.name):

@@ -12,3 +12,5 @@ MAX_REFERENCE_BYTES = 64 * 2**20
 MAX_EVENT_FILE_BYTES = 512 * 2**20
 MAX_REQUEST_BYTES = 32 * 2**20
 """Of a request to the REST API, also once it is unzipped."""
+SHOWN_ROWS, MAX_SHOWN_ROWS = 5, 100
+"""Of the rows that fail one check: by default, and at most."""

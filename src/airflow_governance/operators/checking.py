@@ -6,7 +6,7 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from airflow_governance.model.checks import SHOWN_ROWS, CheckRun, Reporting
+from airflow_governance.model.limits import SHOWN_ROWS
 from airflow_governance.model.sources import SourceLike
 from airflow_governance.operators.base import GovernanceOperator
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from airflow.sdk import Context
 
     from airflow_governance.jobs.workspace import Workspace
+    from airflow_governance.model.checks import CheckRun, Reporting
 
 
 class CheckingOperator(GovernanceOperator):
@@ -55,6 +56,7 @@ class CheckingOperator(GovernanceOperator):
         return run.to_xcom()
 
     def run_job(self, workspace: Workspace, context: Context) -> dict[str, Any]:
+        from airflow_governance.model.checks import Reporting
         from airflow_governance.reports.checks_text import check_tables
 
         reporting = Reporting.of(self.junit, self.exceptions, self.failed_rows, self.audience)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from airflow_governance.model.contract_tests import Selection
 from airflow_governance.model.sources import SourceLike, as_source
 from airflow_governance.operators.checking import CheckingOperator
 
@@ -62,6 +61,7 @@ class ContractTestOperator(CheckingOperator):
         from airflow_governance.hooks.settings import scratch_folder
         from airflow_governance.jobs.contracts.registry import contract_named
         from airflow_governance.jobs.contracts.testing import test_contract
+        from airflow_governance.model.contract_tests import Selection
 
         task = running_task()
         contract = contract_named(workspace, self.contract, task.bundle if task else Path())

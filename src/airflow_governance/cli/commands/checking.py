@@ -4,7 +4,8 @@ from argparse import Namespace
 from typing import Any
 
 from airflow_governance.cli.output import Output
-from airflow_governance.model.checks import SHOWN_ROWS, CheckRun, Reporting
+from airflow_governance.model.checks import CheckRun, Reporting
+from airflow_governance.model.limits import SHOWN_ROWS
 from airflow_governance.model.sources import File, parse_source
 from airflow_governance.reports.checks_text import check_tables
 
