@@ -13,12 +13,7 @@ from pathlib import Path
 from airflow_governance.hooks import CatalogHook
 from airflow_governance.model.lineage import Edge, Flow, Write, WriteMode, now
 from airflow_governance.model.names import ColumnRef, DatasetName
-from benchmarks.harness import (
-    PROGRAMS,
-    ROUNDS,
-    WORK,
-    measure,
-)
+from benchmarks.harness import PROGRAMS, ROUNDS, WORK, measure
 from tests.support.postgres import find_programs, running_server
 
 COLUMNS = [f"c{number}" for number in range(20)]

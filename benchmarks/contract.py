@@ -11,16 +11,7 @@ import tempfile
 from contextlib import chdir
 from pathlib import Path
 
-from benchmarks.harness import (
-    HERE,
-    PROGRAMS,
-    ROUNDS,
-    WORK,
-    peer,
-    people,
-    set_up_governance,
-    timed,
-)
+from benchmarks.harness import HERE, PROGRAMS, ROUNDS, WORK, peer, people, set_up_governance, timed
 
 
 def main(sizes):

@@ -15,12 +15,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import yaml
 
-from benchmarks.harness import (
-    HERE,
-    PROGRAMS,
-    peer,
-    set_up_governance,
-)
+from benchmarks.harness import HERE, PROGRAMS, peer, set_up_governance
 
 CUSTOMERS, ORDERS = 1_000, 5_000
 # What we call datacontract-cli's kinds of checks. It makes two of a primary key, and two of an exclusive bound.

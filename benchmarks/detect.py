@@ -12,15 +12,7 @@ from pathlib import Path
 import pyarrow.csv
 import pyarrow.parquet
 
-from benchmarks.harness import (
-    HERE,
-    PROGRAMS,
-    ROUNDS,
-    WORK,
-    measure,
-    people,
-    set_up_airflow,
-)
+from benchmarks.harness import HERE, PROGRAMS, ROUNDS, WORK, measure, people, set_up_airflow
 
 FEW, MANY = 10_000, 1_000_000
 POLICY = "policies: {bench: {rules: [{when: {column: notes}, mask: scrub}]}}"

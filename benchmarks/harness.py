@@ -12,7 +12,7 @@ WORK = HERE.parent / ".bench"
 PROGRAMS = Path(sys.executable).parent
 ROUNDS = 3
 PACKAGES = {
-    "peers": ["cryptography", "faker", "numpy", "pandas", "polars", "pyarrow"],
+    "peers": ["cryptography", "faker", "numpy", "pandas", "polars", "psycopg[binary]", "pyarrow", "sqlalchemy"],
     "datacontract": ["datacontract-cli[duckdb,parquet]==1.2.8"],
     "soda": ["soda-core==4.28.0", "soda-duckdb==4.28.0"],
     "pandera": ["pandera[polars]==0.37.1"],

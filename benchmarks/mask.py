@@ -9,16 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.harness import (
-    HERE,
-    PROGRAMS,
-    ROUNDS,
-    WORK,
-    measure,
-    peers_python,
-    people,
-    set_up_airflow,
-)
+from benchmarks.harness import HERE, PROGRAMS, ROUNDS, WORK, measure, peers_python, people, set_up_airflow
 
 POLICY = HERE / "mask_people.policy.yaml"
 

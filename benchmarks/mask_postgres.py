@@ -10,15 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.harness import (
-    HERE,
-    PROGRAMS,
-    ROUNDS,
-    WORK,
-    measure,
-    peers_python,
-    set_up_airflow,
-)
+from benchmarks.harness import HERE, PROGRAMS, ROUNDS, WORK, measure, peers_python, people, set_up_airflow
 from tests.support.postgres import find_programs, running_server
 
 PEOPLE = """
@@ -29,10 +21,10 @@ PEOPLE = """
 PIPE = '"$0" "$1" -Xc "copy people to stdout" | "$0" "$2" -Xc "$3" -c "copy people from stdin"'
 
 
-def time_all(server, psql, python, people):
+def time_all(server, psql, python, file):
     source = server.create_sibling()
     source.run(PEOPLE)
-    with people.open() as rows:
+    with file.open() as rows:
         subprocess.run([psql, source.url, "-Xqc", "copy people from stdin csv header"], stdin=rows, check=True)
     source.run("vacuum analyze")
     target = server.create_sibling()
@@ -57,16 +49,12 @@ def time_all(server, psql, python, people):
 
 
 def main(rows):
-    python, people, programs = peers_python(), WORK / f"people_{rows}.csv", find_programs()
+    python, programs = peers_python(), find_programs()
     if programs is None:
         sys.exit("PostgreSQL's server is not installed.")
-    install = [PROGRAMS / "uv", "pip", "install", "--quiet", "--compile-bytecode", "--python", python]
-    subprocess.run([*install, "sqlalchemy", "psycopg[binary]"], check=True)
-    if not people.exists():
-        subprocess.run([python, HERE / "make_people.py", str(rows), people.with_suffix("")], check=True)
     with tempfile.TemporaryDirectory(dir=WORK) as scratch, running_server(programs) as server:
         set_up_airflow(Path(scratch))
-        rounds = time_all(server, programs / "psql", python, people)
+        rounds = time_all(server, programs / "psql", python, people(rows).with_suffix(".csv"))
     seconds = {name: statistics.median(each[name][0] for each in rounds) for name in rounds[0]}
     print(f"{rows:,} rows, PostgreSQL to PostgreSQL, median of {ROUNDS} on {os.cpu_count()} cores")
     for name, own in seconds.items():

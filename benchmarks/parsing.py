@@ -9,11 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.harness import (
-    ROUNDS,
-    WORK,
-    set_up_airflow,
-)
+from benchmarks.harness import WORK, set_up_airflow
 
 ROUNDS = 15
 AIRFLOWS = """

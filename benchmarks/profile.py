@@ -9,17 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.harness import (
-    HERE,
-    PROGRAMS,
-    ROUNDS,
-    WORK,
-    measure,
-    peer,
-    people,
-    set_up_airflow,
-    timed,
-)
+from benchmarks.harness import HERE, PROGRAMS, ROUNDS, WORK, measure, peer, people, set_up_airflow, timed
 
 
 def main(rows, folder):
