@@ -300,3 +300,9 @@ def test_deleting_results_does_not_open_a_contract_to_change(shop):
 def test_a_posted_object_cannot_lead_out_of_a_tasks_folder(shop):
     with pytest.raises(ForbiddenError, match="object"):
         contracts.post(crm.viewer(shop), crm.contract("../private/pay", server=""))
+
+
+@pytest.mark.parametrize(("location", "cause"), [(r"/a\0", "null character"), ("s3://[/a.csv", "no valid host")])
+def test_a_posted_path_that_is_none_is_refused_with_its_cause(site, location, cause):
+    with pytest.raises(UsageError, match=cause):
+        contracts.post(crm.viewer(site), crm.contract(server=f'{{server: s, type: custom, path: "{location}"}}'))

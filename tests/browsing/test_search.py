@@ -6,6 +6,7 @@ import random
 
 import pytest
 
+from airflow_governance import File
 from airflow_governance.catalog.browsing.search import Search
 from airflow_governance.jobs.browsing.search import search
 from airflow_governance.model.errors import UsageError
@@ -127,3 +128,9 @@ def test_the_command_and_the_hook(site, governance):
     assert governance("publish", "in.csv", "--json") == {"published": 1}
     assert [each["title"] for each in site.hook.search("dataset where published")] == ["in.csv"]
     assert governance("publish", "in.csv", "--undo", "--json") == {"unpublished": 1}
+
+
+def test_a_column_can_have_a_very_long_name(any_site):
+    name = "".join(chr(0x4E00 + n * 7919 % 20_000) for n in range(2_000))
+    any_site.profile(File(str(any_site.write("survey.csv", f"{name},b\n1,2\n")), header=True))
+    assert [each["name"] for each in any_site.hook.search(f"column where name like '{name[:9]}*'")] == [name]

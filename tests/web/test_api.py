@@ -151,4 +151,6 @@ def test_bad_events_are_refused_with_their_cause(portal):
     assert "not JSON" in post("[" * 100_000, 400)
     assert "gzipped" in post("{}", 400, **zipped)
     assert "Item 1" in post(json.dumps({"eventType": "COMPLETE"}), 400)
+    early = Serde.to_dict(event("/a", "/b")) | {"eventTime": "0001-01-01T00:00:00+10:00"}
+    assert "eventTime" in post(json.dumps(early), 400)
     assert "MiB" in post(gzip.compress(b" " * 40 * 2**20), 413, **zipped)

@@ -27,6 +27,8 @@ _FIGURES = (
     .order_by(_profiles.c.id.desc())
     .limit(1)
 )
+# PostgreSQL's indexes take 2,704 bytes.
+_LONGEST_KEY = 650
 
 
 class Index:
@@ -56,7 +58,7 @@ class Index:
             {
                 "dataset_id": dataset_id,
                 "name": column.name,
-                "key": fold(column.name),
+                "key": fold(column.name)[:_LONGEST_KEY],
                 "type": column.type,
                 "comment": column.comment,
                 "words": fold(f"{column.name}\n{column.comment or ''}"),

@@ -161,13 +161,14 @@ def parse_event(content: Any) -> Event:
     try:
         event = msgspec.convert(content, _RunEvent)
         time = datetime.fromisoformat(event.event_time)
+        time = time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
     except msgspec.ValidationError as error:
         # The message names a type and a place, and quotes only a value that is not one of a few fixed words.
         raise UsageError(f"This is not an OpenLineage RunEvent: {_without_value(str(error))}.") from None
-    except ValueError:
+    except (ValueError, OverflowError):
         raise UsageError("This is not an OpenLineage RunEvent: its eventTime is not an ISO 8601 time.") from None
     # A clock that runs ahead would make every later run look as if it overlapped this one.
-    time = min(time if time.tzinfo else time.replace(tzinfo=UTC), now())
+    time = min(time, now())
     datasets = (tuple(event.inputs or ()), tuple(event.outputs or ()))
     return Event(
         event.job.name,

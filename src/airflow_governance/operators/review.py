@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
@@ -35,9 +35,20 @@ class ReviewOperator(GovernanceOperator, HITLOperator):
     template_fields = ("source", *GovernanceOperator.template_fields)
 
     def __init__(self, *, source: SourceLike | Sequence[SourceLike] | None = None, **kwargs: Any) -> None:
-        kwargs["params"] = {"comment": Param("", "For the audit trail.", type=["string", "null"], title="Comment")}
         super().__init__(subject="Review findings", options=[CONFIRM, STOP], **kwargs)
-        self.source = source
+        self.source = () if source is None else source
+        # A task that gives no result must not open the whole catalog to one answer.
+        self._is_of_all = source is None
+
+    @property
+    def serialized_params(self) -> dict[str, dict[str, Any]]:
+        """The form's one field. The task's own `params` are for its templates."""
+        comment = Param("", "For the audit trail.", source="task", type=["string", "null"], title="Comment")
+        return {"comment": comment.serialize()}
+
+    def validate_params_input(self, params_input: Mapping[str, Any]) -> None:
+        if not isinstance(params_input.get("comment"), str | None):
+            raise ValueError("The comment has to be text.")
 
     def run_job(self, workspace: Workspace, context: Context) -> Any:
         from airflow_governance.catalog.browsing.findings import Scope
@@ -46,7 +57,7 @@ class ReviewOperator(GovernanceOperator, HITLOperator):
         from airflow_governance.jobs.review import findings
         from airflow_governance.model.paging import Window
 
-        ids, asked_at = None if self.source is None else dataset_ids_of(workspace, as_sources(self.source)), now()
+        ids, asked_at = None if self._is_of_all else dataset_ids_of(workspace, as_sources(self.source)), now()
         waiting = findings(Viewer.unrestricted(workspace), Scope(ids, until=asked_at), Window(_SHOWN))
         if not waiting.total:
             self.log.info("No finding waits for review.")
@@ -69,23 +80,32 @@ class ReviewOperator(GovernanceOperator, HITLOperator):
         self.options = asked["options"]
         answer = super().execute_complete(context, event)
         with self.working() as workspace:
-            return _apply(workspace, asked, answer)
+            reviewer = self._reviewer(answer["responded_by_user"] or {}, workspace.policy.roles.stewards)
+            return _apply(workspace, asked, answer, reviewer)
+
+    def _reviewer(self, user: Mapping[str, Any], stewards: frozenset[str]) -> str:
+        """Airflow gives an id, and a name that can be a full name which users edit themselves."""
+        if not (name := user.get("name")):
+            raise GovernanceError("Nobody answered, and findings are not decided by default.")
+        user_id = user.get("id", name)
+        reviewer = name if user_id == name else f"{name} (id {user_id})"
+        # Airflow itself lets only the assigned users answer.
+        if stewards and not self.assigned_users and stewards.isdisjoint([name, user_id]):
+            raise GovernanceError(
+                f"{reviewer} answered, and is not a steward by that name. Nothing was decided. Clear the task to ask "
+                "again. If this is a steward's full name, give the task `assigned_users`."
+            )
+        return str(reviewer)
 
 
-def _apply(workspace: Workspace, asked: dict[str, Any], answer: dict[str, Any]) -> dict[str, Any]:
+def _apply(workspace: Workspace, asked: dict[str, Any], answer: dict[str, Any], reviewer: str) -> dict[str, Any]:
     from dataclasses import replace
 
     from airflow_governance.catalog.browsing.findings import Scope
     from airflow_governance.jobs.browsing.viewer import Viewer
     from airflow_governance.jobs.review import Verdict, decide
 
-    reviewer, chosen = (answer["responded_by_user"] or {}).get("name"), answer["chosen_options"]
-    if not reviewer:
-        raise GovernanceError("Nobody answered, and findings are not decided by default.")
-    if (stewards := workspace.policy.roles.stewards) and reviewer not in stewards:
-        raise GovernanceError(
-            f"{reviewer} answered, and is not a steward. Nothing was decided. Clear the task to ask again."
-        )
+    chosen = answer["chosen_options"]
     if STOP in chosen:
         raise UsageError(f"{reviewer} stopped this run. Nothing was decided.")
     viewer, comment = Viewer.unrestricted(replace(workspace, actor=reviewer)), answer["params_input"].get("comment")

@@ -1,8 +1,8 @@
 """What Airflow doesn't do for a plugin: a content security policy, a check for forged requests, and a size limit."""
 
+import asyncio
 import logging
-import threading
-from collections.abc import Iterator
+from collections.abc import AsyncIterator
 from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
@@ -21,7 +21,7 @@ _HEADERS = {
     "Cache-Control": "no-store",
 }
 _READS_AT_ONCE, _SECONDS_TO_WAIT = 2, 20
-_reads = threading.BoundedSemaphore(_READS_AT_ONCE)
+_reads = asyncio.BoundedSemaphore(_READS_AT_ONCE)
 
 log = logging.getLogger(__name__)
 
@@ -70,9 +70,12 @@ def refuse_forgery(request: Request) -> None:
         raise HTTPException(403, "With a login cookie, a change needs the header `X-Requested-With: governance`.")
 
 
-def _turn_to_read() -> Iterator[None]:
-    if not _reads.acquire(timeout=_SECONDS_TO_WAIT):
-        raise HTTPException(429, "The server is reading other datasets. Try again in a moment.")
+async def _turn_to_read() -> AsyncIterator[None]:
+    """A request that waits must hold none of the server's few threads."""
+    try:
+        await asyncio.wait_for(_reads.acquire(), _SECONDS_TO_WAIT)
+    except TimeoutError:
+        raise HTTPException(429, "The server is reading other datasets. Try again in a moment.") from None
     try:
         yield
     finally:

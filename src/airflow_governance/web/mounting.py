@@ -21,6 +21,9 @@ class _LazyApp:
 
         # The imports take a second, which the server's other requests should not wait for.
         app = _app() if _app.cache_info().currsize else await run_in_threadpool(_app)
+        if not scope["path"].startswith(root := scope["root_path"]):
+            # A proxy has taken Airflow's base path off the address.
+            scope = scope | {"path": root.removesuffix(PREFIX) + scope["path"]}
         await app(scope, receive, send)
 
 

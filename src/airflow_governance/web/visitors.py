@@ -33,7 +33,8 @@ def admitted_user(user: GetUserDep) -> BaseUser:
 
 
 def _viewer(request: Request, user: Annotated[BaseUser, Depends(admitted_user)]) -> Viewer:
-    may_edit_assets, installation = get_auth_manager().is_authorized_asset(method="POST", user=user), Installation()
+    # Under FAB, the User role may create assets.
+    may_edit_assets, installation = get_auth_manager().is_authorized_asset(method="PUT", user=user), Installation()
     try:
         policy, catalog = _policy(), _catalog_at(installation.catalog_url())
     except UsageError as error:

@@ -42,14 +42,17 @@ class Place:
                 f"The path {file.path} still holds '{{{{'. Airflow renders templates only in a DAG's own arguments, "
                 "not in values that come from XCom."
             )
-        if not file.path.strip():
-            raise UsageError("The path is empty.")
+        if not file.path.strip() or "\0" in file.path:
+            raise UsageError("The path is empty, or holds a null character.")
         scheme, is_uri, rest = file.path.partition("://")
         if not is_uri or scheme == "file":
             local = os.path.abspath(os.path.expanduser(rest if is_uri else file.path))
             return cls(LocalFileSystem(), "file", local)
         # As in ObjectStoragePath, `s3://conn_id@bucket/key` names a connection.
-        address = urlsplit(file.path)
+        try:
+            address = urlsplit(file.path)
+        except ValueError:
+            raise UsageError(f"The {scheme} URI has no valid host or bucket.") from None
         if address.password:
             raise UsageError(f"A {scheme} URI holds a password. Put it in a connection, and name that with conn_id.")
         path = rest.removeprefix(f"{address.username}@").rstrip("/")
