@@ -264,3 +264,17 @@ def test_mysqls_timestamps_are_judged_in_utc(site, mariadb):
     site.policy("datasets: {visits: {retention: {days: 30, by: seen}}}")
     report(site, table("visits"))
     assert left(mariadb) == [2]
+
+
+def test_the_period_of_one_partition_deletes_in_no_other(site, postgres):
+    site.connect("db", postgres).run(
+        "create table visits (id integer, day date) partition by list (id);"
+        "create table trial partition of visits for values in (1); create table rest partition of visits default;"
+        "insert into visits values (1, '2020-01-01'), (2, '2020-01-01')"
+    )
+    site.profile(table("visits"))
+    site.policy("datasets: {'*': {retention: {by: day}}, trial: {retention: {days: 30}}}")
+    with pytest.raises(UsageError, match="a partition or a parent"):
+        report(site, table("visits"))
+    report(site, table("trial"))
+    assert left(postgres) == [2]

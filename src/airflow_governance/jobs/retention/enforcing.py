@@ -11,7 +11,7 @@ from airflow_governance.datasets.databases.dataset import TableDataset
 from airflow_governance.datasets.databases.expiry import ExpiringRows
 from airflow_governance.datasets.files.dataset import FileDataset
 from airflow_governance.datasets.files.expiry import ExpiringFiles
-from airflow_governance.jobs.opening import dataset_ids_of, opened, require_same
+from airflow_governance.jobs.opening import dataset_ids_of, definitions_of, opened, require_same
 from airflow_governance.jobs.retention.limits import datasets_with_retention, retention_of
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.model.errors import GovernanceError, UsageError, quotes_no_data
@@ -82,6 +82,16 @@ def _deleted(workspace: Workspace, dataset_id: int, source: Source, due: Due, to
     return done
 
 
+def _refuse_periods_of_relatives(dataset: FileDataset | TableDataset, due: Due) -> None:
+    """The period of one partition is not that of the others."""
+    origins = {each.origin for each in due.retention.limits} - {due.dataset}
+    if relatives := origins.intersection(definitions_of(dataset).relatives):
+        raise UsageError(
+            f"{due.dataset} has its retention from {min(relatives)}, a partition or a parent of it. "
+            "Delete in that, or give this one a period of its own."
+        )
+
+
 def _reported(workspace: Workspace, stored: StoredDataset, due: Due, today: date) -> Due:
     if stored.source is None:
         return replace(due, problem="It is known only from lineage. Discover or profile it once.")
@@ -118,6 +128,7 @@ def _aged(
         )
         ages = expiring.ages()
         if (rehearses or deletes) and ages.due:
+            _refuse_periods_of_relatives(dataset, due)
             expiring.check()
         if not (deletes and ages.due):
             return replace(due, ages=ages)
