@@ -92,3 +92,12 @@ def test_a_terminal_gets_a_progress_bar(site):
     assert b"Masking a" in os.read(screen, 2**16)
     os.close(screen)
     os.close(terminal)
+
+
+def test_a_command_leaves_pandas_unloaded_but_within_reach(site):
+    program = (
+        "import sys; from airflow_governance.cli.main import main; "
+        "assert main() == 0 and 'pandas' not in sys.modules; "
+        "import pandas, pyarrow; assert pyarrow.array([7]).to_pandas().sum() == 7"
+    )
+    site.run("python", "-c", program, "mask", site.write("a.csv", PEOPLE), "b.parquet")

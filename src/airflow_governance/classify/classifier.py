@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import TypeVar
 
 from airflow_governance.classify import profiles
@@ -173,6 +173,12 @@ class Classifier:
 @lru_cache(maxsize=8)
 def classifier_for(data_classes: tuple[DataClass, ...]) -> Classifier:
     return Classifier(data_classes)
+
+
+@cache
+def built_in_classifier() -> Classifier:
+    """To look it up by its classes is to hash them all."""
+    return classifier_for(BUILT_IN_CLASSES)
 
 
 def _is_a_map(cases: list[Case], table: Name, found: list[Findings]) -> bool:

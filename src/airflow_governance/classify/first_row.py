@@ -8,8 +8,7 @@ from functools import partial
 from itertools import pairwise
 
 from airflow_governance.classify import lexicon, patterns
-from airflow_governance.classify.classes import BUILT_IN_CLASSES
-from airflow_governance.classify.classifier import classifier_for
+from airflow_governance.classify.classifier import built_in_classifier
 from airflow_governance.classify.column import PLACEHOLDER, WRITTEN_KINDS
 from airflow_governance.classify.data_class import Kind, Sign
 from airflow_governance.classify.naming import Name, Strength, is_numbered
@@ -67,14 +66,14 @@ def judge_first_row(first: Sequence[str], below: Sequence[Sequence[str]]) -> Fir
 
 def _heads_sensitive_data(cells: list[str], rows: list[list[str]]) -> bool:
     """In a list of fields or of ways to get in touch, the rows below name classes too. Data doesn't."""
-    read = classifier_for(BUILT_IN_CLASSES).names.read
+    read = built_in_classifier().names.read
     places = [place for place, cell in enumerate(cells) if _names_a_class(read(cell))]
     below = [row[place] for place in places for row in rows[:12] if place < len(row)]
     return 4 * sum(_names_a_class(read(value)) for value in below) < len(below)
 
 
 def _names_a_class(name: Name) -> bool:
-    classes = classifier_for(BUILT_IN_CLASSES).classes
+    classes = built_in_classifier().classes
     return any(
         strength is not Strength.HINT and classes[suggested].classification
         for suggested, strength in name.suggests.items()
@@ -109,7 +108,7 @@ def _judge_cell(cell: str, column: list[str], in_series: bool) -> _Cell:
         return _Cell.VALUE
     signs = [
         sign
-        for data_class, sign in classifier_for(BUILT_IN_CLASSES).signs.worth_trying([cell])
+        for data_class, sign in built_in_classifier().signs.worth_trying([cell])
         if data_class.classification and not (sign.near or sign.among_people)
     ]
     if _PATTERNED.search(cell) and (
@@ -124,7 +123,7 @@ def _judge_cell(cell: str, column: list[str], in_series: bool) -> _Cell:
 
 def _judge_word(cell: str, values: list[str], signs: list[Sign]) -> _Cell:
     """The verdict on words above other words, or above nothing."""
-    read = classifier_for(BUILT_IN_CLASSES).names.read
+    read = built_in_classifier().names.read
     name = read(cell)
     is_class_name = _names_a_class(name)
     is_known = name.known_share > 0.5

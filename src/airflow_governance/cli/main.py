@@ -16,7 +16,7 @@ from airflow_governance.cli.grammar.parts import Command
 from airflow_governance.model.errors import FailedCheckError, GovernanceError, quotes_no_data
 
 FAILED_A_CHECK, COULD_NOT_RUN, INTERRUPTED = 1, 2, 130
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+_OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -38,9 +38,25 @@ def main(argv: Sequence[str] | None = None) -> int:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     # We multiply no matrices, and numpy's idle threads spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    _load_arrow_without_pandas()
     status = run(arguments.path, arguments)
     gc.freeze()
     return status
+
+
+def _load_arrow_without_pandas() -> None:
+    """Arrow looks for pandas once, when it makes its first array. No command has a frame, and pandas loads slowly."""
+
+    class NoPandas:
+        def find_spec(self, name: str, path: object, target: object = None) -> None:
+            if name == "pandas":
+                raise ModuleNotFoundError(name=name)
+
+    sys.meta_path.insert(0, finder := NoPandas())
+    try:
+        import_module("pyarrow").array([])
+    finally:
+        sys.meta_path.remove(finder)
 
 
 def run(path: Sequence[str], arguments: argparse.Namespace) -> int:

@@ -9,9 +9,8 @@ from collections.abc import Mapping, Sequence
 
 import pyarrow as pa
 
-from airflow_governance.classify import BUILT_IN_CLASSES
 from airflow_governance.classify.classes.free_form import NESTED_DATA
-from airflow_governance.classify.classifier import classifier_for
+from airflow_governance.classify.classifier import built_in_classifier
 from airflow_governance.classify.nesting.paths import ANY_KEY, ITEMS, Path, Usual, written
 from airflow_governance.classify.vocabulary import NAMED_KEYS, NAMING_KEYS
 from airflow_governance.datasets.survey import SurveyedColumn
@@ -101,7 +100,7 @@ def _fields_of(column: SurveyedColumn) -> tuple[dict[Path, pa.DataType | None], 
 
 def _names_of_fields(documents: Documents, count: int) -> frozenset[Path]:
     """By the same test as for showing a key in a profile."""
-    names, usual = classifier_for(tuple(BUILT_IN_CLASSES)).fields, max(_FEWEST_USUAL, count / 2)
+    names, usual = built_in_classifier().fields, max(_FEWEST_USUAL, count / 2)
     keys = {path: Usual(path[-1]) if seen >= usual else path[-1] for path, seen in documents.members.items()}
     # In `{"hiv": true}` it is the key that tells.
     ticked = {path for path, places in documents.leaves.items() if all(each[key] is True for each, key in places)}

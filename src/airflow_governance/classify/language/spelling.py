@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cache
+from itertools import filterfalse
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +22,7 @@ def like_a_name(folded: str) -> float:
 @cache
 def _log_odds() -> NDArray[np.float64]:
     names = word_lists.given_names() | word_lists.surnames()
-    words = (word for word in word_lists.frequencies("en") if word not in names)
+    words = filterfalse(names.__contains__, word_lists.frequencies("en"))
     of_names, of_words = (np.bincount(_runs(each), minlength=1 << _BITS) + 1.0 for each in (names, words))
     return np.asarray(np.log(of_names / of_names.sum()) - np.log(of_words / of_words.sum()))
 

@@ -12,6 +12,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
+from itertools import chain, filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -129,7 +130,10 @@ def brands() -> frozenset[str]:
 
 
 def _folded(*lists: Iterable[str]) -> frozenset[str]:
-    return frozenset(fold("\n".join(word for words in lists for word in words)).split("\n"))
+    words = list(chain.from_iterable(lists))
+    # One accent would send all of the text the slow way.
+    texts = ("\n".join(choose(str.isascii, words)) for choose in (filter, filterfalse))
+    return frozenset(chain.from_iterable(fold(text).split("\n") for text in texts if text))
 
 
 def _faker_names(part: str, locales: str = "") -> Iterator[str]:
