@@ -128,3 +128,9 @@ def airflow_database(tmp_path_factory):
 @pytest.fixture
 def airflow(site, airflow_database):
     return Airflow(site, airflow_database)
+
+
+@pytest.fixture
+def tiny_batches(monkeypatch):
+    """Batches stay as they are read, so that a few rows can stand for many."""
+    monkeypatch.setattr("airflow_governance.datasets.dataset.SMALL_BATCH_BYTES", 0)

@@ -87,6 +87,7 @@ def test_a_column_is_typed_only_without_loss(site, texts, expected):
     assert [(type(each), each) for each in values] == [(type(each), each) for each in expected]
 
 
+@pytest.mark.usefixtures("tiny_batches")
 def test_what_comes_late_in_a_long_file_counts(site, monkeypatch):
     monkeypatch.setattr(streams, "BATCH_BYTES", 4096)
     rows = [f"{number},{number},,plain\n" for number in range(30_000)] + ["30000,007,kim@example.org,größe\n"]

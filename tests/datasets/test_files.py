@@ -12,8 +12,11 @@ import pyarrow.parquet as pq
 import pytest
 
 from airflow_governance import File
+from airflow_governance.datasets.dataset import SMALL_BATCH_BYTES, gathered
 from airflow_governance.datasets.files import streams
+from airflow_governance.datasets.types import UNTYPED
 from airflow_governance.model.errors import GovernanceError
+from airflow_governance.protect.stream import Masker
 from tests.support.samples import PEOPLE, is_token
 from tests.support.site import PROGRAMS
 
@@ -27,6 +30,7 @@ def test_json_lines_keep_what_was_typed(site):
     assert (site.folder / "b.jsonl").read_text().splitlines() == lines
 
 
+@pytest.mark.usefixtures("tiny_batches")
 def test_json_fields_that_come_late_or_change_type_are_read(site, monkeypatch):
     monkeypatch.setattr(streams, "BATCH_BYTES", 256)
     rows = [{"n": number, "size": "big"} for number in range(200)] + [{"n": 200, "size": 3, "mail": "kim@example.org"}]
@@ -134,3 +138,24 @@ def test_a_killed_run_leaves_the_earlier_copy_and_nothing_unmasked(site):
     process.wait()
     assert earlier.read_text() == "earlier"
     assert not any(b"@" in path.read_bytes() for path in earlier.parent.iterdir())
+
+
+def test_small_batches_are_joined_in_order_unless_their_columns_differ():
+    plain = [pa.record_batch({"n": [str(number)]}) for number in range(3)]
+    untyped = pa.record_batch([["3"]], pa.schema([pa.field("n", pa.string(), metadata=UNTYPED)]))
+    large = pa.record_batch({"n": ["x" * SMALL_BATCH_BYTES]})
+    joined = gathered([*plain, untyped, large, large, *plain[:2]])
+    assert [[text[0] for text in batch["n"].to_pylist()] for batch in joined] == [
+        *map(list, ["012", "3", "x", "x", "01"])
+    ]
+
+
+def test_many_small_files_are_masked_together(site, monkeypatch):
+    for number in range(40):
+        site.write(f"in/{number:02}.csv", f"id,email\n{number},person{number}@example.com\n")
+    sizes, mask = [], Masker._mask
+    monkeypatch.setattr(Masker, "_mask", lambda self, batch: sizes.append(batch.num_rows) or mask(self, batch))
+    site.mask("in", "copy.parquet")
+    copy = pq.read_table(site.folder / "copy.parquet").to_pydict()
+    assert (sizes, copy["id"]) == ([40], [*range(40)])
+    assert all(map(is_token, copy["email"]))

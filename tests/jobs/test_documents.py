@@ -175,6 +175,7 @@ def test_values_that_only_their_place_shows_to_be_sensitive(site, layout, newlin
     assert bool(site.tagged("a.md")) is bool(value.search(marked))
 
 
+@pytest.mark.usefixtures("tiny_batches")
 def test_a_table_keeps_its_header_from_batch_to_batch(site, monkeypatch):
     monkeypatch.setattr(streams, "BATCH_BYTES", 50_000)
     table = "| plan | salary |\n|---|---|\n" + "| pro | {} |\n" * 15_000

@@ -94,6 +94,7 @@ def test_a_parameter_of_the_wrong_type_is_named_with_its_line(site, mask, key):
         site.mask("a.csv")
 
 
+@pytest.mark.usefixtures("tiny_batches")
 def test_a_shuffles_windows_do_not_depend_on_how_the_rows_arrive(site):
     pq.write_table(pa.table({"pay": range(107)}), "a.parquet", row_group_size=7)
     site.rules(rule("pay", "{shuffle: {window: 25}}"))

@@ -51,6 +51,7 @@ def test_folders_are_named_after_masked_values_and_stay_inside(site):
     assert rows(site) == [(number, plan or None) for number, plan in enumerate(plans)]
 
 
+@pytest.mark.usefixtures("tiny_batches")
 def test_a_partition_that_would_fill_memory_gets_several_files(site, monkeypatch):
     monkeypatch.setattr(partitioning, "_HELD_BYTES", 1)
     pq.write_table(pa.table({"id": range(6), "plan": ["a", "b"] * 3}), "a.parquet", row_group_size=2)

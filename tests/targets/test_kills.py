@@ -17,6 +17,7 @@ ROWS = 60_000
 STALLING = """
 import json, sys, time
 from dataclasses import replace
+from airflow_governance.datasets import dataset
 from airflow_governance.datasets.files import partitioning
 from airflow_governance.hooks.installation import Installation
 from airflow_governance.jobs.mask import mask
@@ -28,7 +29,7 @@ def stall(batches, doing, rows):
         print("stalled", flush=True)
         time.sleep(60)
 
-partitioning._HELD_BYTES = 200_000
+dataset.SMALL_BATCH_BYTES, partitioning._HELD_BYTES = 0, 200_000
 workspace = replace(Installation().workspace(None, "tester"), progress=stall)
 mask(workspace, as_source("big.parquet"), as_source(json.loads(sys.argv[1])), append=sys.argv[2] or None)
 """

@@ -12,6 +12,8 @@ from airflow_governance.model.names import DatasetName, repeat_name
 from airflow_governance.model.schemas import Description
 
 BATCH_BYTES = 8 * 2**20
+SMALL_BATCH_BYTES = BATCH_BYTES // 4
+_OVERHEAD_OF_AN_ARRAY = 256
 
 Batches = Generator[pa.RecordBatch, None, None]
 
@@ -44,6 +46,26 @@ def with_only(names: Collection[str], batches: Batches) -> Batches:
     with closing(batches):
         for batch in batches:
             yield batch.select([name for name in names if name in batch.schema.names])
+
+
+def gathered(batches: Iterable[pa.RecordBatch]) -> Batches:
+    """The same rows, with small batches of one schema joined. Each costs as much to handle as a thousand rows do."""
+    held, size = list[pa.RecordBatch](), 0
+    for batch in batches:
+        if held and not batch.schema.equals(held[0].schema, check_metadata=True):
+            yield _as_one(held)
+            held, size = [], 0
+        held.append(batch)
+        size += batch.get_total_buffer_size() + _OVERHEAD_OF_AN_ARRAY * batch.num_columns
+        if size >= SMALL_BATCH_BYTES:
+            yield _as_one(held)
+            held, size = [], 0
+    if held:
+        yield _as_one(held)
+
+
+def _as_one(batches: list[pa.RecordBatch]) -> pa.RecordBatch:
+    return pa.concat_batches(batches) if len(batches) > 1 else batches[0]
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:

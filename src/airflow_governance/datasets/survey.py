@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from airflow_governance.datasets.dataset import refuse_too_many_columns
+from airflow_governance.datasets.dataset import gathered, refuse_too_many_columns
 from airflow_governance.datasets.parallel import map_in_order
 from airflow_governance.datasets.text import JSON
 from airflow_governance.datasets.types import UNTYPED, blanks_as_nulls, common_type, convert, lossless_types
@@ -77,7 +77,7 @@ class _Tally:
 
 def survey(batches: Iterable[pa.RecordBatch], sample_size: int = SAMPLE_SIZE) -> Survey:
     rows, tallies = 0, dict[str, _Tally]()
-    for count, of_batch in map_in_order(partial(_tally_batch, sample_size), enumerate(batches)):
+    for count, of_batch in map_in_order(partial(_tally_batch, sample_size), enumerate(gathered(batches))):
         rows += count
         for name, tally in of_batch.items():
             if name in tallies:

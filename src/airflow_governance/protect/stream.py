@@ -7,6 +7,7 @@ from functools import partial
 
 import pyarrow as pa
 
+from airflow_governance.datasets.dataset import gathered
 from airflow_governance.datasets.parallel import map_in_order
 from airflow_governance.datasets.types import blanks_as_nulls, convert, nans_as_nulls
 from airflow_governance.masks import Keep, Nullify
@@ -40,7 +41,7 @@ class Masker:
         self._rows_at_once = max(step.mask.rows_at_once for step in plan.written)
 
     def stream(self, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        filled: Iterable[pa.RecordBatch] = (batch for batch in batches if batch.num_rows)
+        filled: Iterable[pa.RecordBatch] = gathered(batch for batch in batches if batch.num_rows)
         if self._rows_at_once > 1:
             filled = _in_windows(map(self._as_read, filled), self._rows_at_once)
         for masked, counts in map_in_order(self._mask, filled):

@@ -7,6 +7,7 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
+from airflow_governance.datasets.dataset import gathered
 from airflow_governance.datasets.parallel import map_in_order
 from airflow_governance.model.errors import GovernanceError
 from airflow_governance.quality.dialects import DUCKDB
@@ -26,7 +27,8 @@ class DuckDbEngine(Engine):
             self.connection.register("no_rows", self._converted(pa.record_batch([])))
             self.connection.execute("CREATE TEMPORARY TABLE source AS FROM no_rows; BEGIN")
             # One thread stores while this one goes on reading.
-            self.rows = sum(map_in_order(self._insert, (each for each in batches if each.num_rows), most_threads=1))
+            filled = gathered(each for each in batches if each.num_rows)
+            self.rows = sum(map_in_order(self._insert, filled, most_threads=1))
             self.connection.commit()
         # Arrow would keep the memory of the batches, which DuckDB has a use for.
         pa.default_memory_pool().release_unused()
