@@ -2,7 +2,9 @@
 
 import hashlib
 import math
+from collections import deque
 from functools import partial
+from itertools import repeat
 
 import numpy as np
 import pyarrow as pa
@@ -17,6 +19,7 @@ from airflow_governance.masks.mask import Deterministic, Transform
 
 _BASE_32 = np.frombuffer(b"abcdefghijklmnopqrstuvwxyz234567", np.uint8)
 _DIGEST_BYTES = 12
+_STATES_AT_ONCE = 256
 _DIGEST = f"[0-9a-f]{{{2 * _DIGEST_BYTES}}}"
 
 
@@ -56,8 +59,10 @@ class Hash(Deterministic):
 
 def _tokens(prefix: str, keyed: "hashlib.blake2s", texts: pa.Array) -> pa.Array:
     # A token of this very key stays as it is.
-    is_new = pc.invert(pc.match_substring_regex(texts, f"^{prefix}{_DIGEST}$"))
-    return change_where(texts, is_new, lambda new: as_hex(prefix, digests(keyed, new)))
+    is_own = pc.starts_with(texts, prefix)
+    if is_own.true_count:
+        is_own = pc.match_substring_regex(texts, f"^{prefix}{_DIGEST}$")
+    return change_where(texts, pc.invert(is_own), lambda new: as_hex(prefix, digests(keyed, new)))
 
 
 def _short_tokens(keyed: "hashlib.blake2s", texts: pa.Array) -> pa.Array:
@@ -67,9 +72,11 @@ def _short_tokens(keyed: "hashlib.blake2s", texts: pa.Array) -> pa.Array:
 
 
 def digests(keyed: "hashlib.blake2s", texts: pa.Array) -> list[bytes]:
-    found, copy = [], keyed.copy
-    for text in texts.view(pa.binary()).to_pylist():
-        state = copy()
-        state.update(text)
-        found.append(state.digest())
+    """The loops run in C, on as many states at once as the processor's cache holds."""
+    found, values, blake = list[bytes](), texts.view(pa.binary()).to_pylist(), hashlib.blake2s
+    for start in range(0, len(values), _STATES_AT_ONCE):
+        some = values[start : start + _STATES_AT_ONCE]
+        states = list(map(blake.copy, repeat(keyed, len(some))))
+        deque(map(blake.update, states, some), maxlen=0)
+        found += map(blake.digest, states)
     return found

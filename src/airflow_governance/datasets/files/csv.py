@@ -97,6 +97,8 @@ def _batches(delimiter: str, schema: pa.Schema, blocks: list[tuple[int, memoryvi
 def _parse(delimiter: str, schema: pa.Schema, offset: int, block: memoryview) -> list[pa.RecordBatch]:
     is_one_column = len(schema) == 1
     try:
+        # A block is checked in a fraction of the time that its values take, and is cut only at ASCII characters.
+        _as_one_text(block).validate(full=True)
         table = arrow_csv.read_csv(
             pa.BufferReader(block),
             arrow_csv.ReadOptions(column_names=schema.names, use_threads=False, block_size=len(block) + 1),
@@ -107,13 +109,21 @@ def _parse(delimiter: str, schema: pa.Schema, offset: int, block: memoryview) ->
                 invalid_row_handler=lambda row: "error" if row.text.replace(delimiter, "").strip(' \t"') else "skip",
             ),
             arrow_csv.ConvertOptions(
-                column_types=schema, null_values=[""], strings_can_be_null=True, quoted_strings_can_be_null=False
+                check_utf8=False,
+                column_types=schema,
+                null_values=[""],
+                strings_can_be_null=True,
+                quoted_strings_can_be_null=False,
             ),
         )
     except pa.ArrowInvalid:
         raise _diagnose(offset, bytes(block), delimiter, len(schema)) from None
     batches = [pa.RecordBatch.from_arrays(batch.columns, schema=schema) for batch in table.to_batches()]
     return batches if is_one_column else [_without_empty_rows(batch) for batch in batches]
+
+
+def _as_one_text(block: memoryview) -> pa.Array:
+    return pa.StringArray.from_buffers(1, pa.array([0, len(block)], pa.int32()).buffers()[1], pa.py_buffer(block))
 
 
 def _without_empty_rows(batch: pa.RecordBatch) -> pa.RecordBatch:
