@@ -148,7 +148,8 @@ SQLITE = Dialect(
     {
         "as_text": "(CAST(:x AS TEXT) COLLATE BINARY)",
         "as_written": "CAST(:x AS REAL)",
-        "round_down": "our_floor(:x)",
+        # SQLAlchemy replaces FLOOR with a slow one that fails on null.
+        "round_down": "(0.0 - CEIL(0.0 - (:x)))",
         "without_case": "our_lower(:x)",
         "rewritten": "our_replace(:x, :y, :z)",
         "as_capitals": "our_upper(:x)",
@@ -173,7 +174,7 @@ SQLITE_FUNCTIONS: Mapping[str, tuple[int, Callable[..., Any]]] = {
     "format_of": (1, format_of),
     "parse_seconds": (1, lambda text: dt.datetime.fromisoformat(text).replace(tzinfo=dt.UTC).timestamp()),
     "months_later": (2, _months_later),
-    "our_floor": (1, lambda number: float(math.floor(number))),
+    "ceil": (1, lambda number: float(math.ceil(number))),
     "our_log": (1, math.log),
     "our_power": (2, math.pow),
     "our_lower": (1, str.lower),
@@ -181,4 +182,4 @@ SQLITE_FUNCTIONS: Mapping[str, tuple[int, Callable[..., Any]]] = {
     "our_right": (2, lambda text, count: text[-count:] if count else ""),
     "our_replace": (3, lambda text, pattern, replacement: re.sub(pattern, replacement, text)),
 }
-"""With the number of arguments of each, none of which is null."""
+"""With the number of arguments of each, none of which is null. One that SQLite has built in is not needed."""

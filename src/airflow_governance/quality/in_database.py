@@ -58,8 +58,10 @@ def in_database(dataset: DatabaseDataset, columns: Sequence[str], rows: int) -> 
         return None
     if dialect is SQLITE:
         driver: Any = connection.connection.driver_connection
+        built_in = set(connection.exec_driver_sql("SELECT name FROM pragma_function_list WHERE builtin").scalars())
         for name, (arguments, function) in SQLITE_FUNCTIONS.items():
-            driver.create_function(name, arguments, _passing_nulls(function), deterministic=True)
+            if name not in built_in:
+                driver.create_function(name, arguments, _passing_nulls(function), deterministic=True)
     engine = DatabaseEngine(dataset, dialect, columns, rows)
     try:
         return engine if engine.run(_PROBE)[0][0] == 2 else None
