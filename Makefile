@@ -33,6 +33,8 @@ bench: $(INSTALLED)  ## Time each job beside its peers, and what capture adds to
 	$(BIN)/python -m benchmarks.mask $(ROWS)
 	$(BIN)/python -m benchmarks.mask_postgres
 	$(BIN)/python -m benchmarks.contract
+	$(BIN)/python -m benchmarks.small
+	$(BIN)/python -m benchmarks.shapes
 	$(BIN)/python -m benchmarks.capture
 	$(BIN)/python -m benchmarks.pages
 	$(BIN)/python -m benchmarks.profile
