@@ -160,6 +160,8 @@ def test_a_preview_classifies_what_it_shows(shop):
 def test_only_an_owner_gets_clear_values(shop):
     shop.policy("datasets: {people: {owners: olga}}")
     assert rows.clear_preview(reader(shop, "olga"), shop.ids["people"], "why").rows[0][1] == crm.EMAIL.format(1)
+    for viewer, is_told in ((crm.viewer(shop), True), (reader(shop), False)):
+        assert ("olga" in repr(activity.history(viewer, shop.ids["people"], Window()))) is is_told
     for viewer, name in ((crm.viewer(shop), "people"), (reader(shop, "olga"), "mart_pay")):
         with pytest.raises(ForbiddenError):
             rows.clear_preview(viewer, shop.ids[name], "why")

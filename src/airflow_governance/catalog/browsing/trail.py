@@ -15,6 +15,7 @@ from airflow_governance.model.paging import Page, Window
 from airflow_governance.model.tasks import TaskRun
 
 _audit, _runs, _checked, _listings = tables.audit, tables.check_runs, tables.checked, tables.listings
+LOOKS = PREVIEWED, SAW_CLEAR_VALUES, FETCHED_FAILED_ROWS = "previewed", "saw clear values", "fetched failed rows"
 
 
 @dataclass(frozen=True)
@@ -52,8 +53,9 @@ Values = Mapping[str, object]
 
 
 def entries(sight: Sight, values: Values, window: Window) -> Page[Entry]:
-    """The newest first."""
-    return _entries(sight, _having(_audit, values), window)
+    """The newest first. Who looked at which rows is only for those who see all."""
+    private = [] if sight.sees_all else [_audit.c.action.not_in(LOOKS)]
+    return _entries(sight, [*_having(_audit, values), *private], window)
 
 
 def copies(sight: Sight, dataset_id: int, name: str, action: str, window: Window) -> Page[Entry]:

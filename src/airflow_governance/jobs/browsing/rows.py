@@ -57,7 +57,7 @@ def preview(viewer: Viewer, dataset_id: int) -> Rows:
         protection = protect(workspace, dataset, viewer.audience, examined=examined)
         table, plan = protection.first_rows(SHOWN_ROWS), protection.plan
     with workspace.writing() as session:
-        session.history.audit("previewed", dataset_id, audience=viewer.audience, rows=table.num_rows)
+        session.history.audit(trail.PREVIEWED, dataset_id, audience=viewer.audience, rows=table.num_rows)
     masks = {step.column: step.mask.name for step in plan.written if not isinstance(step.mask, Keep)}
     title = f"Masked for {viewer.audience}" if viewer.audience else "Masked"
     note = "The policy keeps some rows back." if plan.row_filters else None
@@ -73,7 +73,9 @@ def clear_preview(viewer: Viewer, dataset_id: int, reason: str) -> Rows:
     if not reason.strip():
         raise UsageError("Say why you need the clear values. That goes into the audit trail.")
     with workspace.writing() as session:
-        session.history.audit("saw clear values", dataset_id, reason=decision_reason("asked for", workspace, reason))
+        session.history.audit(
+            trail.SAW_CLEAR_VALUES, dataset_id, reason=decision_reason("asked for", workspace, reason)
+        )
     rows: list[dict[str, str | None]] = []
     with _discreetly(viewer), _opened(viewer, stored) as dataset, closing(dataset.batches()) as batches:
         names = dict[str, None]()
@@ -146,7 +148,7 @@ def _failed(viewer: Viewer, stored: StoredDataset, run: CheckRun) -> list[Rows]:
             note = "The policy keeps some rows back." if dataset.withheld else None
             tables.append(Rows(str(dataset.checks[position].name), list(rows[0]), cells, {}, note))
     with viewer.workspace.writing() as session:
-        session.history.audit("fetched failed rows", stored.id, audience=viewer.audience)
+        session.history.audit(trail.FETCHED_FAILED_ROWS, stored.id, audience=viewer.audience)
     return tables
 
 
