@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import os
+import re
+import sys
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from airflow_governance.hooks.running_task import running_task
+from airflow_governance.hooks.settings import setting
 from airflow_governance.model.errors import GovernanceError, UsageError
 
 if TYPE_CHECKING:
@@ -15,6 +19,10 @@ if TYPE_CHECKING:
     from airflow_governance.datasets.databases.database import Database
 
 _EXTRAS = {"postgres": "postgres", "mysql": "mysql", "s3": "s3"}
+_POSTGRES_PORT = 5432
+_PLAIN_POSTGRES = re.compile(
+    r"postgres(?:ql)?://[\w.%~-]+(?::[\w.%~-]+)?@[a-z\d.-]+(?::[1-9]\d{0,3}|:[1-5]\d{4})?/[\w-]+", re.ASCII
+)
 
 
 def connection(conn_id: str) -> Connection:
@@ -32,10 +40,34 @@ def connection(conn_id: str) -> Connection:
 
 
 def database(conn_id: str, database: str | None = None) -> Database:
+    if "airflow" not in sys.modules and (plain := plain_postgres(conn_id, database)):
+        return plain
     hook = _sql_hook(conn_id)
     if database and hook.conn_type == "postgres":
         hook.database = database
     return database_of(hook)
+
+
+def plain_postgres(conn_id: str, database: str | None = None) -> Database | None:
+    """What the hook would give for a URI in the environment that has no options, without the wait for Airflow."""
+    import sqlalchemy as sa
+
+    from airflow_governance.datasets.databases.database import Database
+
+    uri = os.environ.get(f"AIRFLOW_CONN_{conn_id.upper()}", "")
+    # Airflow asks a secrets backend first.
+    has_backend = setting("backend", "secrets") or setting("secrets_backend", "workers")
+    if has_backend or not _PLAIN_POSTGRES.fullmatch(uri) or find_spec("psycopg") is None:
+        return None
+    url = sa.make_url(uri).set(drivername="postgresql+psycopg", database=database or None)
+    engine = sa.create_engine(url, **_engine_options())
+    return Database(conn_id, engine, f"postgres://{url.host}:{url.port or _POSTGRES_PORT}", url.database)
+
+
+def _engine_options() -> dict[str, Any]:
+    import sqlalchemy as sa
+
+    return {"poolclass": sa.NullPool, "hide_parameters": True}
 
 
 def database_of(hook: Any) -> Database:
@@ -44,7 +76,7 @@ def database_of(hook: Any) -> Database:
     from airflow_governance.datasets.databases.database import Database
 
     conn_id, settings = hook.get_conn_id(), hook.connection
-    options: dict[str, Any] = {"poolclass": sa.NullPool, "hide_parameters": True}
+    options = _engine_options()
     if settings.conn_type == "postgres":
         # The hook's URL lacks what its own connections have, such as sslmode and the search path.
         extras = {key: value for key, value in settings.extra_dejson.items() if key not in hook.ignored_extra_options}
@@ -60,7 +92,7 @@ def database_of(hook: Any) -> Database:
         ) from None
     if settings.conn_type == "postgres" and not settings.extra_dejson.get("redshift"):
         # The name that the hook would give, without the wait for the OpenLineage provider to be imported.
-        authority = hook.get_openlineage_authority_part(settings, default_port=5432)
+        authority = hook.get_openlineage_authority_part(settings, default_port=_POSTGRES_PORT)
         return Database(conn_id, engine, f"postgres://{authority}", engine.url.database or engine.url.username)
     if info := hook.get_openlineage_database_info(settings):
         namespace = f"{info.scheme}://{info.authority}" if info.authority else info.scheme
