@@ -42,6 +42,12 @@ def utf8_bytes(texts: pa.Array) -> memoryview:
     return memoryview(data)[bounds[texts.offset] : bounds[-1]]
 
 
+def validate_utf8(block: memoryview | bytearray) -> None:
+    """Raises ArrowInvalid. A block of CSV is checked in a fraction of the time that its values take one by one."""
+    offsets = pa.array([0, len(block)], pa.int64()).buffers()[1]
+    pa.LargeStringArray.from_buffers(1, offsets, pa.py_buffer(block)).validate(full=True)
+
+
 def as_text(values: pa.Array) -> pa.Array:
     """The values as people write them: numbers with no exponent, times with no idle zeros, JSON strings unquoted."""
     type_ = values.type

@@ -19,7 +19,7 @@ from airflow_governance.datasets.databases.psycopg_loaders import use_exact_load
 from airflow_governance.datasets.databases.rows import to_array
 from airflow_governance.datasets.dataset import BATCH_BYTES
 from airflow_governance.datasets.parallel import map_in_order
-from airflow_governance.datasets.text import JSON
+from airflow_governance.datasets.text import JSON, validate_utf8
 from airflow_governance.model.errors import quotes_no_data
 
 _ARROW_TYPES = {
@@ -101,11 +101,13 @@ def _blocks(rows: Iterable[Any]) -> Iterator[bytearray]:
 
 def _parse(types: Sequence[pa.DataType | None], loaders: Sequence[Loader], block: bytearray) -> list[pa.Array]:
     names = list(map(str, range(len(types))))
+    validate_utf8(block)
     table = arrow_csv.read_csv(
         pa.BufferReader(block),
         arrow_csv.ReadOptions(column_names=names, skip_rows=1, use_threads=False, block_size=len(block) + 1),
         arrow_csv.ParseOptions(newlines_in_values=True, ignore_empty_lines=False),
         arrow_csv.ConvertOptions(
+            check_utf8=False,
             column_types=dict.fromkeys(names, pa.string()),
             null_values=[""],
             strings_can_be_null=True,

@@ -16,7 +16,7 @@ from airflow_governance.datasets.files.csv_layout import FirstRowJudge, Layout, 
 from airflow_governance.datasets.files.storage import Place
 from airflow_governance.datasets.files.streams import Malformed, record_blocks, refuse_invalid_utf8, utf8_chunks
 from airflow_governance.datasets.parallel import map_in_order
-from airflow_governance.datasets.text import as_text, joined, utf8_bytes
+from airflow_governance.datasets.text import as_text, joined, utf8_bytes, validate_utf8
 from airflow_governance.datasets.types import UNTYPED
 from airflow_governance.model.errors import GovernanceError, UsageError
 from airflow_governance.model.sources import File
@@ -97,8 +97,7 @@ def _batches(delimiter: str, schema: pa.Schema, blocks: list[tuple[int, memoryvi
 def _parse(delimiter: str, schema: pa.Schema, offset: int, block: memoryview) -> list[pa.RecordBatch]:
     is_one_column = len(schema) == 1
     try:
-        # A block is checked in a fraction of the time that its values take, and is cut only at ASCII characters.
-        _as_one_text(block).validate(full=True)
+        validate_utf8(block)
         table = arrow_csv.read_csv(
             pa.BufferReader(block),
             arrow_csv.ReadOptions(column_names=schema.names, use_threads=False, block_size=len(block) + 1),
@@ -120,10 +119,6 @@ def _parse(delimiter: str, schema: pa.Schema, offset: int, block: memoryview) ->
         raise _diagnose(offset, bytes(block), delimiter, len(schema)) from None
     batches = [pa.RecordBatch.from_arrays(batch.columns, schema=schema) for batch in table.to_batches()]
     return batches if is_one_column else [_without_empty_rows(batch) for batch in batches]
-
-
-def _as_one_text(block: memoryview) -> pa.Array:
-    return pa.StringArray.from_buffers(1, pa.array([0, len(block)], pa.int32()).buffers()[1], pa.py_buffer(block))
 
 
 def _without_empty_rows(batch: pa.RecordBatch) -> pa.RecordBatch:
