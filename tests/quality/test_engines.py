@@ -4,6 +4,7 @@ import datetime as dt
 import json
 from contextlib import contextmanager
 from decimal import Decimal
+from functools import partialmethod
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -15,7 +16,6 @@ from airflow_governance.jobs.engines import engines
 from airflow_governance.jobs.opening import opened
 from airflow_governance.model.errors import GovernanceError, UsageError
 from airflow_governance.model.sources import as_source
-from airflow_governance.quality import workbench
 from airflow_governance.quality.checks import Check, run_checks
 from airflow_governance.quality.in_duckdb import DuckDbEngine
 from airflow_governance.quality.sql import Sql, column
@@ -174,7 +174,7 @@ def test_classifying_all_rows_retires_a_finding(site):
 
 
 def test_long_values_get_the_memory_that_they_need(site, monkeypatch):
-    monkeypatch.setattr(workbench, "_MEGABYTES", 30)
+    monkeypatch.setattr(Workbench, "session", partialmethod(Workbench.session, megabytes=30))
     pq.write_table(pa.table({"data": [n.to_bytes(2) * 10_000 for n in range(2100)]}), site.folder / "a.parquet")
     with Workbench(site.folder / "scratch") as bench:
         site.profile("a.parquet", workbench=bench)
@@ -187,10 +187,9 @@ def test_duckdb_reaches_no_file(site):
         engine.run(Sql("SELECT * FROM read_text(:path)", path=str(source)))
 
 
-def test_rows_that_outgrow_memory_go_to_a_private_folder_and_are_removed(tmp_path, monkeypatch):
-    monkeypatch.setattr(workbench, "_MEGABYTES", 40)
+def test_rows_that_outgrow_memory_go_to_a_private_folder_and_are_removed(tmp_path):
     scratch = tmp_path / "scratch"
-    with Workbench(scratch) as bench, bench.session() as connection:
+    with Workbench(scratch) as bench, bench.session(megabytes=40) as connection:
         connection.execute("CREATE TEMPORARY TABLE t AS SELECT md5(n::TEXT) FROM range(2000000) r(n)")
         (own,) = scratch.iterdir()
         assert (own.stat().st_mode & 0o777, any(own.iterdir())) == (0o700, True)
