@@ -1,10 +1,12 @@
 """Failed rows, masked. They reach logs and reports that anyone may read, so they show less than a copy may."""
 
-from collections import defaultdict, deque
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import groupby
+from operator import itemgetter
 
 import pyarrow as pa
 
@@ -46,18 +48,15 @@ class FailedRows:
     def masked(self, limit: int | None = None) -> Found:
         if not self.conditions:
             return
-        tested, protection, numbers = self.tested, self.protection, deque[int]()
+        tested, protection = self.tested, self.protection
         columns = [step.column for step in protection.plan.steps]
         finder = RowFinder(tested.dataset, columns, tested.engine, tested.fallback)
 
-        def permitted() -> Iterator[pa.RecordBatch]:
-            for number, batch in found:
-                if (rows := batch.filter(may_go_out(batch))).num_rows:
-                    numbers.append(number)
-                    yield rows
-
         with protection.row_filter() as may_go_out, closing(finder.find(self.conditions, limit)) as found:
-            yield from ((numbers.popleft(), batch) for batch in protection.masker.stream(permitted()))
+            # The masker joins small batches, so each check's rows go through it by themselves.
+            for number, own in groupby(found, key=itemgetter(0)):
+                permitted = (batch.filter(may_go_out(batch)) for _, batch in own)
+                yield from ((number, batch) for batch in protection.masker.stream(permitted))
 
     def shown_in(self, checked: CheckedDataset, limit: int) -> CheckedDataset:
         """The dataset's result with so many rows of each check, or with the reason why it has none."""
