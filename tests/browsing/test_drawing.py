@@ -47,4 +47,7 @@ def test_a_graph_says_when_there_is_more(site):
         (3, True),
         (4, False),
     ]
+    near = graph(viewer, ids["t2000"], None)
+    assert ([each.title for each in near.datasets], near.total) == (["t2000", "t0"], 300)
+    assert near.more_downstream == {ids["t0"]: 319}
     assert graph(viewer, ids["t1"], column="y").passages == []

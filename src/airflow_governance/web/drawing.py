@@ -14,7 +14,7 @@ from airflow_governance.model.names import fold
 from airflow_governance.model.tags import SAME_ROWS
 
 CARD_WIDTH, HEAD_HEIGHT, ROW_HEIGHT, TASK_WIDTH, TASK_HEIGHT = 216, 50, 22, 112, 22
-_TASK_GAP, _LAYER_GAP, _GAP, _MARGIN, _LANE = 14, 56, 14, 20, 0.2
+_TASK_GAP, _LAYER_GAP, _GAP, _MARGIN, _LANE = 14, 56, 14, 20, 7
 _PITCH = TASK_WIDTH + _TASK_GAP + CARD_WIDTH + _LAYER_GAP
 _MOST_ROWS, _MOST_STRANDS = 60, 3_000
 
@@ -91,20 +91,23 @@ def _place(cards: dict[int, Card], pairs: list[tuple[int, int]]) -> dict[tuple[i
         only.x = only.y = _MARGIN
         return {}
     named = [(str(source), str(target)) for source, target in pairs]
-    ((positions, _, _, steps),) = from_edges(named, vertex_spacing=100, dummy_size=_LANE, transpose=len(pairs) < 500)
-    layers, places = defaultdict(list), dict[_Node, Point]()
-    for node, (across, down) in positions:
-        layers[-down].append((across / 100 * (HEAD_HEIGHT + _GAP), node))
-    left = _MARGIN + (TASK_WIDTH + _TASK_GAP) * any(cards[int(node)].jobs for _, node in layers[min(layers)])
+    ((positions, _, _, steps),) = from_edges(named, transpose=len(pairs) < 500)
+    layers, places = defaultdict[float, list[_Node]](list), dict[_Node, Point]()
+    for node, (_, down) in sorted(positions, key=lambda each: (each[1][0], str(each[0]))):
+        layers[-down].append(node)
+
+    def room(node: _Node) -> float:
+        return cards[int(node)].room + _GAP if isinstance(node, str) else _LANE
+
+    # The layout gives the order. Its own places take all nodes to be of one size, and leave wide gaps.
+    tallest = max(sum(map(room, layer)) for layer in layers.values())
+    left = _MARGIN + (TASK_WIDTH + _TASK_GAP) * any(cards[int(node)].jobs for node in layers[min(layers)])
     for number, (_, layer) in enumerate(sorted(layers.items())):
-        # The layout takes all nodes to be of one size, so those below a larger one move down.
-        free = float(_MARGIN)
-        for wanted, node in sorted(layer, key=lambda each: (each[0], str(each[1]))):
-            x, card = left + number * _PITCH, cards[int(node)] if isinstance(node, str) else None
-            y = max(free, _MARGIN + wanted + (0 if card else HEAD_HEIGHT / 2))
-            places[node], free = (x, y), y + (card.room + _GAP if card else _GAP / 2)
-            if card:
-                card.x, card.y = x, y
+        x, y = left + number * _PITCH, _MARGIN + (tallest - sum(map(room, layer))) / 2
+        for node in layer:
+            places[node], y = (x, y), y + room(node)
+            if isinstance(node, str):
+                cards[int(node)].x, cards[int(node)].y = places[node]
     return dict(_lanes(steps or (), places))
 
 

@@ -153,10 +153,10 @@ def lineage_page(
     request: Request,
     viewer: Who,
     dataset_id: PathId,
-    depth: Depth = lineage.MOST_DEPTH,
+    depth: Depth = None,
     column: Text | None = None,
     opened: Opened = [],  # noqa: B006
 ) -> HTMLResponse:
     graph = lineage.graph(viewer, dataset_id, depth, column, opened)
-    asked = {"depth": depth, "column": column, "opened": opened}
+    asked = {"column": column, "opened": opened}
     return _dataset_page(request, viewer, dataset_id, "lineage", graph=graph, drawing=draw(graph), **asked)

@@ -22,7 +22,7 @@ Text = Annotated[str, Field(max_length=4_000), AfterValidator(_storable)]
 Id = Annotated[int, Field(ge=0, le=_LARGEST_ID)]
 Ids = Annotated[list[Id], Field(min_length=1, max_length=1_000)]
 PathId = Annotated[int, Path(ge=0, le=_LARGEST_ID)]
-Depth = Annotated[int, Query(ge=1, le=MOST_DEPTH, description="How many steps to go each way.")]
+Depth = Annotated[int | None, Query(ge=1, le=MOST_DEPTH, description="How many steps to go each way.")]
 Opened = Annotated[list[Id], Query(max_length=300, description="The datasets whose columns are wanted.")]
 MapIndex = Annotated[int | None, Query(ge=-1, le=2**31 - 1)]
 

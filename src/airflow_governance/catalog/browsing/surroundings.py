@@ -67,9 +67,10 @@ class Surroundings:
 
     def __init__(self, sight: Sight, dataset_id: int, depth: int, column: str | None) -> None:
         self._sight, self._is_of_a_column = sight, column is not None
-        self.dataset_ids = [dataset_id]
-        self.is_cut = False
-        """Whether there is more, past the depth or the number of datasets that is shown."""
+        self.distances = {dataset_id: 0}
+        """The datasets, the nearest first, each with how many steps away it is."""
+        self.unshown = defaultdict[tuple[int, bool], set[int]](set)
+        """By a dataset and whether they are downstream of it, its neighbours past the depth or the limit."""
         self._edges: dict[_Edge, None] = {}
         self._walk((dataset_id, column_key(column or ALL_COLUMNS)), depth)
 
@@ -91,23 +92,29 @@ class Surroundings:
 
     def _walk(self, start: _End, depth: int) -> None:
         """Both sides advance together, so that it is the farthest datasets that are left out."""
-        latest, seen, shown = {_UP: {start}, _DOWN: {start}}, {(_UP, start), (_DOWN, start)}, {start[0]}
-        for distance in range(depth + 1):
+        latest, seen = {_UP: {start}, _DOWN: {start}}, {_UP: {start}, _DOWN: {start}}
+        for distance in range(1, depth + 2):
             for side in (_UP, _DOWN):
-                edges, latest[side] = list(self._edges_from(latest[side], side)), set()
+                edges = list(self._edges_from(latest[side], side))
                 allowed = self._sight.seen_among(edge.end(side)[0] for edge in edges) if edges else set()
-                for edge in edges:
-                    other, column = edge.end(side)
-                    if other in allowed and other not in shown and distance < depth and len(shown) < MOST_DATASETS:
-                        shown.add(other)
-                        self.dataset_ids.append(other)
-                    self.is_cut |= other in allowed and other not in shown
-                    if other in shown and (step := (side, (other, column_key(column)))):
-                        self._keep(edge)
-                        latest[side] |= set() if step in seen else {step[1]}
-                        seen.add(step)
+                kept = [
+                    edge for edge in edges if edge.end(side)[0] in allowed and self._takes(edge, side, distance, depth)
+                ]
+                latest[side] = {(other, column_key(column)) for other, column in (e.end(side) for e in kept)} - seen[
+                    side
+                ]
+                seen[side] |= latest[side]
             if not any(latest.values()):
                 break
+
+    def _takes(self, edge: _Edge, side: int, distance: int, depth: int) -> bool:
+        near, far = edge.end(1 - side)[0], edge.end(side)[0]
+        if far not in self.distances and (distance > depth or len(self.distances) >= MOST_DATASETS):
+            self.unshown[near, side == _DOWN].add(far)
+            return False
+        self.distances.setdefault(far, distance)
+        self._keep(edge)
+        return True
 
     def _keep(self, edge: _Edge) -> None:
         mirrored = edge._replace(source_id=edge.target_id, target_id=edge.source_id)
@@ -139,13 +146,13 @@ class Surroundings:
 
     def _blocked(self) -> dict[tuple[_End, _End], tuple[str, ...]]:
         labels = defaultdict[tuple[_End, _End], tuple[str, ...]](tuple)
-        for row in self._sight.rows(sa.select(_blocks).where(among(_blocks.c.target_id, self.dataset_ids))):
+        for row in self._sight.rows(sa.select(_blocks).where(among(_blocks.c.target_id, self.distances))):
             ends = ((row.source_id, row.source_column), (row.target_id, row.target_column))
             labels[ends] += (label_of(row).short or "all",)
         return labels
 
     def _last_writers(self) -> dict[tuple[int, str], TaskRun | None]:
-        written = (among(_audit.c.dataset_id, self.dataset_ids), _audit.c.action == WRITTEN)
+        written = (among(_audit.c.dataset_id, self.distances), _audit.c.action == WRITTEN)
         last = sa.select(sa.func.max(_audit.c.id)).where(*written).group_by(_audit.c.dataset_id, _audit.c.actor)
         rows = self._sight.rows(sa.select(_audit).where(_audit.c.id.in_(last)))
         return {(row.dataset_id, row.actor): task_of(row) for row in rows}

@@ -38,8 +38,8 @@ function bringOut(id) {
 }
 
 if (svg) {
-  const isNearlyFitting = svg.viewBox.baseVal.width * 0.72 < frame.clientWidth && svg.viewBox.baseVal.height * 0.72 < frame.clientHeight;
-  if (isNearlyFitting) zoom("fit");
+  // As much as can be shown while the names can be read.
+  zoom(0.72);
   centre(svg.querySelector(".focus"));
   for (const button of all("[data-zoom]")) button.addEventListener("click", () => zoom(button.dataset.zoom));
   frame.addEventListener("pointermove", (event) => event.buttons === 1 && frame.scrollBy(-event.movementX, -event.movementY));
