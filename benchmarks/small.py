@@ -10,10 +10,10 @@ import tempfile
 from contextlib import chdir
 from pathlib import Path
 
-from benchmarks.harness import HERE, PROGRAMS, WORK, peer, people, set_up_governance, timed
+from benchmarks.harness import HERE, PROGRAMS, ROUNDS, WORK, peer, people, set_up_governance, timed
 from benchmarks.mask import POLICY
 
-ROWS, ROUNDS = 10_000, 5
+ROWS = 10_000
 COMMANDS = {
     "--help": [],
     "profile": ["people.csv"],

@@ -197,3 +197,13 @@ def test_rows_that_outgrow_memory_go_to_a_private_folder_and_are_removed(tmp_pat
         with Workbench(scratch) as other, other.session():
             assert (own.exists(), (scratch / "of_a_killed_run").exists()) == (True, False)
     assert list(scratch.iterdir()) == []
+
+
+def test_a_column_has_the_same_statistics_in_a_wide_table(site):
+    columns = {f"reading_{number}": [number, number, None, 1000 - number] for number in range(210)}
+    pq.write_table(pa.table(columns), site.folder / "wide.parquet")
+    pq.write_table(pa.table(columns).select([0, 120, 209]), site.folder / "narrow.parquet")
+    site.profile("wide.parquet")
+    wide = site.columns
+    site.profile("narrow.parquet")
+    assert site.columns == {name: wide[name] for name in ("reading_0", "reading_120", "reading_209")}

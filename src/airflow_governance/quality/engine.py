@@ -32,6 +32,10 @@ class Engine(ABC):
         named = [self.dialect.table.format(name, self._render(table, used)) for name, table in tables.items()]
         return self._statement(named, self._render(select, used), used)
 
+    def narrowed(self, columns: Sequence[str]) -> str:
+        """The name of a table with at least these columns of `source`, for a statement that mentions it many times."""
+        return "source"
+
     def _render(self, fragment: Fragment, used: dict[str, str]) -> str:
         if isinstance(fragment, Constant):
             return _rendered_once(fragment, self.dialect)

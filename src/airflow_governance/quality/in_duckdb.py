@@ -14,6 +14,8 @@ from airflow_governance.quality.dialects import DUCKDB
 from airflow_governance.quality.engine import Engine, Rows
 from airflow_governance.quality.readings import Reading
 
+_WIDE = 200
+
 
 class DuckDbEngine(Engine):
     dialect = DUCKDB
@@ -40,6 +42,14 @@ class DuckDbEngine(Engine):
     def _converted(self, batch: pa.RecordBatch) -> pa.Table:
         given, absent = dict(zip(batch.schema.names, batch.columns, strict=True)), pa.nulls(batch.num_rows)
         return pa.table({self.aliases[each.name]: each.stored(given.get(each.name, absent)) for each in self._readings})
+
+    def narrowed(self, columns: Sequence[str]) -> str:
+        """DuckDB plans each mention of a table with all of its columns."""
+        if len(columns) == 1 or len(self.aliases) < _WIDE:
+            return "source"
+        listed = ", ".join(self.aliases[name] for name in columns)
+        self._execute(f"CREATE OR REPLACE TEMPORARY TABLE some_columns AS SELECT {listed} FROM source", None)
+        return "some_columns"
 
     def _statement(self, tables: Sequence[str], select: str, used: Mapping[str, str]) -> tuple[str, None]:
         return self.dialect.statement(tables, select), None

@@ -24,7 +24,7 @@ _LONGEST_LISTED = 100
 _MOST_COLUMNS, _MOST_CELLS = 50, 500_000
 
 _GROUPED = """SELECT :col AS col, :text AS txt, :number AS num, n
-    FROM (SELECT :value AS v, COUNT(*) AS n FROM source GROUP BY 1) AS grouped WHERE v IS NOT NULL"""
+    FROM (SELECT :value AS v, COUNT(*) AS n FROM :source GROUP BY 1) AS grouped WHERE v IS NOT NULL"""
 _CELLS = """SELECT col, CASE WHEN characters(txt) <= :longest THEN txt END AS txt, characters(txt) AS len, num, n
     FROM (:groups) AS all_groups"""
 
@@ -116,9 +116,9 @@ def measure(engine: Engine, readings: Sequence[Reading], unranked: Collection[st
 
 
 def _run(engine: Engine, readings: Sequence[Reading], unranked: Collection[str]) -> Rows:
-    value = exp.column("v")
+    value, source = exp.column("v"), exp.to_identifier(engine.narrowed([each.name for each in readings]))
     groups = [
-        Sql(_GROUPED, col=col, value=each.value, text=each.text(value), number=each.number(value))
+        Sql(_GROUPED, source=source, col=col, value=each.value, text=each.text(value), number=each.number(value))
         for col, each in enumerate(readings)
     ]
     numeric = [each.name for each in readings if each.family in (Family.NUMBER, Family.MOMENT)]
