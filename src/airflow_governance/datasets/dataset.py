@@ -4,7 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Generator, Iterable
 from contextlib import closing
 
+import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from airflow_governance.model.errors import GovernanceError
 from airflow_governance.model.limits import MAX_COLUMNS
@@ -16,6 +18,7 @@ SMALL_BATCH_BYTES = BATCH_BYTES // 4
 _OVERHEAD_OF_AN_ARRAY = 256
 
 Batches = Generator[pa.RecordBatch, None, None]
+NumberedBatches = Generator[tuple[int, pa.RecordBatch], None, None]
 
 
 class Dataset(ABC):
@@ -40,6 +43,24 @@ class Dataset(ABC):
     def batches_of(self, names: Collection[str]) -> Batches:
         """The same rows with only these columns. A source that can leave the others unread does."""
         return with_only(names, self.batches())
+
+    def batches_at(self, positions: NDArray[np.int64]) -> NumberedBatches:
+        """At least the batches that hold the rows at these positions, each after the position of its first row."""
+        return numbered(self.batches(), 0, positions.max(initial=-1))
+
+
+def numbered(batches: Batches, start: int, last: int) -> NumberedBatches:
+    with closing(batches):
+        for batch in batches:
+            yield start, batch
+            if (start := start + batch.num_rows) > last:
+                return
+
+
+def columns_of(batch: pa.RecordBatch, names: Iterable[str]) -> list[pa.Array]:
+    """One that the batch lacks is all nulls."""
+    given, absent = dict(zip(batch.schema.names, batch.columns, strict=True)), pa.nulls(batch.num_rows)
+    return [given.get(name, absent) for name in names]
 
 
 def with_only(names: Collection[str], batches: Batches) -> Batches:

@@ -75,20 +75,38 @@ class _Tally:
         return SurveyedColumn(name, read_type, best_type, self.is_untyped, self.filled, sample, self.blanks)
 
 
+Tallied = tuple[int, dict[str, _Tally]]
+"""The number of some rows, and what is known of each column from them."""
+
+
 def survey(batches: Iterable[pa.RecordBatch], sample_size: int = SAMPLE_SIZE) -> Survey:
+    return settled([tallied(batches, sample_size)], sample_size)
+
+
+def tallied(batches: Iterable[pa.RecordBatch], sample_size: int, seed: int = 0) -> Tallied:
+    """:param seed: Of the first batch. Those that follow take the next numbers."""
+    return _together(map_in_order(partial(_tally_batch, sample_size), enumerate(gathered(batches), seed)), sample_size)
+
+
+def settled(parts: Iterable[Tallied], sample_size: int) -> Survey:
+    rows, tallies = _together(parts, sample_size)
+    return Survey(rows, tuple(tally.settle(name) for name, tally in tallies.items()))
+
+
+def _together(parts: Iterable[Tallied], sample_size: int) -> Tallied:
     rows, tallies = 0, dict[str, _Tally]()
-    for count, of_batch in map_in_order(partial(_tally_batch, sample_size), enumerate(gathered(batches))):
+    for count, of_part in parts:
         rows += count
-        for name, tally in of_batch.items():
+        for name, tally in of_part.items():
             if name in tallies:
                 tallies[name].absorb(tally, sample_size)
             else:
                 tallies[name] = tally
         refuse_too_many_columns(len(tallies))
-    return Survey(rows, tuple(tally.settle(name) for name, tally in tallies.items()))
+    return rows, tallies
 
 
-def _tally_batch(sample_size: int, numbered: tuple[int, pa.RecordBatch]) -> tuple[int, dict[str, _Tally]]:
+def _tally_batch(sample_size: int, numbered: tuple[int, pa.RecordBatch]) -> Tallied:
     seed, batch = numbered
     lots = np.random.default_rng(seed).random(batch.num_rows)
     order = np.argsort(lots)

@@ -12,6 +12,8 @@ from airflow_governance.model.limits import SHOWN_ROWS
 from airflow_governance.model.sources import SourceLike, as_source
 
 if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
+
     from airflow_governance.jobs.workspace import Workspace
     from airflow_governance.model.registry import ContractChange, ContractResult, RegisteredContract
     from airflow_governance.quality.contracts.contract import Contract, Problem
@@ -66,22 +68,24 @@ class ContractMethods:
         exceptions: SourceLike | None = None,
         failed_rows: int = SHOWN_ROWS,
         audience: str | None = None,
+        spark: str | SparkSession | None = None,
         **selection: Any,
     ) -> CheckRun:
         """Test a file or a registered id, with ContractTestOperator's arguments. The run's `status` is the verdict."""
         from airflow_governance.hooks.settings import scratch_folder
+        from airflow_governance.hooks.spark import on_spark
         from airflow_governance.jobs.contracts.registry import contract_named
         from airflow_governance.jobs.contracts.testing import test_contract
         from airflow_governance.model.contract_tests import Selection
 
-        workspace = self.workspace()
-        return test_contract(
-            workspace,
-            contract_named(workspace, contract, _folder()),
-            Selection(source=None if source is None else as_source(source), **selection),
-            Reporting.of(junit, exceptions, failed_rows, audience),
-            scratch_folder(),
-        )
+        with on_spark(self.workspace(), spark) as workspace:
+            return test_contract(
+                workspace,
+                contract_named(workspace, contract, _folder()),
+                Selection(source=None if source is None else as_source(source), **selection),
+                Reporting.of(junit, exceptions, failed_rows, audience),
+                scratch_folder(),
+            )
 
     def contract_results(self, contract_id: str, limit: int = 10) -> list[ContractResult]:
         """The newest first, each with whether it `is_stale`."""

@@ -83,7 +83,7 @@ class Delivery:
     def check(self) -> None:
         target = self.target
         target.check(self.plan.schema)
-        with self.protection.row_filter():
+        with self.protection.gate.judging():
             pass
         refuse_misfits([self.unfit], self.plan.audience)
         if isinstance(target, TableTarget):

@@ -1,11 +1,14 @@
-"""The engine that runs SQL on a surveyed dataset: its own database, or else DuckDB."""
+"""The engine that runs SQL on a surveyed dataset: its own database, Spark, or else DuckDB."""
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import cache
 
+import pyarrow as pa
+
 from airflow_governance.datasets.databases.dataset import DatabaseDataset
 from airflow_governance.datasets.dataset import Batches, Dataset
+from airflow_governance.datasets.spark.dataset import SpreadDataset
 from airflow_governance.datasets.survey import Survey
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.quality.engine import Engine
@@ -23,10 +26,12 @@ def engines(
     sample_rows: int | None,
     workbench: Workbench | None,
     read: Callable[[], Batches] | None = None,
+    widened: Callable[[pa.RecordBatch], pa.RecordBatch] = lambda batch: batch,
 ) -> Iterator[tuple[list[Reading], Engine, Callable[[], Engine]]]:
     """How the columns are read, the engine where the data lives, and a way to get DuckDB with the same rows.
 
-    :param read: Gives the rows with the survey's columns, where those are not the dataset's.
+    :param read: A faster way to the rows than the dataset's own.
+    :param widened: Gives a batch those of the survey's columns that are not the dataset's.
     """
     with ExitStack() as stack:
         readings = [Reading.of(each, isinstance(dataset, DatabaseDataset)) for each in survey.columns]
@@ -37,11 +42,16 @@ def engines(
             widths = [each.sample.nbytes / max(len(each.sample), 1) for each in survey.columns]
             engine = DuckDbEngine(stack.enter_context(bench.session(widths)), readings)
             with closing((read or dataset.batches)()) as batches:
-                shown = workspace.progress(batches, f"Measuring {dataset.table}", survey.rows)
+                shown = workspace.progress(map(widened, batches), f"Measuring {dataset.table}", survey.rows)
                 engine.load(sampled(shown, survey.rows, sample_rows) if sample_rows else shown)
             return engine
 
-        engine = None
+        engine: Engine | None = None
+        if isinstance(dataset, SpreadDataset):
+            from airflow_governance.quality.spark.engine import in_spark
+
+            stack.callback(dataset.cluster.unload)
+            engine = in_spark(dataset, readings, sample_rows, widened)
         if isinstance(dataset, DatabaseDataset) and not sample_rows:
             engine = in_database(dataset, [each.name for each in dataset.describe().columns], survey.rows)
         yield readings, engine or duckdb(), duckdb

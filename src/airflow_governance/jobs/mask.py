@@ -4,9 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from airflow_governance.datasets.dataset import Dataset
+from airflow_governance.datasets.spark.dataset import SpreadDataset
 from airflow_governance.datasets.target import Target
 from airflow_governance.jobs.delivery import prepare
-from airflow_governance.jobs.opening import opened
+from airflow_governance.jobs.opening import opened, refuse_for_spark
+from airflow_governance.jobs.spreading import SpreadCopy
 from airflow_governance.jobs.targets import open_target
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.model.errors import UsageError, quotes_no_data
@@ -38,18 +40,25 @@ def mask(
 ) -> MaskResult:
     """:param append: Adds the rows in place of replacing the target's. A second run of this name adds none."""
     workspace.policy.audience(audience)
+    refuse_for_spark(workspace, source)
     with opened(workspace, source) as dataset:
         copy = open_target(workspace, target, dataset, append)
+        spread = SpreadCopy(dataset, copy) if isinstance(dataset, SpreadDataset) else None
         delivery = prepare(workspace, dataset, copy, audience, fail_on_strays=fail_on_strays)
         show_plan(delivery.planned)
         delivery.check()
+        if spread:
+            spread.check(delivery.plan)
         if dry_run:
             return delivery.preview()
         if mapped:
             _claim(workspace, mapped, dataset, copy)
         delivery.announce()
-        with delivery.rows() as rows:
-            is_new = copy.publish(rows)
+        if spread:
+            is_new = spread.publish(delivery.protection)
+        else:
+            with delivery.rows() as rows:
+                is_new = copy.publish(rows)
     return delivery.record(is_new)
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from airflow_governance.classify import DataClass
+from airflow_governance.datasets.databases.dataset import DatabaseDataset
 from airflow_governance.datasets.dataset import Dataset
 from airflow_governance.jobs.engines import engines
 from airflow_governance.jobs.examining import Examination
@@ -17,7 +18,6 @@ from airflow_governance.model.statistics import Statistics
 from airflow_governance.model.tags import Status, Tag
 from airflow_governance.quality.disclosure import statistics_of
 from airflow_governance.quality.findings import checks_for
-from airflow_governance.quality.in_duckdb import DuckDbEngine
 from airflow_governance.quality.score import assess
 from airflow_governance.quality.statistics import measure
 from airflow_governance.quality.subjects import Role, Subject
@@ -41,13 +41,14 @@ def measure_columns(
         return [], ()
     unranked = {each.name for each in examined.result.dataset.columns if each.sensitive and roles[each.name].is_code}
     rules = _attached_rules(workspace, dataset, examined.scan.dataset_id)
-    copies = Copies(dataset, examined.scan.survey, rules.columns if rules else ())
-    with engines(workspace, dataset, copies.survey, sample_rows, workbench, copies.batches) as (read, engine, fallback):
+    copies = Copies(examined.scan.survey, rules.columns if rules else (), isinstance(dataset, DatabaseDataset))
+    running = engines(workspace, dataset, copies.survey, sample_rows, workbench, widened=copies.widened)
+    with running as (read, engine, fallback):
         readings = [each for each in read if each.name in roles]
         try:
             measures = measure(engine, readings, unranked)
         except GovernanceError:
-            if isinstance(engine, DuckDbEngine):
+            if not engine.falls_back:
                 raise
             # A database can have types that it doesn't convert, or too little temporary space.
             engine = fallback()

@@ -13,8 +13,10 @@ from airflow_governance.classify import judge_first_row, scrub_strays
 from airflow_governance.datasets.databases.dataset import DatabaseDataset, QueryDataset, TableDataset
 from airflow_governance.datasets.databases.reflection import Reflection
 from airflow_governance.datasets.dataset import Dataset
+from airflow_governance.datasets.files.csv_layout import FirstRowJudge
 from airflow_governance.datasets.files.dataset import FileDataset
 from airflow_governance.datasets.frame import FrameDataset, Origin
+from airflow_governance.datasets.spark.dataset import SpreadDataset
 from airflow_governance.jobs.recording.definitions import Definitions
 from airflow_governance.jobs.recording.servers import reflecting
 from airflow_governance.jobs.workspace import Access, Workspace
@@ -32,13 +34,24 @@ def open_file(access: Access, file: File) -> FileDataset:
     return FileDataset(file, access.file_systems, judge_first_row)
 
 
+def file_to_read(workspace: Workspace, file: File, judge: FirstRowJudge = judge_first_row) -> FileDataset:
+    if workspace.cluster is None:
+        return FileDataset(file, workspace.file_systems, judge)
+    return SpreadDataset(file, workspace.file_systems, judge, workspace.cluster)
+
+
+def refuse_for_spark(workspace: Workspace, source: Source | Dataset) -> None:
+    if workspace.cluster is not None and not isinstance(source, File | SpreadDataset):
+        raise UsageError("Spark reads only files. For a table or a query, leave Spark out.")
+
+
 @contextmanager
 def opened(workspace: Workspace, source: Source | Dataset) -> Iterator[Dataset]:
     if isinstance(source, Dataset):
         yield source
         return
     if isinstance(source, File):
-        yield open_file(workspace, source)
+        yield file_to_read(workspace, source)
         return
     with reflecting(workspace, workspace.databases(source.conn_id)) as reflection:
         if isinstance(source, Table):

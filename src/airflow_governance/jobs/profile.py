@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from airflow_governance.datasets.dataset import Dataset
 from airflow_governance.datasets.survey import SAMPLE_SIZE
 from airflow_governance.jobs.examining import examine, judge_columns
-from airflow_governance.jobs.opening import dataset_id_of, opened
+from airflow_governance.jobs.opening import dataset_id_of, opened, refuse_for_spark
 from airflow_governance.jobs.reporting import report_of
 from airflow_governance.jobs.scanning import names_of
 from airflow_governance.jobs.tag import decision_reason
@@ -56,6 +56,7 @@ def profile(
     if not isinstance(ignore, Mapping | None):
         raise UsageError('`ignore` has the kinds of finding by column, as in {"amount": ["outliers"]}.')
     given = [(name, flaws_named([each] if isinstance(each, str) else each)) for name, each in (ignore or {}).items()]
+    refuse_for_spark(workspace, source)
     with opened(workspace, source) as dataset:
         examined = examine(workspace, dataset, size, may_retire=True)
         scanned = examined.scan

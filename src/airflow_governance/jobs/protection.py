@@ -1,13 +1,12 @@
 """A dataset as an audience may see it. Every row that is copied or shown comes through here."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, reduce
+from functools import cache, cached_property
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from airflow_governance.datasets.databases.dataset import TableDataset
 from airflow_governance.datasets.databases.target import TableTarget
@@ -21,6 +20,7 @@ from airflow_governance.jobs.fellow_slots import fellow_slots
 from airflow_governance.jobs.filtered_tables import filters_of
 from airflow_governance.jobs.key_spellings import refuse_other_spellings
 from airflow_governance.jobs.relatives import families_of
+from airflow_governance.jobs.row_gate import RowGate
 from airflow_governance.jobs.scanning import names_of, parts_of
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.masks import Hash, Scrub
@@ -48,6 +48,10 @@ class Protection:
         """Its `stream` takes any of the dataset's rows."""
         return Masker(self.plan, self.subkeys)
 
+    @property
+    def gate(self) -> RowGate:
+        return RowGate(self.plan.row_filters, self.examined.scan.survey.columns)
+
     def rows(self, verdicts: list[pa.Array] | None = None) -> Batches:
         """All rows that may go out, masked. It raises in place of ending unless all that were classified were read.
 
@@ -56,49 +60,27 @@ class Protection:
         dataset, expected = self.dataset, self.examined.scan.survey.rows
         with closing(self._unmasked()) as batches:
             read = Tally(self.workspace.progress(batches, f"Masking {dataset.table}", expected))
-            yield from self.masker.stream(self._permitted(read, verdicts))
+            yield from self.masker.stream(self.gate.permitted(read, verdicts))
         # A document is cut into rows anew where values were replaced. Its reader notices a file that has changed.
-        if read.rows != expected and not is_document(dataset):
+        if not is_document(dataset):
+            self.refuse_other_count(read.rows)
+
+    def refuse_other_count(self, read: int) -> None:
+        if read != (expected := self.examined.scan.survey.rows):
             raise GovernanceError(
-                f"The source had {expected:,} rows when it was classified and {read.rows:,} when it was masked, "
+                f"The source had {expected:,} rows when it was classified and {read:,} when it was masked, "
                 "so nothing was published. It changed while it was being read."
             )
 
     def first_rows(self, count: int) -> pa.Table:
         """Of the rows that were classified."""
         first, most = [], math.inf if is_document(self.dataset) else self.examined.scan.survey.rows
-        with closing(self._unmasked()) as batches, closing(self._permitted(_leading(batches, most))) as permitted:
+        with closing(self._unmasked()) as batches, closing(self.gate.permitted(_leading(batches, most))) as permitted:
             for batch in permitted:
                 first.append(batch[:count])
                 if not (count := count - first[-1].num_rows):
                     break
         return pa.Table.from_batches(self.masker.stream(first), self.plan.schema)
-
-    def _permitted(self, batches: Iterable[pa.RecordBatch], verdicts: list[pa.Array] | None = None) -> Batches:
-        """Of unmasked rows, those that the policy's row filters let out."""
-        if not self.plan.row_filters:
-            yield from batches
-            return
-        with self.row_filter() as meets:
-            for batch in batches:
-                verdict = meets(batch)
-                if verdicts is not None:
-                    verdicts.append(verdict)
-                yield batch.filter(verdict)
-
-    @contextmanager
-    def row_filter(self) -> Iterator[Callable[[pa.RecordBatch], pa.Array]]:
-        """A function that says of each unmasked row whether it may go out. Raises if a filter can't be judged."""
-        if not self.plan.row_filters:
-            yield lambda batch: pa.repeat(True, batch.num_rows)
-            return
-        # DuckDB takes a while to load.
-        from airflow_governance.protect.row_filter import RowFilter
-        from airflow_governance.quality.workbench import Workbench
-
-        with Workbench() as workbench, workbench.session() as connection:
-            filters = [RowFilter(each, self.examined.scan.survey.columns, connection) for each in self.plan.row_filters]
-            yield lambda batch: reduce(pc.and_, (each.meets(batch) for each in filters))
 
     def _unmasked(self) -> Batches:
         text = next((step for step in self.plan.steps if step.column == TEXT_COLUMN), None)

@@ -14,6 +14,7 @@ from airflow_governance.datasets.dataset import Dataset
 from airflow_governance.datasets.files.dataset import FileDataset, is_document
 from airflow_governance.datasets.files.text import TEXT_COLUMN
 from airflow_governance.datasets.frame import FrameDataset
+from airflow_governance.datasets.spark.dataset import SpreadDataset
 from airflow_governance.datasets.survey import SAMPLE_SIZE, Survey, SurveyedColumn, survey
 from airflow_governance.jobs.detectors import detectors
 from airflow_governance.jobs.documents import DocumentReading
@@ -54,7 +55,7 @@ def scan(
     workspace.catalog.check()
     detectors(workspace)
     vocabulary, document = workspace.policy.vocabulary, DocumentReading(workspace) if is_document(dataset) else None
-    surveyed = survey_in_postgres(dataset, sample_size) if most_rows is None else None
+    surveyed = _survey_elsewhere(dataset, sample_size) if most_rows is None else None
     if surveyed is None:
         with closing(dataset.batches()) as batches:
             shown = workspace.progress(_at_most(batches, most_rows), f"Scanning {dataset.table}", None)
@@ -103,6 +104,12 @@ def scan(
         name: [tag for tag in tags if tag.label.classification or not tag.label.term] for name, tags in findings.items()
     }
     return Scan(dataset_id, description, surveyed, findings, defined)
+
+
+def _survey_elsewhere(dataset: Dataset, sample_size: int) -> Survey | None:
+    if isinstance(dataset, SpreadDataset):
+        return dataset.survey(sample_size)
+    return survey_in_postgres(dataset, sample_size)
 
 
 def find(workspace: Workspace, samples: Sequence[ColumnSample], table: str) -> dict[str, list[Tag]]:

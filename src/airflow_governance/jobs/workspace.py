@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from airflow_governance.catalog import Catalog, Session
     from airflow_governance.datasets.databases.database import Database
     from airflow_governance.datasets.files.storage import FileSystems
+    from airflow_governance.datasets.spark.cluster import Cluster
     from airflow_governance.masks.keys import Keyring
     from airflow_governance.model.tasks import TaskRun
     from airflow_governance.policy import Policy
@@ -52,3 +53,5 @@ class Workspace(Access):
     keys: Callable[[], Keyring]
     run_id: str = field(default_factory=lambda: str(uuid.uuid4()))
     progress: Progress = no_progress
+    cluster: Cluster | None = None
+    """Where files are read, if not on this machine."""

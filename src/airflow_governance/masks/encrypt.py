@@ -1,6 +1,5 @@
 """Encryption that `governance decrypt` undoes with nothing but the keys."""
 
-import secrets
 from typing import Self
 
 import pyarrow as pa
@@ -19,6 +18,7 @@ from airflow_governance.masks.ciphertext import (
     DoesNotOpenError,
     Opener,
 )
+from airflow_governance.masks.grants import new_scope
 from airflow_governance.masks.keys import Subkeys
 from airflow_governance.masks.mask import Deterministic, Mask, Transform
 from airflow_governance.masks.plaintext import plaintexts
@@ -58,7 +58,7 @@ class Encrypt(_Encryption):
 
     def bind(self, subkeys: Subkeys) -> Transform:
         # Random nonces are safe for four billion values under one key, so each column of each run has its own.
-        cipher = Cipher(subkeys, RANDOMIZED, self.key_version, secrets.token_hex(SCOPE_BYTES))
+        cipher = Cipher(subkeys, RANDOMIZED, self.key_version, new_scope(subkeys, SCOPE_BYTES))
         opener, own = Opener(subkeys), f"{RANDOMIZED}_{cipher.version}_"
 
         def encrypt(values: pa.Array) -> pa.Array:

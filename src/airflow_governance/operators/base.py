@@ -37,6 +37,7 @@ class GovernanceOperator(BaseOperator):
     """They take templates too, but can hold values of the data, and Airflow logs and stores its template fields."""
     ui_color = "#d5ead8"
     keys_conn_id: str | None = None
+    spark: str | None = None
     records_own_lineage = True
 
     def __init__(self, *, policy: str | Path | None = None, catalog_conn_id: str | None = None, **kwargs: Any) -> None:
@@ -60,10 +61,14 @@ class GovernanceOperator(BaseOperator):
         from airflow.sdk.exceptions import AirflowFailException
 
         from airflow_governance.hooks.installation import Installation
+        from airflow_governance.hooks.spark import on_spark
 
         try:
             installation = Installation(self.catalog_conn_id, self.keys_conn_id)
-            yield installation.workspace(self.policy, f"{self.dag_id}.{self.task_id}")
+            with on_spark(
+                installation.workspace(self.policy, f"{self.dag_id}.{self.task_id}"), self.spark
+            ) as workspace:
+                yield workspace
         except (UsageError, FailedCheckError) as error:
             raise AirflowFailException(str(error)) from None
 

@@ -26,9 +26,10 @@ class ContractTestOperator(CheckingOperator):
     :param allow_empty: Whether `where` may select no rows.
     :param exclude: The names, ids or types of rules that are not run.
     :param only: The names, ids or types of the rules that are run. The default is all.
+    :param spark: A connection to Spark, or its address. The files are then read there, and not on this machine.
     """
 
-    template_fields = ("contract", "source", "conn_id", "server", "objects", *CheckingOperator.template_fields)
+    template_fields = ("contract", "source", "conn_id", "server", "objects", "spark", *CheckingOperator.template_fields)
     private_fields = ("where",)
 
     def __init__(
@@ -43,6 +44,7 @@ class ContractTestOperator(CheckingOperator):
         allow_empty: bool = False,
         exclude: Sequence[str] = (),
         only: Sequence[str] = (),
+        spark: str | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
@@ -55,6 +57,7 @@ class ContractTestOperator(CheckingOperator):
         self.allow_empty = allow_empty
         self.exclude = exclude
         self.only = only
+        self.spark = spark
 
     def run_checks(self, workspace: Workspace, context: Context, reporting: Reporting) -> CheckRun:
         from airflow_governance.hooks.running_task import running_task

@@ -27,9 +27,10 @@ class MaskOperator(GovernanceOperator):
     :param fail_on_strays: Fail, with no retry, where an identifier strayed into a column that is kept. By default
         it is scrubbed and counted.
     :param keys_conn_id: The keys' connection. The default is `[governance] keys_conn_id`.
+    :param spark: A connection to Spark, or its address. The files are then read there, and not on this machine.
     """
 
-    template_fields = ("source", "target", "audience", "keys_conn_id", *GovernanceOperator.template_fields)
+    template_fields = ("source", "target", "audience", "keys_conn_id", "spark", *GovernanceOperator.template_fields)
 
     def __init__(
         self,
@@ -40,6 +41,7 @@ class MaskOperator(GovernanceOperator):
         audience: str | None = None,
         fail_on_strays: bool = False,
         keys_conn_id: str | None = None,
+        spark: str | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
@@ -49,6 +51,7 @@ class MaskOperator(GovernanceOperator):
         self.audience = audience
         self.fail_on_strays = fail_on_strays
         self.keys_conn_id = keys_conn_id
+        self.spark = spark
         if mode not in ("replace", "append"):
             raise UsageError(f"The mode is 'replace' or 'append', and not {mode!r}.")
         # A mapped task is made only when it runs, and Airflow takes no outlet that the DAG didn't declare.

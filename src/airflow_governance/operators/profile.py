@@ -26,9 +26,10 @@ class ProfileOperator(GovernanceOperator):
     :param min_score: Fail below this quality score, from 0 to 1.
     :param fail_on_schema_drift: Fail until added, removed and retyped columns are accepted.
     :param fail_on_new_sensitive: Fail until newly sensitive columns are accepted.
+    :param spark: A connection to Spark, or its address. The files are then read there, and not on this machine.
     """
 
-    template_fields = ("source", "report", "sample_size", "sample_rows", *GovernanceOperator.template_fields)
+    template_fields = ("source", "report", "sample_size", "sample_rows", "spark", *GovernanceOperator.template_fields)
 
     def __init__(
         self,
@@ -41,6 +42,7 @@ class ProfileOperator(GovernanceOperator):
         min_score: float | None = None,
         fail_on_schema_drift: bool = False,
         fail_on_new_sensitive: bool = False,
+        spark: str | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
@@ -52,6 +54,7 @@ class ProfileOperator(GovernanceOperator):
         self.min_score = min_score
         self.fail_on_schema_drift = fail_on_schema_drift
         self.fail_on_new_sensitive = fail_on_new_sensitive
+        self.spark = spark
 
     def run_job(self, workspace: Workspace, context: Context) -> dict[str, Any]:
         from airflow_governance.hooks.settings import scratch_folder

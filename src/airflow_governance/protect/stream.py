@@ -30,6 +30,11 @@ class Counts:
     unreadable: Counter[str] = field(default_factory=Counter)
     """By column, the values that its mask could not handle, and that became null."""
 
+    def add(self, other: "Counts") -> None:
+        self.rows += other.rows
+        self.strays += other.strays
+        self.unreadable += other.unreadable
+
 
 class Masker:
     def __init__(self, plan: MaskPlan, subkeys: Subkeys) -> None:
@@ -45,9 +50,7 @@ class Masker:
         if self._rows_at_once > 1:
             filled = _in_windows(map(self._as_read, filled), self._rows_at_once)
         for masked, counts in map_in_order(self._mask, filled):
-            self.counts.rows += masked.num_rows
-            self.counts.strays += counts.strays
-            self.counts.unreadable += counts.unreadable
+            self.counts.add(counts)
             yield masked
 
     def _as_read(self, batch: pa.RecordBatch) -> pa.RecordBatch:
@@ -61,7 +64,7 @@ class Masker:
         )
 
     def _mask(self, batch: pa.RecordBatch) -> tuple[pa.RecordBatch, Counts]:
-        counts, arrays, batch = Counts(), [], self._as_read(batch)
+        counts, arrays, batch = Counts(batch.num_rows), [], self._as_read(batch)
         for step, transform in self._transforms:
             of_column = Counter[str]()
             arrays.append(self._mask_column(step, transform, batch, of_column))

@@ -44,6 +44,7 @@ _ONLY_IN_DUCKDB = {
 }
 _ESCAPE_SET_OR_END = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\$", re.DOTALL)
 _FROM, _TO = string.ascii_letters + string.digits, "a" * 26 + "A" * 26 + "9" * 10
+TRANSLATED = f"TRANSLATE(:x, '{_FROM}', '{_TO}')"
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +108,7 @@ POSTGRES = Dialect(
         "as_written": "CAST(CAST(:x AS TEXT) AS DOUBLE PRECISION)",
         "without_case": 'LOWER(:x COLLATE "und-x-icu")',
         "matches": "(:x ~ :y)",
-        "format_of": f"REGEXP_REPLACE(TRANSLATE(:x, '{_FROM}', '{_TO}'), '[^ -~]', 'x', 'g')",
+        "format_of": f"REGEXP_REPLACE({TRANSLATED}, '[^ -~]', 'x', 'g')",
         "seconds": "CAST(EXTRACT(EPOCH FROM :x) AS DOUBLE PRECISION)",
         "parse_seconds": "CAST(EXTRACT(EPOCH FROM CAST(:x AS TIMESTAMP)) AS DOUBLE PRECISION)",
         "has_match": "(:x ~ :y)",
@@ -160,6 +161,10 @@ SQLITE = Dialect(
         "moment_text": "DATETIME(:x, 'unixepoch')",
     },
 )
+
+
+def passing_nulls(function: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda *values: None if None in values else function(*values)
 
 
 def _months_later(seconds: float, months: int) -> float:

@@ -16,6 +16,8 @@ Rows = Sequence[Sequence[Any]]
 
 class Engine(ABC):
     dialect: Dialect
+    falls_back = False
+    """Whether DuckDB takes over what it can't run."""
 
     def __init__(self, columns: Iterable[str], rows: int) -> None:
         self.rows = rows

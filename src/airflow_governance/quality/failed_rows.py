@@ -53,7 +53,7 @@ class RowFinder:
             if isinstance(condition, Clauses):
                 yield from self._selected(number, condition.selecting(self.columns, limit), None)
                 continue
-            if self.engine.dialect is DUCKDB:
+            if not self.engine.falls_back:
                 positions[number] = _positions(self.engine, condition, limit)
                 continue
             try:
@@ -73,22 +73,21 @@ class RowFinder:
             yield from ((number, batch.rename_columns(list(self.columns))) for batch in batches if batch.num_rows)
 
     def _taken(self, positions: Mapping[int, NDArray[np.int64]]) -> Found:
-        """DuckDB holds only some of the columns, and in other types, so the rows are read again."""
-        start, end = 0, max(int(each.max(initial=-1)) for each in positions.values())
-        with closing(self.dataset.batches()) as batches:
-            for batch in batches:
+        """The engine holds only some of the columns, and in other types, so the rows are read again."""
+        with closing(self.dataset.batches_at(np.concatenate(list(positions.values())))) as batches:
+            for start, batch in batches:
                 for number, wanted in positions.items():
                     first, last = np.searchsorted(wanted, [start, start + batch.num_rows])
                     if first < last:
                         yield number, batch.take(wanted[first:last] - start)
-                if (start := start + batch.num_rows) > end:
-                    return
 
 
-def _positions(duckdb: Any, condition: Fragment, limit: int | None) -> NDArray[np.int64]:
+def _positions(engine: Any, condition: Fragment, limit: int | None) -> NDArray[np.int64]:
     select = _select([exp.column("place")], condition, [exp.column("rowid").as_("place")], limit)
-    sql, _ = duckdb.statement(select.order_by("place", copy=False))
-    return np.asarray(duckdb.connection.execute(sql).fetchnumpy()["place"], np.int64)
+    select.order_by("place", copy=False)
+    if engine.dialect is not DUCKDB:
+        return np.array([place for (place,) in engine.run(select)], np.int64)
+    return np.asarray(engine.connection.execute(engine.statement(select)[0]).fetchnumpy()["place"], np.int64)
 
 
 def _select(results: list[exp.Expr], condition: Fragment, added: list[exp.Expr], limit: int | None) -> exp.Select:

@@ -1,6 +1,6 @@
 """SQL in the database that holds a table or runs a query, in the snapshot in which it was scanned."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from typing import Any
 
@@ -9,7 +9,7 @@ from sqlglot import exp
 
 from airflow_governance.datasets.databases.dataset import DatabaseDataset, QueryDataset, TableDataset
 from airflow_governance.model.errors import GovernanceError
-from airflow_governance.quality.dialects import MARIADB, POSTGRES, SQLITE, SQLITE_FUNCTIONS, Dialect
+from airflow_governance.quality.dialects import MARIADB, POSTGRES, SQLITE, SQLITE_FUNCTIONS, Dialect, passing_nulls
 from airflow_governance.quality.engine import Engine, Rows
 from airflow_governance.quality.sql import Sql, column
 
@@ -21,6 +21,8 @@ _PROBE = Sql(
 
 
 class DatabaseEngine(Engine):
+    falls_back = True
+
     def __init__(self, dataset: DatabaseDataset, dialect: Dialect, columns: Sequence[str], rows: int) -> None:
         super().__init__(columns, rows)
         self.dialect, self._dataset, self._connection = dialect, dataset, dataset.reflection.connection
@@ -61,7 +63,7 @@ def in_database(dataset: DatabaseDataset, columns: Sequence[str], rows: int) -> 
         built_in = set(connection.exec_driver_sql("SELECT name FROM pragma_function_list WHERE builtin").scalars())
         for name, (arguments, function) in SQLITE_FUNCTIONS.items():
             if name not in built_in:
-                driver.create_function(name, arguments, _passing_nulls(function), deterministic=True)
+                driver.create_function(name, arguments, passing_nulls(function), deterministic=True)
     engine = DatabaseEngine(dataset, dialect, columns, rows)
     try:
         return engine if engine.run(_PROBE)[0][0] == 2 else None
@@ -74,7 +76,3 @@ def _dialect_of(connection: sa.Connection) -> Dialect | None:
     known = {"postgresql": (POSTGRES, (12,)), "mariadb": (MARIADB, (10, 6)), "sqlite": (SQLITE, (3, 35))}
     dialect, oldest = known.get(name, (None, ()))
     return dialect if (connection.dialect.server_version_info or ()) >= oldest else None
-
-
-def _passing_nulls(function: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda *values: None if None in values else function(*values)

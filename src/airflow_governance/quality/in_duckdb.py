@@ -7,7 +7,7 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
-from airflow_governance.datasets.dataset import gathered
+from airflow_governance.datasets.dataset import columns_of, gathered
 from airflow_governance.datasets.parallel import map_in_order
 from airflow_governance.model.errors import GovernanceError
 from airflow_governance.quality.dialects import DUCKDB
@@ -40,8 +40,7 @@ class DuckDbEngine(Engine):
         return int(batch.num_rows)
 
     def _converted(self, batch: pa.RecordBatch) -> pa.Table:
-        given, absent = dict(zip(batch.schema.names, batch.columns, strict=True)), pa.nulls(batch.num_rows)
-        return pa.table({self.aliases[each.name]: each.stored(given.get(each.name, absent)) for each in self._readings})
+        return pa.table(stored(self._readings, batch), list(self.aliases.values()))
 
     def narrowed(self, columns: Sequence[str]) -> str:
         """DuckDB plans each mention of a table with all of its columns."""
@@ -59,9 +58,17 @@ class DuckDbEngine(Engine):
             return self.connection.execute(sql).fetchall()
 
 
-def sampled(batches: Iterable[pa.RecordBatch], rows: int, size: int) -> Iterator[pa.RecordBatch]:
-    """A seeded sample from all over the rows. It doesn't depend on how they are cut into batches."""
-    chosen, start = np.sort(np.random.default_rng(0).choice(rows, size, replace=False)), 0
+def stored(readings: Sequence[Reading], batch: pa.RecordBatch) -> list[pa.Array]:
+    columns = columns_of(batch, (each.name for each in readings))
+    return [reading.stored(values) for reading, values in zip(readings, columns, strict=True)]
+
+
+def sampled(batches: Iterable[pa.RecordBatch], rows: int, size: int, start: int = 0) -> Iterator[pa.RecordBatch]:
+    """A seeded sample from all over the rows. It doesn't depend on how they are cut into batches.
+
+    :param start: How many of the rows come before these batches.
+    """
+    chosen = np.sort(np.random.default_rng(0).choice(rows, size, replace=False))
     for batch in batches:
         first, last = np.searchsorted(chosen, [start, start + batch.num_rows])
         yield batch.take(chosen[first:last] - start)

@@ -6,7 +6,6 @@ from dataclasses import replace
 from airflow_governance.model.errors import GovernanceError
 from airflow_governance.model.quality import CheckResult, ColumnQuality, Flaw, Outcome
 from airflow_governance.quality.checks import Check, run_checks
-from airflow_governance.quality.dialects import DUCKDB
 from airflow_governance.quality.engine import Engine
 from airflow_governance.quality.sql import any_of
 
@@ -20,7 +19,7 @@ def assess(
 
     def run(checks: list[Check]) -> list[CheckResult]:
         results = run_checks(checks, engine, fallback)
-        if any(each.status is Outcome.ERROR for each in results) and engine.dialect is not DUCKDB:
+        if any(each.status is Outcome.ERROR for each in results) and engine.falls_back:
             results = run_checks(checks, fallback(), fallback)
         if broken := next((each for each in results if each.status is Outcome.ERROR), None):
             raise GovernanceError(f"The check {broken.name} of {broken.column!r} could not run. {broken.problem}")

@@ -7,6 +7,7 @@ from airflow_governance.cli.commands.checking import conclude, reporting_of
 from airflow_governance.cli.commands.inputs import with_file_options, workspace_of
 from airflow_governance.cli.output import Output
 from airflow_governance.hooks.settings import scratch_folder
+from airflow_governance.hooks.spark import on_spark
 from airflow_governance.model.contract_tests import Selection
 from airflow_governance.model.errors import FailedCheckError, GovernanceError
 from airflow_governance.model.sources import File, parse_source
@@ -34,7 +35,8 @@ def contract_test(arguments: Namespace, output: Output) -> None:
     try:
         workspace = workspace_of(arguments, output)
         contract = contract_named(workspace, arguments.contract)
-        run = test_contract(workspace, contract, _selection(arguments), reporting_of(arguments), scratch_folder())
+        with on_spark(workspace, arguments.spark) as workspace:
+            run = test_contract(workspace, contract, _selection(arguments), reporting_of(arguments), scratch_folder())
     except GovernanceError as error:
         output.answer({"status": "error", "checks": [], "error": str(error)})
         raise

@@ -8,6 +8,7 @@ from itertools import chain
 from airflow_governance.cli.commands.inputs import source_of, with_file_options, workspace_of
 from airflow_governance.cli.output import Output
 from airflow_governance.hooks.settings import scratch_folder
+from airflow_governance.hooks.spark import on_spark
 from airflow_governance.jobs import decrypt as decrypting
 from airflow_governance.jobs import discover as discovering
 from airflow_governance.jobs import lineage as tracing
@@ -51,7 +52,7 @@ def profile(arguments: Namespace, output: Output) -> None:
         ignore.setdefault(column or "*", []).append(kind)
     options = {"sample_rows": arguments.sample_rows, "ignore": ignore, "gates": gates}
     results = []
-    with Workbench(scratch_folder()) as workbench:
+    with Workbench(scratch_folder()) as workbench, on_spark(workspace, arguments.spark) as workspace:
         for source in sources:
             results.append(profiling.profile(workspace, source, arguments.sample_size, workbench=workbench, **options))
             output.show(chain([""] if len(results) > 1 else [], profile_tables(results[-1])))
@@ -91,16 +92,17 @@ def untag(arguments: Namespace, output: Output) -> None:
 
 
 def mask(arguments: Namespace, output: Output) -> None:
-    result = masking.mask(
-        workspace_of(arguments, output),
-        source_of(arguments.source, arguments),
-        _target(arguments),
-        audience=arguments.audience,
-        append=arguments.append,
-        fail_on_strays=arguments.fail_on_strays,
-        dry_run=arguments.dry_run,
-        show_plan=lambda planned: output.show([*terminal.plan(planned), ""]),
-    )
+    with on_spark(workspace_of(arguments, output), arguments.spark) as workspace:
+        result = masking.mask(
+            workspace,
+            source_of(arguments.source, arguments),
+            _target(arguments),
+            audience=arguments.audience,
+            append=arguments.append,
+            fail_on_strays=arguments.fail_on_strays,
+            dry_run=arguments.dry_run,
+            show_plan=lambda planned: output.show([*terminal.plan(planned), ""]),
+        )
     is_repeat = result.was_appended_before
     output.show([terminal.plain("These rows were appended before.", "bold")] if is_repeat else terminal.outcome(result))
     output.answer(result.to_json())

@@ -7,6 +7,7 @@ from airflow_governance.cli.grammar.parts import (
     REASON,
     SOURCE,
     SOURCE_FORMS,
+    SPARK,
     TARGET,
     argument,
     command,
@@ -60,6 +61,7 @@ COMMANDS = (
         argument(
             "--fail-on-new-sensitive", "exit with 1 until newly sensitive columns are accepted", action="store_true"
         ),
+        SPARK,
         POLICY,
         *FILE_OPTIONS,
     ),
@@ -98,6 +100,7 @@ COMMANDS = (
         argument("--audience", "whom the copy is for, as declared in the policy", metavar="NAME"),
         argument("--fail-on-strays", "exit with 1 where an identifier strayed into a kept column", action="store_true"),
         argument("--dry-run", "show the plan and some masked rows, and write nothing", action="store_true"),
+        SPARK,
         POLICY,
         *FILE_OPTIONS,
     ),

@@ -33,6 +33,7 @@ TARGET = argument("target", f"{SOURCE_FORMS}; a file's extension chooses the for
 COLUMN = argument("column", "a column, or * for the whole dataset")
 REASON = argument("--reason", "why, for the audit trail")
 POLICY = argument("--policy", "the policy file (default: [governance] policy)", metavar="FILE")
+SPARK = argument("--spark", "read the files on Spark: a connection, a master's URL or sc://HOST:PORT", metavar="WHERE")
 FILE_OPTIONS = (
     argument("--format", "csv, tsv, jsonl, parquet or text, where the source's extension doesn't say"),
     argument("--delimiter", "what separates the source's fields, where that can't be told"),

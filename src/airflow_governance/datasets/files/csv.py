@@ -40,13 +40,13 @@ class CsvReader:
         chunks = utf8_chunks(place, self._file.encoding, _BLOCKS_OF_A_BATCH)
         head = next(chunks, b"")
         layout = self._layout(place, head)
-        if layout is None:
-            return
-        schema = pa.schema([pa.field(name, pa.string(), metadata=UNTYPED) for name in layout.names])
-        yield pa.RecordBatch.from_pylist([], schema)
-        start = len(layout.preamble)
-        blocks = record_blocks(chain([head[start:]], chunks), _RecordEnds(layout.delimiter), _BAD_QUOTES, start)
-        yield from chain.from_iterable(map_in_order(partial(_batches, layout.delimiter, schema), _grouped(blocks)))
+        if layout:
+            start = len(layout.preamble)
+            yield from read_records(layout, chain([head[start:]], chunks), start)
+
+    def layout_of(self, place: Place) -> Layout | None:
+        """Of a file whose start has been read."""
+        return self._layouts[place.path]
 
     def _layout(self, place: Place, head: bytes) -> Layout | None:
         if place.path not in self._layouts:
@@ -64,7 +64,15 @@ class CsvReader:
         return self._layouts[place.path]
 
 
-class _RecordEnds:
+def read_records(layout: Layout, chunks: Iterator[bytes], start: int) -> Batches:
+    """:param start: Where the chunks start in the file's text. A record starts there."""
+    schema = pa.schema([pa.field(name, pa.string(), metadata=UNTYPED) for name in layout.names])
+    yield pa.RecordBatch.from_pylist([], schema)
+    blocks = record_blocks(chunks, RecordEnds(layout.delimiter), _BAD_QUOTES, start)
+    yield from chain.from_iterable(map_in_order(partial(_batches, layout.delimiter, schema), _grouped(blocks)))
+
+
+class RecordEnds:
     """Finds where the last well-formed record ends. Arrow alone would read an unclosed quote as one long value."""
 
     def __init__(self, delimiter: str) -> None:

@@ -47,6 +47,8 @@ class FileDataset(Dataset):
         self.schema = posixpath.basename(folder)
         self.table = as_glob(split_name(last)[0]).replace("*", "").strip("_-.= ") or self.schema
         self._versions: dict[str, list[Any]] = {}
+        self._names: dict[str, list[str]] = {}
+        """What the columns of each file are called here."""
         self._columns: dict[str, pa.DataType] | None = None
 
     @cached_property
@@ -99,12 +101,13 @@ class FileDataset(Dataset):
     def _read(self, only_names: bool) -> Batches:
         columns: dict[str, pa.DataType] = {}
         for member in self.members:
-            with closing(self._read_member(member)) as batches:
+            with closing(self._read_member(member, self._reader)) as batches:
                 for number, batch in enumerate(islice(batches, 1 if only_names else None)):
                     if self.format.declares_columns and member != self.members[0]:
                         batch = _respelt(batch, columns)
                     if number == 0 and self.format.declares_columns:
                         _refuse_another_table(member, batch.schema.names, columns)
+                        self._names[member.path] = batch.schema.names
                     batch = self._with_partition_columns(member, batch)
                     if number == 0 or not self.format.declares_columns:
                         for field in batch.schema:
@@ -114,12 +117,12 @@ class FileDataset(Dataset):
             raise EmptyError(f"{self.place} is empty: it has no columns.")
         self._columns = columns
 
-    def _read_member(self, member: Place) -> Batches:
+    def _read_member(self, member: Place, read: Callable[[Place], Batches]) -> Batches:
         with member.errors("read"):
             version = self._versions.get(member.path) or self._versions.setdefault(member.path, member.version())
             self._refuse_change(member, version)
             try:
-                yield from self._reader(member)
+                yield from read(member)
             except Malformed as problem:
                 raise problem.located(member, self.file.encoding) from None
             self._refuse_change(member, version)

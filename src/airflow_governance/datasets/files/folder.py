@@ -2,7 +2,7 @@
 
 import posixpath
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 import pyarrow as pa
@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from airflow_governance.datasets.dataset import Dataset
 from airflow_governance.datasets.files.dataset import FileDataset
+from airflow_governance.datasets.files.drafts import Draft, Drafting
 from airflow_governance.datasets.files.formats import PARQUET
 from airflow_governance.datasets.files.manifests import (
     Manifest,
@@ -19,11 +20,9 @@ from airflow_governance.datasets.files.manifests import (
     read_manifests,
     standing,
 )
-from airflow_governance.datasets.files.partitioning import pieces
-from airflow_governance.datasets.files.storage import Place
-from airflow_governance.datasets.files.streams import through_compression
+from airflow_governance.datasets.files.partitioning import refuse_too_many
 from airflow_governance.datasets.files.target import FileTarget
-from airflow_governance.datasets.target import Rows, Tally
+from airflow_governance.datasets.target import Rows
 from airflow_governance.model.errors import GovernanceError, UsageError, did_you_mean
 from airflow_governance.model.names import spellings_of
 
@@ -59,40 +58,39 @@ class FolderTarget(FileTarget):
                 )
 
     def publish(self, rows: Rows) -> bool:
+        return self.publish_drafts(lambda drafting: drafting.write(rows))
+
+    def publish_drafts(self, write: Callable[[Drafting], Sequence[Draft]]) -> bool:
+        """Like `publish`, for rows that several writers can draft, wherever they run."""
         manifests = read_manifests(self.folder)
         if self.batch and any(each.batch == self.batch and live_files([each]) for each in manifests):
             self._clear_away()
             return False
-        run, drafts, counts = secrets.token_hex(8), dict[str, Place](), dict[str, int]()
-        schema = pa.schema(field for field in rows.schema if field.name not in self.partition_by)
+        run = secrets.token_hex(8)
         compression = None if self.format is PARQUET else self.copy.file.compression
         extension = f"{self.format.name}.{compression}" if compression else self.format.name
+        drafting = Drafting(self.folder, run, extension, self.format.writer(self.copy.file), self.partition_by)
         try:
-            for number, (partition, batches) in enumerate(self._pieces(rows.batches)):
-                path, tally = posixpath.join(partition, part_name(number, run, extension)), Tally(batches)
-                drafts[path] = self.folder / f"_drafts/{run}-{number}.tmp"
-                with drafts[path].publishing() as file, through_compression(file, path, "wb") as sink:
-                    self.format.writer(self.copy.file)(sink, schema, tally)
-                counts[path] = tally.rows
-            self._commit(run, drafts, counts)
+            drafts = write(drafting)
+            refuse_too_many({each.partition for each in drafts}, self.partition_by)
+            paths = [posixpath.join(each.partition, part_name(at, run, extension)) for at, each in enumerate(drafts)]
+            self._commit(run, dict(zip(paths, drafts, strict=True)))
         except BaseException:
             with suppress(GovernanceError):
-                for draft in drafts.values():
-                    draft.delete()
+                drafting.discard()
             raise
         self._clear_away()
         return True
 
-    def _pieces(self, batches: Iterable[pa.RecordBatch]) -> Iterator[tuple[str, Iterable[pa.RecordBatch]]]:
-        yield from pieces(batches, self.partition_by) if self.partition_by else [("", batches)]
-
-    def _commit(self, run: str, drafts: dict[str, Place], counts: dict[str, int]) -> None:
+    def _commit(self, run: str, drafts: dict[str, Draft]) -> None:
         number = 1 + max((each.number for each in read_manifests(self.folder)), default=0)
-        pending = Manifest(number, run, counts, self.partition_by, self.batch)
+        pending = Manifest(
+            number, run, {path: each.rows for path, each in drafts.items()}, self.partition_by, self.batch
+        )
         pending.write(self.folder)
         try:
             for path, draft in drafts.items():
-                draft.move_to(self.folder / path)
+                (self.folder / draft.path).move_to(self.folder / path)
         except BaseException:
             with suppress(GovernanceError):
                 for path in drafts:

@@ -24,8 +24,11 @@ _ROW_GROUP_BYTES = 32 * 2**20
 _ROWS_THAT_SHOW_REPEATS = 4096
 
 
-def read_parquet(place: Place, only: Collection[str] | None = None) -> Batches:
-    """:param only: The folded names of the columns that are needed. The others may come as nulls."""
+def read_parquet(place: Place, only: Collection[str] | None = None, groups: Iterable[int] | None = None) -> Batches:
+    """
+    :param only: The folded names of the columns that are needed. The others may come as nulls.
+    :param groups: The row groups to read. The default is all.
+    """
     with place.open() as stream:
         try:
             file = pq.ParquetFile(stream, arrow_extensions_enabled=True, pre_buffer=False, buffer_size=2**16)
@@ -37,7 +40,7 @@ def read_parquet(place: Place, only: Collection[str] | None = None) -> Batches:
             # Arrow selects by name, and takes a dot for a step into a nested column.
             can_select = names == file.schema_arrow.names and "." not in "".join(names)
             wanted = [name for name in names if fold(name) in only] if only and can_select else None
-            for index in range(file.num_row_groups):
+            for index in range(file.num_row_groups) if groups is None else groups:
                 group = file.metadata.row_group(index)
                 rows = min(1 + BATCH_BYTES * group.num_rows // max(group.total_byte_size, 1), _MOST_BATCH_ROWS)
                 for batch in file.iter_batches(rows, [index], wanted or None):

@@ -1,7 +1,7 @@
 """Rows sorted into Hive's `key=value` folders, in pieces that are each worth a file."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from urllib.parse import quote
 
 import numpy as np
@@ -23,13 +23,17 @@ def pieces(batches: Iterable[pa.RecordBatch], keys: Sequence[str]) -> Iterator[t
             held[folder].append(rows)
             sizes[folder] += rows.nbytes
             seen.add(folder)
-            if len(seen) > _MOST_PARTITIONS:
-                raise UsageError(f"{', '.join(keys)} would make more than {_MOST_PARTITIONS:,} partitions, the limit.")
+            refuse_too_many(seen, keys)
         while sizes.total() > _HELD_BYTES:
             largest = sizes.most_common(1)[0][0]
             del sizes[largest]
             yield largest, held.pop(largest)
     yield from held.items()
+
+
+def refuse_too_many(folders: Collection[str], keys: Sequence[str]) -> None:
+    if len(folders) > _MOST_PARTITIONS:
+        raise UsageError(f"{', '.join(keys)} would make more than {_MOST_PARTITIONS:,} partitions, the limit.")
 
 
 def _split(batch: pa.RecordBatch, keys: Sequence[str]) -> Iterator[tuple[str, pa.RecordBatch]]:

@@ -38,6 +38,8 @@ COMPRESSIONS: dict[str, Callable[[IO[bytes], str], Any]] = {
     "xz": lzma.open,
     "zst": _zstd,
 }
+# A file that starts as ASCII and goes on as UTF-8 is common. Readers check the UTF-8 as they parse.
+_READ_AS_UTF8 = ("ascii", "utf-8", "utf-8-sig")
 ENCODING_HINT = "Save it as UTF-8, or name its encoding with File(encoding=...) or --encoding."
 
 
@@ -56,9 +58,8 @@ def utf8_chunks(place: Place, encoding: str | None, pieces: int = 1) -> Iterator
     try:
         with place.open() as file, through_compression(file, place.path, "rb") as stream:
             chunk = stream.read(BATCH_BYTES)
-            encoding = _codec(place, encoding or chardet.detect(chunk, compat_names=False)["encoding"])
-            # A file that starts as ASCII and goes on as UTF-8 is common. Readers check the UTF-8 as they parse.
-            decoder = None if encoding in ("ascii", "utf-8", "utf-8-sig") else codecs.getincrementaldecoder(encoding)()
+            encoding = _codec(place, encoding, chunk)
+            decoder = None if encoding in _READ_AS_UTF8 else codecs.getincrementaldecoder(encoding)()
             byte_order_mark = codecs.BOM_UTF8
             while chunk:
                 yield (decoder.decode(chunk).encode() if decoder else chunk).removeprefix(byte_order_mark)
@@ -71,7 +72,14 @@ def utf8_chunks(place: Place, encoding: str | None, pieces: int = 1) -> Iterator
         raise GovernanceError(f"Cannot decompress {place}: it is damaged or cut short.") from None
 
 
-def _codec(place: Place, encoding: str | None) -> str:
+def is_plain_utf8(place: Place, encoding: str | None) -> bool:
+    """Whether its bytes are those of `utf8_chunks`, but for a byte order mark."""
+    with place.open() as file, through_compression(file, place.path, "rb") as stream:
+        return stream is file and _codec(place, encoding, file.read(BATCH_BYTES)) in _READ_AS_UTF8
+
+
+def _codec(place: Place, encoding: str | None, head: bytes) -> str:
+    encoding = encoding or chardet.detect(head, compat_names=False)["encoding"]
     if encoding is None:
         raise GovernanceError(f"{place} is not a text file. If it is compressed, its name must end in .gz or the like.")
     try:

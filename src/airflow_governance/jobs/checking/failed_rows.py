@@ -52,7 +52,7 @@ class FailedRows:
         columns = [step.column for step in protection.plan.steps]
         finder = RowFinder(tested.dataset, columns, tested.engine, tested.fallback)
 
-        with protection.row_filter() as may_go_out, closing(finder.find(self.conditions, limit)) as found:
+        with protection.gate.judging() as may_go_out, closing(finder.find(self.conditions, limit)) as found:
             # The masker joins small batches, so each check's rows go through it by themselves.
             for number, own in groupby(found, key=itemgetter(0)):
                 permitted = (batch.filter(may_go_out(batch)) for _, batch in own)

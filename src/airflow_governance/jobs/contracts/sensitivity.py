@@ -1,13 +1,13 @@
 """What a contract says is sensitive, and what the data and the catalog say. A dataset is classified only if need be."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import cached_property
 
-import pyarrow as pa
-
 from airflow_governance.classify.classes.free_form import NESTED_DATA
+from airflow_governance.datasets.dataset import Batches
+from airflow_governance.datasets.spark.dataset import SpreadDataset
 from airflow_governance.jobs.examining import Examination, examine, judge_columns
 from airflow_governance.jobs.opening import storable, without_identifiers
 from airflow_governance.jobs.scanning import register, scan
@@ -81,25 +81,25 @@ class Sensitivity:
             strays = self._strays[column]
         else:
             assert isinstance(relation.engine, SelectEngine)
-            strays = sum(self._count_strays(column, each) for each in relation.engine.texts(field))
+            strays = sum(without_strays(each, self._rejected(column))[1] for each in relation.engine.texts(field))
         return f"It has a self-evident identifier, such as an email, in {counted(strays, 'value')}." if strays else None
 
     @cached_property
     def _strays(self) -> Counter[str]:
         """How many there are in each column that is declared public, from one pass over all rows."""
-        subject, counts = self._subject, Counter[str]()
+        subject, dataset = self._subject, self._dataset
         public = (subject.relation.find(*each.names) for each in subject.element.properties if each.is_public)
-        if searched := {each.name for each in public if each and each.stored not in _HOLD_NO_TEXT}:
-            with closing(subject.bench.batches_of(self._dataset, sorted(searched))) as batches:
-                for batch in batches:
-                    for name in batch.schema.names:
-                        counts[name] += self._count_strays(name, batch[name])
-        return counts
+        spared = {each.name: self._rejected(each.name) for each in public if each and each.stored not in _HOLD_NO_TEXT}
+        if not spared:
+            return Counter()
+        if isinstance(dataset, SpreadDataset):
+            return sum(dataset.map(lambda task, batches: _strays_in(batches, spared)), Counter())
+        with closing(subject.bench.batches_of(dataset, sorted(spared))) as batches:
+            return _strays_in(batches, spared)
 
-    def _count_strays(self, column: str, values: pa.Array) -> int:
+    def _rejected(self, column: str) -> frozenset[str]:
         assert self.examined
-        rejected = (tag.label.data_class for tag in self.examined.tags[column] if tag.status is Status.REJECTED)
-        return without_strays(values, frozenset(rejected))[1]
+        return frozenset(tag.label.data_class for tag in self.examined.tags[column] if tag.status is Status.REJECTED)
 
     def may_show(self, value: float, columns: Sequence[str] | None) -> bool:
         """:param columns: Those that the value could be a value of. None if they are not known."""
@@ -127,6 +127,15 @@ class Sensitivity:
             for column, own in labels.items()
             if not any(policy.vocabulary.is_sensitive(label) or policy.guards(label) for label in own)
         } - guarded_columns(workspace, self._dataset, scanned)
+
+
+def _strays_in(batches: Batches, spared: Mapping[str, frozenset[str]]) -> Counter[str]:
+    """:param spared: The columns to search, each with the data classes that are no strays there."""
+    counts = Counter[str]()
+    for batch in batches:
+        for name in spared.keys() & batch.schema.names:
+            counts[name] += without_strays(batch[name], spared[name])[1]
+    return counts
 
 
 def _bears_on(tag: Tag, nested: Element) -> bool:

@@ -14,8 +14,9 @@ from airflow_governance.datasets.databases.dataset import DatabaseDataset, Table
 from airflow_governance.datasets.databases.reflection import Reflection
 from airflow_governance.datasets.dataset import Batches, Dataset
 from airflow_governance.datasets.files.dataset import FileDataset
+from airflow_governance.datasets.spark.dataset import SpreadDataset
 from airflow_governance.jobs.contracts.servers import Locator
-from airflow_governance.jobs.opening import opened
+from airflow_governance.jobs.opening import file_to_read, opened, refuse_for_spark
 from airflow_governance.jobs.recording.servers import reflecting
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.model.errors import GovernanceError
@@ -52,6 +53,10 @@ class Subjects(ExitStack):
     def _subject(self, element: Element) -> Subject:
         dataset = self._dataset(element)
         self.opened.append(dataset.name)
+        if isinstance(dataset, SpreadDataset):
+            from airflow_governance.quality.contracts.in_spark import SparkSubject
+
+            return SparkSubject(element, dataset, self._bench)
         if isinstance(dataset, FileDataset):
             return FileSubject(element, dataset, self._bench)
         assert isinstance(dataset, DatabaseDataset)
@@ -59,6 +64,7 @@ class Subjects(ExitStack):
 
     def _open(self, element: Element) -> Dataset:
         source = self._locator.source_of(element)
+        refuse_for_spark(self._workspace, source)
         if isinstance(source, Table):
             reflection = self._reflection(source.conn_id)
             with reflection.database.errors("read the schema"):
@@ -71,7 +77,7 @@ class Subjects(ExitStack):
             is_header = 2 * len(declared & {*map(fold, first)}) > len(first)
             return FirstRow.NAMES if is_header else judge_first_row(first, below)
 
-        return FileDataset(source, self._workspace.file_systems, judge)
+        return file_to_read(self._workspace, source, judge)
 
     def _connect(self, conn_id: str) -> Reflection:
         return self.enter_context(reflecting(self._workspace, self._workspace.databases(conn_id)))

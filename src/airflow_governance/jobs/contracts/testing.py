@@ -11,6 +11,7 @@ from airflow_governance.jobs.contracts.outcomes import errored, judged, listed
 from airflow_governance.jobs.contracts.sensitivity import Sensitivity
 from airflow_governance.jobs.contracts.servers import Locator
 from airflow_governance.jobs.contracts.subjects import Mentions, Subjects
+from airflow_governance.jobs.opening import refuse_for_spark
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.model.checks import CheckRun, ContractRef, ListedRule, Reporting
 from airflow_governance.model.contract_tests import Selection
@@ -48,7 +49,7 @@ def test_contract(
         test = _Test(workspace, contract, selection, objects, subjects, checking)
         for element in tested:
             # A wrong choice of server is no fault of the data, and a retry would not help.
-            locator.source_of(element)
+            refuse_for_spark(workspace, locator.source_of(element))
             test.run(element, rules[element])
     return checking.finish(test.listed, subjects.opened)
 

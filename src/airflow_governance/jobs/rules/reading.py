@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import pyarrow as pa
 
@@ -58,30 +59,27 @@ def only_columns(
 class Copies:
     """A profile gives a file's columns their best types. Those that rules name get a copy beside them that has not."""
 
-    dataset: Dataset
     surveyed: Survey
     wanted: Collection[str]
+    is_in_database: bool
 
     @property
     def survey(self) -> Survey:
         copies = (replace(each, name=_of_copy(each.name), type=each.read_type) for each in self._retyped)
         return replace(self.surveyed, columns=(*self.surveyed.columns, *copies))
 
-    def batches(self) -> Batches:
-        retyped = [each.name for each in self._retyped]
-        with closing(self.dataset.batches()) as batches:
-            for batch in batches:
-                for name in set(retyped).intersection(batch.schema.names):
-                    batch = batch.append_column(_of_copy(name), batch[name])
-                yield batch
+    def widened(self, batch: pa.RecordBatch) -> pa.RecordBatch:
+        for name in (each.name for each in self._retyped if each.name in batch.schema.names):
+            batch = batch.append_column(_of_copy(name), batch[name])
+        return batch
 
     def as_written(self, readings: Collection[Reading]) -> dict[str, Reading]:
         by_name = {each.name: each for each in readings}
         return {name: by_name.get(_of_copy(name), by_name[name]) for name in self.wanted}
 
-    @property
+    @cached_property
     def _retyped(self) -> list[SurveyedColumn]:
-        columns = () if isinstance(self.dataset, DatabaseDataset) else self.surveyed.columns
+        columns = () if self.is_in_database else self.surveyed.columns
         return [each for each in columns if each.name in self.wanted and each.type != each.read_type]
 
 

@@ -1,6 +1,6 @@
 """Rows in DuckDB, as checks see them and as SQL that people write sees them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -17,7 +17,7 @@ from airflow_governance.quality.contracts.relations import Relation, SelectEngin
 from airflow_governance.quality.contracts.spellings import ISO_MOMENT, PLAIN_NUMBER, usual_spelling
 from airflow_governance.quality.contracts.storage import Stored
 from airflow_governance.quality.contracts.subjects import Bench
-from airflow_governance.quality.dialects import DUCKDB
+from airflow_governance.quality.engine import Rows
 from airflow_governance.quality.sql import Fragment, Sql, call, column, tree_of
 
 _SAMPLE = "SELECT :text FROM source WHERE :value IS NOT NULL LIMIT 2000"
@@ -41,12 +41,12 @@ _SHOWN_BY_TEXT = {
 class Copy:
     def __init__(self, element: Element, loaded: Loaded, bench: Bench) -> None:
         self._element, self._loaded, self._bench = element, loaded, bench
-        self._whole = Relation(self._engine(f"({loaded.select})"), loaded.fields)
+        self._whole = self._over(f"({loaded.select})", loaded.fields)
         self._declared = {found.name: each for each in element.properties if (found := self._whole.find(*each.names))}
         self._fields = [self._as_saved(field) for field in loaded.fields]
 
     def relation(self, where: str | None = None) -> Relation:
-        return Relation(self._engine(self._rows(where)) if where else self._whole.engine, self._fields)
+        return self._over(self._rows(where) if where else f"({self._loaded.select})", self._fields)
 
     def table(self, where: str | None = None, is_numbered: bool = False) -> str:
         names = ", ".join([name for name, _ in self._typed] + [POSITION] * is_numbered)
@@ -62,14 +62,17 @@ class Copy:
         }
 
     def count(self, condition: str, where: str | None) -> int:
-        return int(
-            run_in_duckdb(self._bench.duckdb(), f"SELECT COUNT(*) FROM {self._rows(where)} AND {condition}")[0][0]
-        )
+        return int(self.run(f"SELECT COUNT(*) FROM {self._rows(where)} AND {condition}")[0][0])
 
-    def _engine(self, rows: str) -> SelectEngine:
-        fields = self._loaded.fields
+    def run(self, sql: str) -> Rows:
+        return run_in_duckdb(self._bench.duckdb(), sql)
+
+    def _relation_of(self, select: str, fields: Sequence[Field]) -> Relation:
+        return Relation(SelectEngine(self._bench.duckdb(), select, (each.name for each in fields)), fields)
+
+    def _over(self, rows: str, fields: Sequence[Field]) -> Relation:
         columns = [f"{POSITION} AS rowid", *(f"{slot(number)} AS c{number}" for number in range(len(fields)))]
-        return SelectEngine(self._bench.duckdb(), f"SELECT {', '.join(columns)} FROM {rows}", (f.name for f in fields))
+        return self._relation_of(f"SELECT {', '.join(columns)} FROM {rows}", fields)
 
     def _rows(self, where: str | None) -> str:
         typed = ", ".join(f"{value} AS {name}" for name, value in self._typed)
@@ -99,7 +102,7 @@ class Copy:
             value = tree_of(call("", _typed_value(field, kinds.get(field.name))))
             for each in list(value.find_all(exp.Column)):
                 each.replace(column(slot(number).strip('"')))
-            typed.append((column(field.name.strip()).sql("duckdb"), DUCKDB.render(value)))
+            typed.append((column(field.name.strip()).sql("duckdb"), self._whole.engine.dialect.render(value)))
         return typed
 
     def _kinds(self) -> dict[str, str | None]:
@@ -132,7 +135,7 @@ def _typed_value(field: Field, kind: str | None) -> Fragment:
     if kind == "number":
         return field.number
     if kind in ("date", "timestamp"):
-        moment = call("MAKE_TIMESTAMP", Sql("CAST(:x * 1000000 AS BIGINT)", x=field.seconds()))
+        moment = call("MAKE_TIMESTAMP", Sql("CAST(ROUND(:x * 1000000) AS BIGINT)", x=field.seconds()))
         return Sql("CAST(:x AS DATE)", x=moment) if kind == "date" else moment
     if kind == "boolean":
         return field.sql(

@@ -1,6 +1,6 @@
 """An object whose data is in files."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from contextlib import closing
 from functools import cache, cached_property
 
@@ -11,8 +11,8 @@ from airflow_governance.model.errors import UsageError
 from airflow_governance.quality.contracts.copies import Copy
 from airflow_governance.quality.contracts.elements import Element
 from airflow_governance.quality.contracts.loading import POSITION, Loader, in_place
-from airflow_governance.quality.contracts.relations import Relation, run_in_duckdb
-from airflow_governance.quality.contracts.subjects import Bench, Subject, condition_of, tables_in, with_tables
+from airflow_governance.quality.contracts.relations import Relation
+from airflow_governance.quality.contracts.subjects import Bench, Subject, condition_of, tables_in
 from airflow_governance.quality.engine import Rows
 from airflow_governance.quality.sql import Fragment, verbatim
 
@@ -37,13 +37,16 @@ class FileSubject(Subject):
         tables = tables_in(query)
         if not all(map(self.is_meant_by, tables)):
             raise UsageError("`where` can read no table but the one that it filters.")
-        part = FileSubject(self.element, self.dataset, self.bench)
+        part = type(self)(self.element, self.dataset, self.bench)
         part._copy = self._copy
         unreadable = self._copy.unreadable({each.name for each in query.find_all(exp.Column)})
-        met = with_tables(condition_of(query), self.dialect, {id(each): self._copy.table() for each in tables})
+        met = self._condition(query, {id(each): self._copy.table() for each in tables})
         # A row that the filter can't place would otherwise be in no partition, and never be tested.
         part._where = f"COALESCE({met}, {' OR '.join(unreadable.values()) or 'FALSE'})"
         return part
+
+    def _condition(self, query: exp.Expr, tables: Mapping[int, str]) -> str:
+        return self.written(condition_of(query), tables)
 
     def _relation(self) -> Relation:
         return self._copy.relation(self._where)
@@ -66,4 +69,4 @@ class FileSubject(Subject):
         return verbatim(f"rowid IN (SELECT {POSITION} FROM {rows} AS {alias} WHERE {condition})")
 
     def run(self, sql: str) -> Rows:
-        return run_in_duckdb(self.bench.duckdb(), sql)
+        return self._copy.run(sql)

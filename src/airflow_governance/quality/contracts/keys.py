@@ -16,7 +16,7 @@ from airflow_governance.quality.contracts.repeats import filled, repeats
 from airflow_governance.quality.contracts.rules import Measure, Rule, rule_of
 from airflow_governance.quality.contracts.scope import Scope
 from airflow_governance.quality.contracts.storage import MOMENTS, NUMBERS
-from airflow_governance.quality.dialects import DUCKDB, POSTGRES
+from airflow_governance.quality.dialects import MARIADB, SQLITE
 from airflow_governance.quality.sql import Fragment, Sql, all_of, tree_of, verbatim
 
 _QUALIFIED = re.compile(r"/?schema/([^/]+)/properties/([^/]+)")
@@ -90,7 +90,7 @@ def _orphaned(relation: Relation, parent: Relation, pairs: Sequence[tuple[Field,
     )
     parents = verbatim(f"({parent.engine.statement(keys)[0]}) AS parents")
     # Each database makes a join of only one of these two forms, and runs the other once for every row.
-    if relation.engine.dialect in (DUCKDB, POSTGRES):
+    if relation.engine.dialect not in (MARIADB, SQLITE):
         equal = all_of([Sql(f"parents.k{number} = :x", x=each) for number, each in enumerate(ours)])
         lacks = Sql("NOT EXISTS (SELECT 1 FROM :parents WHERE :equal)", parents=parents, equal=equal)
     else:

@@ -79,6 +79,11 @@ def _native_field(name: str, type_: StorageType) -> Field:
     return Field(name, type_, Held.AS_JSON if type_.stored is Stored.DOCUMENT else Held.NATIVELY)
 
 
+def held_as_text(field: Field, values: pa.Array) -> pa.Array:
+    texts = as_json(values).storage if field.held is Held.AS_JSON else as_text(values)
+    return blanks_as_nulls(texts) if field.held is Held.AS_CELLS else texts
+
+
 class Loader:
     """Stores the wanted columns as text, since their types can differ from batch to batch."""
 
@@ -113,8 +118,7 @@ class Loader:
             if field.name not in self._slots:
                 added = self._slots[field.name] = f'"stored {len(self._slots)}"'
                 run_in_duckdb(self._connection, f"ALTER TABLE {self._table} ADD COLUMN {added} TEXT")
-            texts = as_json(values).storage if field.held is Held.AS_JSON else as_text(values)
-            columns[self._slots[field.name]] = blanks_as_nulls(texts) if field.held is Held.AS_CELLS else texts
+            columns[self._slots[field.name]] = held_as_text(field, values)
         if batch.num_rows:
             self._connection.register("batch", pa.table({name.strip('"'): each for name, each in columns.items()}))
             run_in_duckdb(self._connection, f"INSERT INTO {self._table} BY NAME FROM batch")

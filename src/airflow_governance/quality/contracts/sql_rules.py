@@ -15,10 +15,9 @@ from airflow_governance.quality.contracts.elements import Element
 from airflow_governance.quality.contracts.fields import Unmet
 from airflow_governance.quality.contracts.metrics import PERCENT
 from airflow_governance.quality.contracts.provenance import columns_behind
-from airflow_governance.quality.contracts.read_only import rendered
 from airflow_governance.quality.contracts.rules import Plan, Verdict
 from airflow_governance.quality.contracts.scope import Scope
-from airflow_governance.quality.contracts.subjects import Subject, tables_in, with_tables
+from airflow_governance.quality.contracts.subjects import Subject, tables_in
 from airflow_governance.quality.engine import Rows
 from airflow_governance.quality.failed_rows import Failing
 from airflow_governance.quality.sql import column
@@ -50,7 +49,7 @@ def sql_rule(element: Element, rule: Mapping[str, Any]) -> tuple[str, Plan]:
             query.limit(2, copy=False)
         replacements = {table: each.table(subject.home) for table, each in subjects.items() if each}
         try:
-            found = _one_value(subject.run(with_tables(query, subject.dialect, replacements)))
+            found = _one_value(subject.run(subject.written(query, replacements)))
         except GovernanceError:
             # A column that the contract promises and the data lacks is the data's fault.
             for promised in (each for each in subject.element.properties if named & {*map(fold, each.names)}):
@@ -77,7 +76,7 @@ def _counts_rows(query: exp.Query) -> bool:
 def _counted_rows(query: exp.Query, subject: Subject) -> Failing:
     """:param query: With the subject's rows in place of its tables."""
     condition, alias = query.args["where"].this, query.args["from_"].this.args["alias"]
-    return subject.rows_meeting(rendered(condition, subject.dialect), rendered(alias, subject.dialect))
+    return subject.rows_meeting(subject.rendered(condition), subject.rendered(alias))
 
 
 def _name(found: re.Match[str], scope: Scope, element: Element) -> str:

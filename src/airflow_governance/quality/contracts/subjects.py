@@ -72,6 +72,18 @@ class Subject(ABC):
     def vetted(self, sql: str) -> exp.Query:
         return vetted(sql, self.dialect, self.unsafe_among)
 
+    def written(self, query: exp.Expr, tables: Mapping[int, str]) -> str:
+        """Vetted SQL with other rows in place of some of its tables, which are given by `id`. It changes the tree."""
+        for table in list(query.find_all(exp.Table)):
+            if sql := tables.get(id(table)):
+                alias = table.args.get("alias") or exp.TableAlias(this=table.this)
+                for key, value in {"this": verbatim(sql), "db": None, "catalog": None, "alias": alias}.items():
+                    table.set(key, value)
+        return self.rendered(query)
+
+    def rendered(self, tree: exp.Expr) -> str:
+        return rendered(tree, self.dialect)
+
     def is_meant_by(self, table: exp.Table) -> bool:
         names = (*self.element.names, self.element.names[0].rpartition(".")[2], self.dataset.table)
         return fold(table.name) in map(fold, names)
@@ -85,16 +97,6 @@ def tables_in(query: exp.Expr) -> list[exp.Table]:
         named = (each for each in scope.tables if isinstance(each.this, exp.Identifier))
         tables += [each for each in named if each.db or fold(each.name) not in own]
     return list({id(each): each for each in tables}.values())
-
-
-def with_tables(query: exp.Expr, dialect: str, replacements: Mapping[int, str]) -> str:
-    """The SQL with other rows in place of some of its tables, which are given by `id`. It uses the tree up."""
-    for table in list(query.find_all(exp.Table)):
-        if sql := replacements.get(id(table)):
-            alias = table.args.get("alias") or exp.TableAlias(this=table.this)
-            for key, value in {"this": verbatim(sql), "db": None, "catalog": None, "alias": alias}.items():
-                table.set(key, value)
-    return rendered(query, dialect)
 
 
 def condition_of(query: exp.Expr) -> exp.Expr:

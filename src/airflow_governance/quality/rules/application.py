@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from airflow_governance.model.quality import Outcome
 from airflow_governance.model.results import RuleOutcome
 from airflow_governance.quality.checks import Check, run_checks
-from airflow_governance.quality.dialects import DUCKDB
 from airflow_governance.quality.engine import Engine
 from airflow_governance.quality.rules.compiler import Compiled
 
@@ -25,7 +24,7 @@ class Application:
         results = run_checks(checks, engine, fallback)
         if broken := next((each for each in results if each.status is Outcome.ERROR), None):
             # A database can refuse arithmetic that overflows, and SQLite an expression that is deeply nested.
-            if engine.dialect is not DUCKDB:
+            if engine.falls_back:
                 return self.run(fallback(), fallback)
             return RuleOutcome(self.name, self.outline, self.columns, problem=broken.problem), engine
         counts = {each.name: int(each.value or 0) for each in results}
