@@ -31,15 +31,17 @@ format: $(INSTALLED)
 	$(BIN)/ruff format
 
 bench: $(INSTALLED)  ## Time each job beside its peers, and what capture adds to a task
-	$(BIN)/python -m benchmarks.mask $(ROWS)
+	$(BIN)/python -m benchmarks.mask $(or $(ROWS),3000000)
 	$(BIN)/python -m benchmarks.mask_postgres
 	$(BIN)/python -m benchmarks.contract
 	$(BIN)/python -m benchmarks.small
 	$(BIN)/python -m benchmarks.shapes
 	$(BIN)/python -m benchmarks.capture
+	$(BIN)/python -m benchmarks.parsing
+	$(BIN)/python -m benchmarks.catalog
 	$(BIN)/python -m benchmarks.pages
 	$(BIN)/python -m benchmarks.profile
-	$(BIN)/python -m benchmarks.detect
+	$(BIN)/python -m benchmarks.detect $(wildcard ../shared/data/columns)
 
 docs: $(INSTALLED)  ## Write docs/reference.md from the declarations
 	$(BIN)/python docs/generate_reference.py
