@@ -22,17 +22,25 @@ from airflow_governance.catalog.runs import Runs
 from airflow_governance.catalog.servers import Servers
 from airflow_governance.catalog.tables import REVISION, VERSION_TABLE, value_statistics
 from airflow_governance.catalog.tags import Tags
-from airflow_governance.datasets.databases.database import connection_failure, statement_failure
-from airflow_governance.model.errors import GovernanceError, NotSetUpError, UsageError
+from airflow_governance.datasets.databases.drivers import tune
+from airflow_governance.datasets.databases.failures import connection_errors, statement_errors
+from airflow_governance.model.errors import NotSetUpError, OutageError, UsageError
 from airflow_governance.model.tasks import TaskRun
 
-_WAIT_SECONDS = 300
+_CONNECT_SECONDS, _WAIT_SECONDS = 10, 300
 _POSTGRES_LOCK = int.from_bytes(b"governce")
 
 # Writers take turns on both databases. A write is short, and a tag must not miss an edge that is added beside it.
 _BEGIN_WRITING = {
     "sqlite": ("PRAGMA foreign_keys = ON", "PRAGMA secure_delete = ON", "BEGIN IMMEDIATE"),
-    "postgresql": (f"SET LOCAL lock_timeout = '{_WAIT_SECONDS}s'", f"SELECT pg_advisory_xact_lock({_POSTGRES_LOCK})"),
+    "postgresql": (
+        # A writer that stands still loses its turn before those behind it give up.
+        f"SET LOCAL lock_timeout = '{_WAIT_SECONDS}s'; "
+        f"SET LOCAL idle_in_transaction_session_timeout = '{_WAIT_SECONDS * 4 // 5}s'; "
+        # Each statement has to see what the writers before it did, whatever the server's default is.
+        "SET TRANSACTION ISOLATION LEVEL READ COMMITTED",
+        f"SELECT pg_advisory_xact_lock({_POSTGRES_LOCK})",
+    ),
 }
 _BEGIN_READING = {
     "sqlite": ("BEGIN",),
@@ -69,15 +77,10 @@ class Catalog:
     def __init__(self, url: sa.URL) -> None:
         self._file = Path(url.database or "") if url.get_backend_name() == "sqlite" else None
         self.where = str(self._file) if self._file else f"postgres://{url.host}:{url.port or 5432}/{url.database}"
-        arguments = (
-            {"timeout": _WAIT_SECONDS}
-            if self._file
-            else {}
-            if "connect_timeout" in url.query
-            else {"connect_timeout": 10}
-        )
+        arguments = {"timeout": _WAIT_SECONDS} if self._file else {}
         # No pool: a task forks for OpenLineage, and a long copy should not hold a connection.
         self._engine = sa.create_engine(url, poolclass=sa.NullPool, connect_args=arguments, hide_parameters=True)
+        tune(self._engine, _CONNECT_SECONDS)
         self._is_checked = False
 
     @contextmanager
@@ -92,6 +95,7 @@ class Catalog:
             self._check_revision(connection)
             session = Session(connection, actor, task)
             yield session
+            session.lineage.follow_renames()
             session.profiles.erase_where_tagged()
             session.index.refresh(session.datasets.changed)
         if session.profiles.has_erased:
@@ -126,18 +130,13 @@ class Catalog:
     def _transaction(self, begin: Mapping[str, tuple[str, ...]], **options: Any) -> Iterator[sa.Connection]:
         if self._file and not self._file.exists():
             raise self._not_set_up()
-        try:
+        with connection_errors(f"Cannot reach the catalog at {self.where}", OutageError):
             connection = self._engine.connect().execution_options(**options)
-        except sa.exc.DBAPIError as error:
-            raise GovernanceError(f"Cannot reach the catalog at {self.where}: {connection_failure(error)}") from None
-        try:
-            with connection:
-                for statement in begin[self._engine.name]:
-                    connection.exec_driver_sql(statement)
-                yield connection
-                connection.commit()
-        except sa.exc.DBAPIError as error:
-            raise GovernanceError(f"The catalog at {self.where} failed: {statement_failure(error)}.") from None
+        with statement_errors(f"The catalog at {self.where} failed", OutageError), connection:
+            for statement in begin[self._engine.name]:
+                connection.exec_driver_sql(statement)
+            yield connection
+            connection.commit()
 
     def _check_revision(self, connection: sa.Connection) -> None:
         if self._is_checked:

@@ -11,7 +11,7 @@ from airflow_governance.catalog import tables
 from airflow_governance.catalog.history import History
 from airflow_governance.catalog.servers import Servers
 from airflow_governance.model.lineage import now
-from airflow_governance.model.names import DatasetName
+from airflow_governance.model.names import DatasetName, refuse_unfit
 from airflow_governance.model.partitions import fixed_part, is_file_namespace, may_share_files
 from airflow_governance.model.schemas import Change, Column, Description, Kind, column_changes
 from airflow_governance.model.sources import Source, as_source
@@ -42,10 +42,13 @@ class Datasets:
         self._ids: dict[DatasetName, int] = {}
         self.changed: set[int] = set()
         """Those whose description or tags may have changed in this transaction."""
+        self.lost_columns: list[tuple[int, list[str]]] = []
+        """Those that were found to lack a column in this transaction, with all that they had."""
 
     def find(self, name: DatasetName) -> int | None:
         name = self._servers.canonical(name)
         if name not in self._ids:
+            refuse_unfit(str(name), "A dataset's name")
             if (found := self._connection.scalar(_by_name(name))) is None:
                 return None
             self._ids[name] = found
@@ -93,21 +96,25 @@ class Datasets:
         dataset_id = self.register(description.name)
         source = {"source": description.source.to_json()} if description.source else {}
         self.update(dataset_id, kind=description.kind, comment=description.comment, removed_at=None, **source)
-        self.set_columns(dataset_id, description.columns)
+        before = self.set_columns(dataset_id, description.columns)
+        if not {column.name for column in description.columns}.issuperset(before):
+            self.lost_columns.append((dataset_id, before))
         return dataset_id
 
     def columns(self, dataset_id: int) -> tuple[Column, ...]:
         query = sa.select(*_COLUMN_FIELDS).where(_columns.c.dataset_id == dataset_id).order_by(_columns.c.id)
         return tuple(Column(*row) for row in self._connection.execute(query))
 
-    def set_columns(self, dataset_id: int, columns: Sequence[Column]) -> None:
-        if tuple(columns) != self.columns(dataset_id):
+    def set_columns(self, dataset_id: int, columns: Sequence[Column]) -> list[str]:
+        """Gives the names of those that it had."""
+        if tuple(columns) != (before := self.columns(dataset_id)):
             self.changed.add(dataset_id)
             self._connection.execute(_columns.delete().where(_columns.c.dataset_id == dataset_id))
             if columns:
                 self._connection.execute(
                     _columns.insert(), [vars(each) | {"dataset_id": dataset_id} for each in columns]
                 )
+        return [column.name for column in before]
 
     def record_discovery(
         self, namespace: str, found: Sequence[Description], was_sought: Callable[[StoredDataset], bool]

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from airflow_governance.catalog import tables
 from airflow_governance.catalog.datasets import Datasets
 from airflow_governance.catalog.history import History
+from airflow_governance.catalog.ids import among
 from airflow_governance.catalog.propagation import Propagation, StoredEdge
 from airflow_governance.model.lineage import Edge
 from airflow_governance.model.names import ColumnRef, fold
@@ -118,7 +119,7 @@ class Graph:
         seen, latest, distance = {dataset_id}, {dataset_id}, 1
         while latest:
             ends = {each for end in latest for each in (end, *self._datasets.overlapping(end))}
-            query = sa.select(_edges.c.source_id, _edges.c.target_id).where(near.in_(ends)).distinct()
+            query = sa.select(_edges.c.source_id, _edges.c.target_id).where(among(near, ends)).distinct()
             found = sorted((source, target) for source, target in self._connection.execute(query))
             for pair in found:
                 pairs.setdefault(pair, distance)

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from airflow_governance.catalog import tables
 from airflow_governance.catalog.datasets import Datasets
+from airflow_governance.catalog.ids import among
 from airflow_governance.model.names import (
     ALL_COLUMNS,
     ColumnRef,
@@ -87,7 +88,7 @@ class Holdings:
 
     def _load(self, dataset_ids: list[int]) -> None:
         rows = self._connection.execute(
-            sa.select(_tags).where(_tags.c.dataset_id.in_(dataset_ids)).order_by(_tags.c.id)
+            sa.select(_tags).where(among(_tags.c.dataset_id, dataset_ids)).order_by(_tags.c.id)
         ).all()
         self.own = [row for row in rows if row.dataset_id == self._id]
         self._rejected = {
@@ -119,7 +120,7 @@ class Holdings:
         query = (
             sa.select(_tags, *here, _inherited.c.mask, _inherited.c.assumed, _inherited.c.path)
             .join(_inherited, _inherited.c.tag_id == _tags.c.id)
-            .where(_inherited.c.dataset_id.in_(dataset_ids), counts)
+            .where(among(_inherited.c.dataset_id, dataset_ids), counts)
             .order_by(_inherited.c.id)
         )
         for row in self._connection.execute(query):

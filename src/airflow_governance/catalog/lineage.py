@@ -11,7 +11,9 @@ from airflow_governance.catalog import tables
 from airflow_governance.catalog.datasets import Datasets
 from airflow_governance.catalog.history import WRITTEN, History
 from airflow_governance.catalog.holdings import Lookback, label_of
+from airflow_governance.catalog.ids import among
 from airflow_governance.catalog.propagation import Propagation, StoredEdge
+from airflow_governance.catalog.renames import possible_renames
 from airflow_governance.catalog.servers import Servers
 from airflow_governance.model.databases import ServerIdentity
 from airflow_governance.model.lineage import Flow, Write, WriteMode
@@ -74,6 +76,11 @@ class Lineage:
             if flow.succeeded and self._history.task:
                 self._history.audit(WRITTEN, dataset.id)
 
+    def follow_renames(self) -> None:
+        for dataset_id, before in self._datasets.lost_columns:
+            if flow := possible_renames(self._propagation.holdings(dataset_id), before):
+                self.record(flow)
+
     def _move_with_rename(self, write: Write, dropped: DatasetName) -> None:
         """A tag that doesn't propagate still stays on its table when that gets another name."""
         if not all(edge.source == ColumnRef(dropped, edge.column) and not edge.transformed for edge in write.edges):
@@ -100,7 +107,7 @@ class Lineage:
 
     def _take_back_assumptions(self, flow: Flow) -> None:
         targets = {self._datasets.register(write.dataset) for write in flow.writes}
-        were_assumed = _edges.c.target_id.in_(targets) & (_edges.c.provisional_run == flow.run_id)
+        were_assumed = among(_edges.c.target_id, targets) & (_edges.c.provisional_run == flow.run_id)
         if sources := {edge.source_id for edge in self._propagation.edges(were_assumed).values()}:
             self._connection.execute(_edges.delete().where(were_assumed))
             for source_id in sources:

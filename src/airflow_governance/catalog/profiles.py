@@ -9,13 +9,13 @@ import sqlalchemy as sa
 from airflow_governance.catalog import tables
 from airflow_governance.catalog.datasets import Datasets
 from airflow_governance.catalog.history import History
+from airflow_governance.catalog.ids import among
 from airflow_governance.catalog.propagation import Propagation
 from airflow_governance.model.gates import ColumnState, Drift
 from airflow_governance.model.lineage import now
 from airflow_governance.model.results import DatasetReport
 
 _profiles, _values, _states = tables.profiles, tables.value_statistics, tables.states
-_MOST_IDS = 500
 
 
 class Profiles:
@@ -61,17 +61,16 @@ class Profiles:
     def erase(self, dataset_id: int, is_meant: Callable[[str], bool]) -> None:
         rows = self._connection.execute(sa.select(_values.c.id, _values.c.column).filter_by(dataset_id=dataset_id))
         if meant := [row for row in rows.all() if is_meant(row.column)]:
-            self._connection.execute(_values.delete().where(_values.c.id.in_([row.id for row in meant])))
+            self._connection.execute(_values.delete().where(among(_values.c.id, [row.id for row in meant])))
             self._history.audit("erased statistics", dataset_id, columns=[row.column for row in meant])
             self.has_erased = True
 
     def erase_where_tagged(self) -> None:
         """The last step of every transaction, so that no route by which a tag arrives can miss it."""
-        gained = sorted(self._propagation.gained)
-        for start in range(0, len(gained), _MOST_IDS):
-            for dataset_id in self._having_values(_values.c.dataset_id.in_(gained[start : start + _MOST_IDS])):
-                holdings = self._propagation.holdings(dataset_id)
-                self.erase(dataset_id, lambda column: bool(holdings.on(column)))  # noqa: B023
+        gained = self._propagation.gained
+        for dataset_id in self._having_values(among(_values.c.dataset_id, gained)) if gained else ():
+            holdings = self._propagation.holdings(dataset_id)
+            self.erase(dataset_id, lambda column: bool(holdings.on(column)))  # noqa: B023
 
     def unseen_by(self, policy_version: str) -> list[int]:
         """The datasets whose value statistics have not been held against this policy."""

@@ -16,6 +16,7 @@ import sqlalchemy as sa
 from airflow_governance.catalog import tables
 from airflow_governance.catalog.datasets import Datasets
 from airflow_governance.catalog.holdings import Held, Holdings, Lookback, hop_to_json, label_of
+from airflow_governance.catalog.ids import among
 from airflow_governance.model.lineage import Flow
 from airflow_governance.model.names import ALL_COLUMNS, ColumnRef, column_key, fold
 from airflow_governance.model.tags import Hop, Label
@@ -118,7 +119,7 @@ class Propagation:
             sources = [changed, *self._datasets.overlapping(changed)]
             self.gained.update(sources)
             for source_id, outgoing in _grouped(
-                self.edges(_edges.c.source_id.in_(sources)).values(), "source_id"
+                self.edges(among(_edges.c.source_id, sources)).values(), "source_id"
             ).items():
                 holdings = self.holdings(source_id)
                 for target_id, edges in _grouped(outgoing, "target_id").items():
@@ -137,14 +138,14 @@ class Propagation:
         """After a path was cut at this column: take back what came through it, unless another path brings it."""
         sources = [source_id, *self._datasets.overlapping(source_id)]
         tag_ids = self._connection.scalars(
-            sa.select(_inherited.c.tag_id).where(_inherited.c.from_id.in_(sources)).distinct()
+            sa.select(_inherited.c.tag_id).where(among(_inherited.c.from_id, sources)).distinct()
         )
         taken: dict[int, set[Arrival]] = defaultdict(set)
         waiting = deque([(source_id, {(fold(column), tag_id) for tag_id in tag_ids})])
         while waiting:
             holder_id, cuts = waiting.popleft()
             for dataset_id, rows in _grouped(self._came_through(holder_id, cuts), "dataset_id").items():
-                self._connection.execute(_inherited.delete().where(_inherited.c.id.in_([row.id for row in rows])))
+                self._connection.execute(_inherited.delete().where(among(_inherited.c.id, [row.id for row in rows])))
                 self._datasets.changed.add(dataset_id)
                 taken[dataset_id].update(map(_arrival, rows))
                 waiting.append((dataset_id, {(column_key(row.column), row.tag_id) for row in rows}))
@@ -159,7 +160,7 @@ class Propagation:
 
     def _came_through(self, holder_id: int, cuts: set[tuple[str, int]]) -> Iterator[sa.Row[Any]]:
         holders = [holder_id, *self._datasets.overlapping(holder_id)]
-        query = sa.select(_inherited).where(_inherited.c.from_id.in_(holders), _inherited.c.ended_at.is_(None))
+        query = sa.select(_inherited).where(among(_inherited.c.from_id, holders), _inherited.c.ended_at.is_(None))
         tag_ids = {tag_id for _, tag_id in cuts}
         for row in self._connection.execute(query).all():
             is_any_column = row.from_column == ALL_COLUMNS and row.tag_id in tag_ids

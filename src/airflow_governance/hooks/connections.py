@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import sys
+from functools import lru_cache
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
@@ -104,14 +105,20 @@ def database_of(hook: Any) -> Database:
 
 
 def file_system(scheme: str, conn_id: str | None) -> AbstractFileSystem:
-    from airflow.sdk.io import attach, has_fs
+    from airflow.sdk.io import has_fs
 
     if not has_fs(scheme):
         raise UsageError(f"No installed provider reads {scheme}:// paths.{_install_hint(scheme)}")
-    if conn_id:
-        # Some providers fall back on the machine's own credentials when a connection is unknown.
-        connection(conn_id)
-    return attach(scheme, conn_id).fs
+    # Some providers fall back on the machine's own credentials when a connection is unknown.
+    return _file_system(scheme, conn_id, (connection(conn_id).as_json() if conn_id else "", os.getpid()))
+
+
+@lru_cache
+def _file_system(scheme: str, conn_id: str | None, valid_for: tuple[str, int]) -> AbstractFileSystem:
+    """Airflow's own cache would outlive a change of the connection's keys, and a fork, in which s3fs can't work."""
+    from airflow.sdk.io import get_fs
+
+    return get_fs(scheme, conn_id)
 
 
 def _sql_hook(conn_id: str) -> Any:

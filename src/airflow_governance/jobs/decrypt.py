@@ -68,9 +68,10 @@ def decrypt(
         with closing(restoration.rows(workspace, dataset)) as batches:
             copy.publish(Rows(schema, batches, set(schema.names) - set(restored)))
 
+    description = storable(copy.describe(schema))
     with workspace.writing() as session:
         session.lineage.record(replace(flow, ended_at=now()))
-        copy_id = session.datasets.describe(storable(copy.describe(schema)))
+        copy_id = session.datasets.describe(description)
         output = report_of(session, workspace.policy.vocabulary, copy_id)
     output = replace(output, location=copy.location, rows=restoration.masker.counts.rows, edges=edges, is_replaced=True)
     return DecryptResult(examined.result, output, copy.uri, restored, restoration.key_versions)

@@ -9,7 +9,9 @@ import pyarrow as pa
 from airflow_governance.catalog import Session
 from airflow_governance.classify import ColumnSample, DataClass, rules_out
 from airflow_governance.classify.switched_off import classify_without
+from airflow_governance.datasets.databases.dataset import DatabaseDataset
 from airflow_governance.datasets.databases.postgres_survey import survey_in_postgres
+from airflow_governance.datasets.databases.rewrites import refuse_rewritten
 from airflow_governance.datasets.dataset import Dataset
 from airflow_governance.datasets.files.dataset import FileDataset, is_document
 from airflow_governance.datasets.files.text import TEXT_COLUMN
@@ -60,6 +62,8 @@ def scan(
         with closing(dataset.batches()) as batches:
             shown = workspace.progress(_at_most(batches, most_rows), f"Scanning {dataset.table}", None)
             surveyed = survey(document.passing(shown) if document else shown, sample_size)
+    if isinstance(dataset, DatabaseDataset):
+        refuse_rewritten(dataset.reflection.connection)
     description = storable(dataset.describe())
     description = description if keeps_source else replace(description, source=None)
     declared = {column.name: column for column in description.columns}

@@ -11,7 +11,7 @@ from airflow_governance.jobs.recording.scripts import settle_announced
 from airflow_governance.jobs.scanning import find, is_stored, scan
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.lineage.naming import XCOM
-from airflow_governance.model.errors import GovernanceError, MissingError
+from airflow_governance.model.errors import GovernanceError, MissingError, OutageError
 from airflow_governance.model.lineage import now
 from airflow_governance.model.partitions import is_file_namespace
 from airflow_governance.model.schemas import Kind
@@ -48,6 +48,12 @@ def look_at(workspace: Workspace, stored: StoredDataset) -> str | None:
     except MissingError:
         _suggest_from_names(workspace, stored, is_gone=True)
     except GovernanceError as error:
+        # By its names alone, what is downstream would get less protection than it does once the server is back.
+        if isinstance(error, OutageError) and not stored.profiled_at:
+            raise OutageError(
+                f"{stored.name} is upstream and has never been profiled. If it is out of this machine's reach for "
+                f"good, profile it from another, or delete its connection. {error}"
+            ) from None
         _suggest_from_names(workspace, stored, is_gone=False)
         return str(error)
     return None

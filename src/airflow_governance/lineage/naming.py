@@ -10,12 +10,12 @@ from urllib.parse import unquote
 from airflow_governance.model.lineage import Flow, Write, WriteMode
 from airflow_governance.model.names import ColumnRef, DatasetName
 from airflow_governance.model.partitions import dataset_path, is_file_namespace
+from airflow_governance.model.schemes import USUAL_SCHEMES
 from airflow_governance.model.sources import File
 
 XCOM = "xcom"
 """The namespace of the values that tasks return, each named after its task."""
 
-_SCHEMES = {"s3a": "s3", "gcs": "gs"}
 _SYSTEM_SCHEMAS = {"pg_catalog", "information_schema"}
 _SYSTEM_TABLE = re.compile(
     r"sqlite_\w+|pg_(?:attribute|class|constraint|database|description|index(?:es)?|locks|matviews|namespace|proc|roles"
@@ -51,7 +51,7 @@ def location(name: DatasetName) -> DatasetName:
         return name
     if scheme == "file":
         return DatasetName("file", os.path.realpath("/" + name.name.removeprefix("file:").lstrip("/")))
-    return DatasetName(f"{_SCHEMES.get(scheme, scheme)}://{host.rstrip('/')}", name.name.strip("/") or "/")
+    return DatasetName(f"{USUAL_SCHEMES.get(scheme, scheme)}://{host.rstrip('/')}", name.name.strip("/") or "/")
 
 
 def dataset_of(name: DatasetName) -> DatasetName:

@@ -20,6 +20,10 @@ class GovernanceError(Exception):
     """The work could not be done. A retry may succeed: a file can arrive, a server can come back."""
 
 
+class OutageError(GovernanceError):
+    """A server is out of reach. What it would have said is unknown, so the work must not go on without it."""
+
+
 class MissingError(GovernanceError):
     """The file or the table is not there."""
 

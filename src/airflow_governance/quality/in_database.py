@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from sqlglot import exp
 
 from airflow_governance.datasets.databases.dataset import DatabaseDataset, QueryDataset, TableDataset
+from airflow_governance.datasets.databases.rewrites import refuse_rewritten
 from airflow_governance.model.errors import GovernanceError
 from airflow_governance.quality.dialects import MARIADB, POSTGRES, SQLITE, SQLITE_FUNCTIONS, Dialect, passing_nulls
 from airflow_governance.quality.engine import Engine, Rows
@@ -66,9 +67,11 @@ def in_database(dataset: DatabaseDataset, columns: Sequence[str], rows: int) -> 
                 driver.create_function(name, arguments, passing_nulls(function), deterministic=True)
     engine = DatabaseEngine(dataset, dialect, columns, rows)
     try:
-        return engine if engine.run(_PROBE)[0][0] == 2 else None
+        is_alike = engine.run(_PROBE)[0][0] == 2
     except GovernanceError:
         return None
+    refuse_rewritten(connection)
+    return engine if is_alike else None
 
 
 def _dialect_of(connection: sa.Connection) -> Dialect | None:

@@ -8,8 +8,9 @@ import sqlalchemy as sa
 
 from airflow_governance.catalog import tables
 from airflow_governance.catalog.browsing.hits import names_of
-from airflow_governance.catalog.browsing.sight import Condition, Row, Sight, among
+from airflow_governance.catalog.browsing.sight import Condition, Row, Sight
 from airflow_governance.catalog.holdings import label_of
+from airflow_governance.catalog.ids import among
 from airflow_governance.model.names import fold
 from airflow_governance.model.paging import Page, Window
 from airflow_governance.model.tags import Label, Status

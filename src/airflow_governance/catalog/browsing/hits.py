@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from airflow_governance.catalog import tables
-from airflow_governance.catalog.browsing.sight import Condition, Row, Sight, among
+from airflow_governance.catalog.browsing.sight import Condition, Row, Sight
+from airflow_governance.catalog.ids import among
 from airflow_governance.catalog.markings import Mark
 from airflow_governance.model.names import DatasetName
 

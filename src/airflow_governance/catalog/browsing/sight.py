@@ -8,6 +8,7 @@ from typing import Any, TypeAlias, TypeVar, cast
 import sqlalchemy as sa
 
 from airflow_governance.catalog import Session, tables
+from airflow_governance.catalog.ids import among
 from airflow_governance.catalog.markings import Mark, Marking, read_marking
 from airflow_governance.model.paging import Page, Window
 from airflow_governance.model.tags import Label
@@ -92,9 +93,3 @@ class Sight:
 @lru_cache(16)
 def _memory_of(edition: str | None, vocabulary: Vocabulary, *sight: Hashable) -> dict[Hashable, object]:
     return {}
-
-
-def among(column: sa.ColumnElement[int], numbers: Collection[int]) -> Condition:
-    """Written out, since there can be more of them than a statement may have parameters."""
-    listed = ",".join(str(int(each)) for each in numbers)
-    return column.op("IN", is_comparison=True)(sa.literal_column(f"({listed})")) if listed else sa.false()

@@ -8,10 +8,11 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from airflow_governance.catalog import tables
-from airflow_governance.catalog.browsing.sight import Sight, among
+from airflow_governance.catalog.browsing.sight import Sight
 from airflow_governance.catalog.browsing.trail import task_of
 from airflow_governance.catalog.history import WRITTEN
 from airflow_governance.catalog.holdings import label_of
+from airflow_governance.catalog.ids import among
 from airflow_governance.model.names import ALL_COLUMNS, column_key, is_wildcard
 from airflow_governance.model.tags import SAME_ROWS
 from airflow_governance.model.tasks import TaskRun

@@ -1,16 +1,27 @@
 """A database behind a connection, read in one read-only snapshot and written in one transaction."""
 
-import re
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 
 import sqlalchemy as sa
 
+from airflow_governance.datasets.databases.drivers import WATCH_THE_CLIENT, tune
+from airflow_governance.datasets.databases.failures import connection_errors, statement_errors
 from airflow_governance.model.databases import sql_dialect
-from airflow_governance.model.errors import GovernanceError
 from airflow_governance.model.names import DatasetName
 
+_CONNECT_SECONDS = 30
+_SESSION_STATEMENTS = {
+    # The server would hang up on a reader that pauses for a minute, and can have a default LIMIT for every query.
+    "mysql": (f"SET SESSION net_write_timeout = {24 * 3600}, sql_select_limit = {2**64 - 1}",),
+    "sqlite": ("PRAGMA busy_timeout = 300000",),
+}
+_SHORT_WAITS = {
+    "postgres": "SET LOCAL lock_timeout = '5s'",
+    "mysql": "SET SESSION lock_wait_timeout = 5",
+    "sqlite": "PRAGMA busy_timeout = 5000",
+}
 _SNAPSHOT_STATEMENTS = {
     # Values are read as text. In a style of the server's own, a day could pass for a month, and a float be rounded.
     "postgresql": (
@@ -27,23 +38,18 @@ _WRITING_STATEMENTS = {
         "SET TRANSACTION ISOLATION LEVEL READ COMMITTED",
         "SET LOCAL row_security = off",
         "SET CONSTRAINTS ALL DEFERRED",
+        WATCH_THE_CLIENT,
     ),
-    # By default MySQL may cut a value to fit, and takes an id of 0 for a request to number the row.
+    # MySQL may cut a value to fit, take an id of 0 for a request to number the row, and store '' as null.
     "mysql": (
         "SET SESSION sql_mode = concat_ws(',', nullif(@@sql_mode, ''), 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO')",
+        "SET SESSION sql_mode = replace(@@sql_mode, 'EMPTY_STRING_IS_NULL', 'STRICT_ALL_TABLES')",
         "SET SESSION autocommit = 0",
     ),
     "sqlite": ("BEGIN IMMEDIATE", "PRAGMA defer_foreign_keys = ON"),
 }
 _FOREIGN_KEY_SWITCHES = {"mysql": "SET SESSION foreign_key_checks", "sqlite": "PRAGMA foreign_keys"}
 _WRITING_IN_A_SNAPSHOT = ("PRAGMA query_only = OFF", "PRAGMA defer_foreign_keys = ON")
-# SQLite's messages go on to quote the statement or a value, so only these beginnings are repeated.
-_SQLITE_CAUSES = re.compile(
-    r"no such \w+|syntax error|ambiguous column name|unrecognized token|incomplete input|malformed JSON"
-    r"|database is locked|file is not a database|attempt to write a readonly database|Could not decode to UTF-8"
-    r"|You can only execute one statement at a time|Incorrect number of bindings|unable to open database file"
-    r"|database or disk is full|(?:UNIQUE|NOT NULL|CHECK|FOREIGN KEY) constraint failed|datatype mismatch"
-)
 
 
 @dataclass(frozen=True)
@@ -53,6 +59,9 @@ class Database:
     namespace: str
     name: str | None
     """The first part of its tables' OpenLineage names, where they have three."""
+
+    def __post_init__(self) -> None:
+        tune(self.engine, _CONNECT_SECONDS)
 
     @property
     def dialect(self) -> str:
@@ -70,20 +79,29 @@ class Database:
     def dataset_name(self, schema: str, table: str) -> DatasetName:
         return DatasetName(self.namespace, ".".join(part for part in (self.name, schema, table) if part))
 
-    def _connect(self) -> sa.Connection:
+    @contextmanager
+    def _connected(self) -> Iterator[sa.Connection]:
+        with connection_errors(f"Cannot connect with {self.conn_id!r}"):
+            connection = self.engine.connect()
         try:
-            return self.engine.connect()
-        except sa.exc.DBAPIError as error:
-            raise GovernanceError(f"Cannot connect with {self.conn_id!r}: {connection_failure(error)}") from None
+            with self.errors("start"):
+                for statement in _SESSION_STATEMENTS.get(self.dialect, ()):
+                    connection.exec_driver_sql(statement)
+            yield connection
+        finally:
+            # A connection that is lost has nothing left to undo, and must not hide the error that matters.
+            with suppress(sa.exc.DBAPIError):
+                connection.rollback()
+            connection.close()
 
     @contextmanager
     def snapshot(self, waits_for_locks: bool = True) -> Iterator[sa.Connection]:
-        with self._connect() as connection:
+        with self._connected() as connection:
             with self.errors("start reading"):
                 for statement in _SNAPSHOT_STATEMENTS.get(self.engine.name, ()):
                     connection.exec_driver_sql(statement)
-                if not waits_for_locks and self.dialect == "postgres":
-                    connection.exec_driver_sql("SET LOCAL lock_timeout = '5s'")
+                if not waits_for_locks and (statement := _SHORT_WAITS.get(self.dialect)):
+                    connection.exec_driver_sql(statement)
             yield connection
 
     @contextmanager
@@ -96,7 +114,7 @@ class Database:
         :param checks_foreign_keys: With False, SQLite and MySQL leave that to the caller.
         """
         borrowed = reader if self.dialect == "sqlite" else None
-        with nullcontext(borrowed) if borrowed else self._connect() as connection:
+        with nullcontext(borrowed) if borrowed else self._connected() as connection:
             if (switch := _FOREIGN_KEY_SWITCHES.get(self.dialect)) and not borrowed:
                 connection.exec_driver_sql(f"{switch} = {int(checks_foreign_keys)}")
             for statement in _WRITING_IN_A_SNAPSHOT if borrowed else _WRITING_STATEMENTS.get(self.dialect, ()):
@@ -107,37 +125,10 @@ class Database:
                 with suppress(sa.exc.DBAPIError):
                     connection.rollback()
 
-    @contextmanager
-    def errors(self, doing: str) -> Iterator[None]:
-        try:
-            yield
-        except sa.exc.DBAPIError as error:
-            raise GovernanceError(f"Cannot {doing} through {self.conn_id!r}: {statement_failure(error)}.") from None
+    def errors(self, doing: str) -> AbstractContextManager[None]:
+        return statement_errors(f"Cannot {doing} through {self.conn_id!r}")
 
 
 def exact_name(connection: sa.Connection, name: str) -> sa.quoted_name:
     """SQLAlchemy doesn't know every reserved word. Where a plain name is folded, it has to stay plain."""
     return sa.quoted_name(name, quote=None if connection.dialect.requires_name_normalize else True)
-
-
-def connection_failure(error: sa.exc.DBAPIError) -> str:
-    """The driver's own words. No statement has run yet, so they hold no data."""
-    return str(error.orig).strip().partition("\n")[0]
-
-
-def statement_failure(error: sa.exc.DBAPIError) -> str:
-    """The kind of failure, without the driver's message, which can quote values and literals."""
-    cause = error.orig
-    kind = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", type(cause).__name__).lower().rstrip("_")
-    if type(cause).__module__ == "sqlite3":
-        known = _SQLITE_CAUSES.search(str(cause))
-        return known[0] if known else kind
-    if error.connection_invalidated:
-        return "the connection was lost"
-    code = getattr(cause, "sqlstate", None) or getattr(cause, "pgcode", None)
-    if code is None and cause is not None and cause.args and isinstance(cause.args[0], int):
-        code = cause.args[0]
-    details = getattr(cause, "diag", None)
-    if culprit := details and (details.constraint_name or details.column_name):
-        kind += f" of {culprit!r}"
-    return f"{kind} (error code {code})" if code else kind

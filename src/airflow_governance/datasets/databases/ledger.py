@@ -31,5 +31,8 @@ class Ledger:
         return True
 
     def clear(self) -> None:
-        if self.exists():
-            self._connection.execute(self.table.delete().filter_by(target=self._target))
+        """Row by row, or InnoDB would also lock the gaps, and hold up appends to other tables."""
+        entries = self.table.select().filter_by(target=self._target)
+        if self.exists() and (found := self._connection.execute(entries).mappings().all()):
+            by_key = {key: sa.bindparam(key) for key in ("target", "batch")}
+            self._connection.execute(self.table.delete().filter_by(**by_key), found)

@@ -30,7 +30,13 @@ class _TimestampLoader(_DateLoader):
     parse = staticmethod(dt.datetime.fromisoformat)
 
 
+class _TimeLoader(_DateLoader):
+    """Nor has it 24:00."""
+
+    parse = staticmethod(dt.time.fromisoformat)  # type: ignore[assignment]
+
+
 def use_exact_loaders(cursor: Any) -> None:
-    loaders = {"date": _DateLoader, "timestamp": _TimestampLoader, "timestamptz": _TimestampLoader}
+    loaders = {"date": _DateLoader, "time": _TimeLoader, "timestamp": _TimestampLoader, "timestamptz": _TimestampLoader}
     for name, loader in (loaders | dict.fromkeys(_READ_AS_TEXT, TextLoader)).items():
         cursor.adapters.register_loader(name, loader)

@@ -95,13 +95,17 @@ def has_rows(connection: sa.Connection, place: Place) -> bool:
     )
 
 
+def _digest(place: Place) -> bytes:
+    return hashlib.sha256(repr(("governance", place)).encode()).digest()
+
+
 def take_turn(connection: sa.Connection, database: Database, place: Place) -> None:
-    digest = hashlib.sha256(repr(("governance", place)).encode())
+    digest = _digest(place)
     if database.dialect == "postgres":
-        number = sa.literal(int.from_bytes(digest.digest()[:8], signed=True), sa.BigInteger)
+        number = sa.literal(int.from_bytes(digest[:8], signed=True), sa.BigInteger)
         connection.execute(sa.select(sa.func.pg_advisory_xact_lock(number)))
     elif database.dialect == "mysql" and not connection.scalar(
-        sa.select(sa.func.get_lock(digest.hexdigest(), _WAIT_SECONDS))
+        sa.select(sa.func.get_lock(digest.hex(), _WAIT_SECONDS))
     ):
         raise GovernanceError(f"Another run is still writing {'.'.join(place)}.")
 
@@ -110,8 +114,10 @@ def take_turn(connection: sa.Connection, database: Database, place: Place) -> No
 def _created(connection: sa.Connection, database: Database, loads: Sequence[Load]) -> Iterator[dict[Place, Place]]:
     """Create the tables. Where that can't be undone, each has another name until it is full."""
     hidden = () if database.dialect in _WITH_TRANSACTIONAL_DDL else loads
-    drafts = {each.place: (each.place[0], DRAFT_PREFIX + secrets.token_hex(6)) for each in hidden}
+    drafts = {each.place: (each.place[0], DRAFT_PREFIX + _draft_mark(database, each.place)) for each in hidden}
     try:
+        for place in drafts.values():
+            _table(connection, place).drop(connection, checkfirst=True)
         for each in loads:
             _table(connection, drafts.get(each.place, each.place), each.slots, is_typed=True).create(
                 connection, checkfirst=True
@@ -129,6 +135,11 @@ def _created(connection: sa.Connection, database: Database, loads: Sequence[Load
             for place in drafts.values():
                 _table(connection, place).drop(connection, checkfirst=True)
         raise
+
+
+def _draft_mark(database: Database, place: Place) -> str:
+    """Where runs take turns, each has the name of the one before, and so drops what that left if it was killed."""
+    return (_digest(place) if database.dialect == "mysql" else secrets.token_bytes())[:6].hex()
 
 
 def fill(connection: sa.Connection, rows: Load, place: Place) -> bool:

@@ -135,9 +135,7 @@ class Reflection:
         kinds, tables = self.kinds(schema), []
         for name in names:
             key = (schema, name)
-            if self.database.dialect == "mysql":
-                # SQLAlchemy leaves a backtick in a name doubled.
-                columns[key] = [{**each, "name": each["name"].replace("``", "`")} for each in columns[key]]
+            columns[key] = self._completed(columns[key], schema, name)
             references = {
                 column: f"{link['referred_schema'] or self.search_path[0]}.{link['referred_table']}.{referred}"
                 for link in foreign_keys.get(key, [])
@@ -163,6 +161,19 @@ class Reflection:
             )
         return tables
 
+    def columns(self, schema: str, table: str) -> list[ReflectedColumn]:
+        with unknown_types_allowed():
+            return self._completed(self.inspector.get_columns(table, schema), schema, table)
+
+    def _completed(self, columns: list[ReflectedColumn], schema: str, table: str) -> list[ReflectedColumn]:
+        """SQLAlchemy reads MySQL's DDL by lines. It misses a name with a line break, and leaves backticks doubled."""
+        if self.database.dialect != "mysql":
+            return columns
+        known = {each["name"].replace("``", "`"): each for each in columns}
+        unknown: ReflectedColumn = {"name": "", "type": sa.types.NULLTYPE, "nullable": True, "default": None}
+        listed = self.connection.exec_driver_sql(f"SHOW COLUMNS FROM {self.quoted(schema, table)}").scalars()
+        return [{**known.get(name, unknown), "name": name} for name in listed]
+
     @cached_property
     def sql_context(self) -> SqlContext:
         database = self.database
@@ -180,8 +191,7 @@ class Reflection:
 
         for its_schema in spellings(schema, self.schemas(None)):
             for name in spellings(table, self.kinds(its_schema)):
-                with unknown_types_allowed():
-                    columns = self.inspector.get_columns(name, its_schema)
+                columns = self.columns(its_schema, name)
                 shape = TableShape(its_schema, name, tuple(column["name"] for column in columns))
                 generated = {each["name"]: each["computed"]["sqltext"] for each in columns if each.get("computed")}
                 generated = self._search_vectors(columns) | generated

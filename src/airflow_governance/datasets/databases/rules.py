@@ -57,8 +57,8 @@ class TableRules:
 
 def rules_of(reflection: Reflection, table: ReflectedTable) -> TableRules:
     inspector, place = reflection.inspector, (table.name, table.schema)
+    columns = reflection.columns(table.schema, table.name)
     with unknown_types_allowed():
-        columns = inspector.get_columns(*place)
         indexes = [each for each in inspector.get_indexes(*place, include_auto_indexes=True) if each["unique"]]
         keys: list[Sequence[str | None]] = [each["column_names"] for each in indexes if not _is_partial(each)]
         with suppress(NotImplementedError):

@@ -1,8 +1,11 @@
 """The files of a copy before it is published. They lie in its folder, where no reader looks."""
 
 import posixpath
+import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import IO, NamedTuple
 
 import pyarrow as pa
@@ -11,8 +14,12 @@ from airflow_governance.datasets.files.partitioning import pieces
 from airflow_governance.datasets.files.storage import Place
 from airflow_governance.datasets.files.streams import through_compression
 from airflow_governance.datasets.target import Rows, Tally
+from airflow_governance.model.errors import GovernanceError
+from airflow_governance.model.lineage import now
 
 _FOLDER = "_drafts"
+_NAME = re.compile(r"(?:[0-9a-f]{16}-\d+-\d+|\.governance-[0-9a-f]+)\.tmp")
+_LONGEST_RUN = timedelta(days=7)
 
 
 class Draft(NamedTuple):
@@ -43,6 +50,9 @@ class Drafting:
         return drafts
 
     def discard(self) -> None:
-        for draft in (self.folder / _FOLDER).files():
-            if posixpath.basename(draft.path).startswith(self.run):
-                draft.delete()
+        """Delete this run's drafts, and those of runs that were killed. What can't be is left to a later run."""
+        with suppress(GovernanceError):
+            for draft in (self.folder / _FOLDER).all_files():
+                name = posixpath.basename(draft.path)
+                if name.startswith(self.run) or (_NAME.fullmatch(name) and draft.modified_at() < now() - _LONGEST_RUN):
+                    draft.delete()

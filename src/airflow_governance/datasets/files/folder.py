@@ -47,7 +47,10 @@ class FolderTarget(FileTarget):
         self.partition_by = tuple(dict.fromkeys(keys))
         if len(self.partition_by) == len(schema):
             raise UsageError("A copy can't be partitioned by all of its columns: its files would have none.")
-        for manifest, files in standing(read_manifests(self.folder)):
+        self._refuse_another_layout(read_manifests(self.folder))
+
+    def _refuse_another_layout(self, manifests: Sequence[Manifest]) -> None:
+        for manifest, files in standing(manifests):
             is_alike = manifest.partition_by == self.partition_by and (
                 self.replaces_all or all(_extension(path) == self.format.name for path in files)
             )
@@ -75,15 +78,16 @@ class FolderTarget(FileTarget):
             refuse_too_many({each.partition for each in drafts}, self.partition_by)
             paths = [posixpath.join(each.partition, part_name(at, run, extension)) for at, each in enumerate(drafts)]
             self._commit(run, dict(zip(paths, drafts, strict=True)))
-        except BaseException:
-            with suppress(GovernanceError):
-                drafting.discard()
-            raise
+        finally:
+            drafting.discard()
         self._clear_away()
         return True
 
     def _commit(self, run: str, drafts: dict[str, Draft]) -> None:
-        number = 1 + max((each.number for each in read_manifests(self.folder)), default=0)
+        manifests = read_manifests(self.folder)
+        # Another run may have published while this one wrote.
+        self._refuse_another_layout(manifests)
+        number = 1 + max((each.number for each in manifests), default=0)
         pending = Manifest(
             number, run, {path: each.rows for path, each in drafts.items()}, self.partition_by, self.batch
         )

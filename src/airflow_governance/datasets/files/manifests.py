@@ -47,9 +47,7 @@ def is_part(path: str) -> bool:
 
 
 def has_manifests(folder: Place) -> bool:
-    with folder.errors("list"):
-        folder.fs.invalidate_cache()
-        return bool(folder.fs.isdir((folder / _FOLDER).path))
+    return (folder / _FOLDER).is_folder()
 
 
 def read_manifests(folder: Place) -> list[Manifest]:

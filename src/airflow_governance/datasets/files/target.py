@@ -26,6 +26,7 @@ class FileTarget(Target):
         return self.format.types_text(column)
 
     def publish(self, rows: Rows) -> bool:
+        self.copy.place.delete_dead_drafts()
         self.copy.replace_with(rows.schema, rows.batches, self._source)
         return True
 

@@ -11,7 +11,8 @@ import pyarrow.parquet as pq
 
 from airflow_governance.datasets.dataset import BATCH_BYTES, Batches
 from airflow_governance.datasets.files.csv import CsvReader, RecordEnds, read_records
-from airflow_governance.datasets.files.csv_layout import Layout
+from airflow_governance.datasets.files.csv_layout import Layout, rows_of
+from airflow_governance.datasets.files.margins import could_be_totals
 from airflow_governance.datasets.files.parquet import read_parquet
 from airflow_governance.datasets.files.storage import Place
 from airflow_governance.datasets.files.streams import Malformed, is_plain_utf8
@@ -40,9 +41,9 @@ def parquet_parts(file: Place, size: int) -> list[Part]:
 
 
 def csv_parts(file: Place, size: int, reader: CsvReader, encoding: str | None) -> list[Part]:
-    """Runs of records. A file that is compressed, or is not in UTF-8, can only be read from its start."""
+    """Runs of records. A file that is compressed, is not in UTF-8 or ends in totals is read from its start."""
     length, layout = file.fs.size(file.path), reader.layout_of(file)
-    if length <= size or layout is None or not is_plain_utf8(file, encoding):
+    if length <= size or layout is None or not is_plain_utf8(file, encoding) or _may_have_totals(file, length, layout):
         return [Part(file, length, reader)]
     with file.open() as stream:
         mark = len(codecs.BOM_UTF8) * (stream.read(len(codecs.BOM_UTF8)) == codecs.BOM_UTF8)
@@ -54,6 +55,13 @@ def csv_parts(file: Place, size: int, reader: CsvReader, encoding: str | None) -
                 cuts.add(offset + cut)
     spans = list(pairwise(sorted(cuts))) or [(first, first)]
     return [Part(file, end - start, partial(_read_span, layout, mark, start, end, length)) for start, end in spans]
+
+
+def _may_have_totals(file: Place, length: int, layout: Layout) -> bool:
+    with file.open() as stream:
+        stream.seek(max(length - _WINDOW_BYTES, 0))
+        last_line = stream.read().rstrip(f"{layout.delimiter} \r\n".encode()).rpartition(b"\n")[2]
+    return any(could_be_totals(row.cells) for row in rows_of(last_line, layout.delimiter))
 
 
 def _start_of_a_record(window: bytes, ends: RecordEnds) -> int | None:

@@ -9,7 +9,8 @@ from airflow_governance.datasets.databases import ddl, internals
 from airflow_governance.datasets.databases.hazards import without_transactions
 from airflow_governance.datasets.databases.internals import Place
 from airflow_governance.datasets.databases.reflection import Reflection
-from airflow_governance.model.errors import GovernanceError, UsageError
+from airflow_governance.datasets.databases.rewrites import refuse_rewritten
+from airflow_governance.model.errors import UsageError
 from airflow_governance.model.schema_copies import Remark
 from airflow_governance.model.schemas import Kind
 
@@ -42,11 +43,9 @@ _PARTITIONS = """
     SELECT nspname, relname FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace
     WHERE relispartition AND relkind IN ('r', 'p', 'f')
 """
-# pg_class is read as of the snapshot, and the functions tell of the present.
-_UNSEEN_ROWS = """
-    SELECT CAST(present AS text) AS name, row_security_active(present) AND NOT relispartition AS is_secured,
-        c.oid IS NULL OR relfilenode <> pg_relation_filenode(present) AS is_rewritten
-    FROM unnest(CAST(:tables AS regclass[])) present LEFT JOIN pg_class c ON c.oid = present
+_SECURED = """
+    SELECT CAST(present AS text) FROM unnest(CAST(:tables AS regclass[])) present JOIN pg_class c ON c.oid = present
+    WHERE row_security_active(present) AND NOT relispartition
 """
 _NOT_A_TABLE = "only ordinary tables are copied"
 
@@ -87,24 +86,19 @@ class Members:
         if self._reflection.database.dialect == "postgres":
             names = ", ".join(ddl.quoted(connection, *place) for place in places)
             ddl.run(connection, f"LOCK TABLE {names} IN ACCESS SHARE MODE")
-            self._refuse_unseen_rows()
+            refuse_rewritten(connection)
+            self._refuse_row_security()
         elif loose := [f"{each[1]} is {kind}" for each in places for kind in without_transactions(connection, each)]:
             raise UsageError(f"Not all tables can be read in one snapshot: {'; '.join(loose)}. Exclude these.")
 
-    def _refuse_unseen_rows(self) -> None:
+    def _refuse_row_security(self) -> None:
         connection = self._reflection.connection
         places = (place for member in self.chosen for place in (member.place, *member.partitions))
-        rows = connection.execute(sa.text(_UNSEEN_ROWS), {"tables": [ddl.quoted(connection, *each) for each in places]})
-        found = rows.all()
-        if secured := [row.name for row in found if row.is_secured]:
+        names = [ddl.quoted(connection, *each) for each in places]
+        if secured := connection.scalars(sa.text(_SECURED), {"tables": names}).all():
             raise UsageError(
                 f"Row security can hide rows of {', '.join(secured)} from the source's role, and the copy would lack "
                 "them. Read as a role with BYPASSRLS, or exclude these tables."
-            )
-        if rewritten := [row.name for row in found if row.is_rewritten]:
-            raise GovernanceError(
-                f"{', '.join(rewritten)} was truncated or rewritten just as the snapshot began, and would look empty. "
-                "Run again."
             )
 
     def left_out(self) -> Iterator[Remark]:
