@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from airflow_governance import File
 from airflow_governance.datasets.files.csv import CsvReader
+from airflow_governance.datasets.files.notes import Notes
 from airflow_governance.datasets.files.storage import Place
 from airflow_governance.datasets.files.streams import Malformed
 from airflow_governance.datasets.spark.parts import csv_parts
@@ -34,7 +35,7 @@ def rows(batches):
 def whole_and_parts(path, text, size):
     path.write_bytes(text.encode())
     place = Place(LocalFileSystem(), "file", str(path))
-    reader = CsvReader(",", File("", header=True, delimiter=",", encoding="utf-8"), None)
+    reader = CsvReader(",", File("", header=True, delimiter=",", encoding="utf-8"), None, Notes())
     return rows(reader(place)), place, csv_parts(place, size, reader, "utf-8")
 
 

@@ -41,7 +41,7 @@ def judge_first_row(first: Sequence[str], below: Sequence[Sequence[str]]) -> Fir
     """Judge by each cell, and by how it differs from the rows below. A person's data is never taken for names."""
     cells = [cell.strip() for cell in first]
     rows = [row for row in ([cell.strip() for cell in row] for row in below) if row != cells]
-    if _is_numbering(cells):
+    if _is_numbering(cells) or _is_unnamed_by_pandas(cells):
         return FirstRow.NAMES
     series = _series(cells)
     votes = Counter(
@@ -89,6 +89,11 @@ def _is_numbering(cells: list[str]) -> bool:
     return cells in counted or (len(cells) > 1 and "".join(cells).lower() in "abcdefghijklmnopqrstuvwxyz")
 
 
+def _is_unnamed_by_pandas(cells: list[str]) -> bool:
+    """`,0,1`: an index with no name, and then the positions of columns that have none."""
+    return len(cells) > 1 and cells == ["", *map(str, range(len(cells) - 1))]
+
+
 def _series(cells: list[str]) -> set[str]:
     """Numbers that head columns: years in a row, or even steps after a word."""
     numerals = [cell for cell in cells if cell.isascii() and cell.isdigit() and len(cell) <= 4]
@@ -118,6 +123,8 @@ def _judge_cell(cell: str, column: list[str], in_series: bool) -> _Cell:
     values = [value for value in column[:_ROWS_COMPARED] if not patterns.matches(PLACEHOLDER, value)]
     if (verdict := _compare_forms(cell, values, in_series)) is not None:
         return verdict
+    if cell in column and not _names_a_class(built_in_classifier().names.read(cell)):
+        return _Cell.VALUE
     return _judge_word(cell, values, signs)
 
 
@@ -127,8 +134,6 @@ def _judge_word(cell: str, values: list[str], signs: list[Sign]) -> _Cell:
     name = read(cell)
     is_class_name = _names_a_class(name)
     is_known = name.known_share > 0.5
-    if cell in values and not is_class_name:
-        return _Cell.VALUE
     if is_numbered(cell) and cell.isascii():
         return _Cell.SILENT
     if not is_known and cell.islower() and values and not any(map(str.islower, values)):

@@ -33,6 +33,11 @@ class Dataset(ABC):
     schema: str
     """The bare name of the schema or the folder that it is in."""
 
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """A sentence for each thing that reading its rows has left out or assumed."""
+        return ()
+
     @abstractmethod
     def describe(self) -> Description: ...
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from airflow_governance.catalog.datasets import StoredDataset
 from airflow_governance.datasets.files.dataset import datasets_in
-from airflow_governance.datasets.files.formats import split_name
+from airflow_governance.datasets.files.formats import WORKBOOK, split_name
 from airflow_governance.jobs.opening import open_file, storable
 from airflow_governance.jobs.recording.definitions import Definitions
 from airflow_governance.jobs.recording.events import record_flows
@@ -31,7 +31,7 @@ class Selection:
     exclude: Sequence[str] = ()
 
     def admits(self, name: DatasetName) -> bool:
-        names = [name, *(DatasetName(name.namespace, stem) for stem in [_stem(name)] if stem)]
+        names = [name, *(DatasetName(name.namespace, other) for other in _other_paths(name))]
         is_included = not self.include or matches_any(self.include, names, exactly=True)
         return is_included and not matches_any(self.exclude, names, exactly=True)
 
@@ -40,8 +40,12 @@ class Selection:
         return [f"Nothing is named like {pattern!r}." for pattern in unused]
 
 
-def _stem(name: DatasetName) -> str | None:
-    return f"{posixpath.dirname(name.name)}/{split_name(name.name)[0]}" if is_file_namespace(name.namespace) else None
+def _other_paths(name: DatasetName) -> list[str]:
+    """A file also goes without its extensions, and a sheet by its workbook."""
+    folder = posixpath.dirname(name.name)
+    paths = [name.name, folder] if split_name(folder)[1] is WORKBOOK else [name.name]
+    stems = [f"{posixpath.dirname(path)}/{split_name(path)[0]}" for path in paths]
+    return paths + stems if is_file_namespace(name.namespace) else []
 
 
 @quotes_no_data

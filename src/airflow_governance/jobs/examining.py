@@ -42,7 +42,7 @@ def examine(
     vocabulary, rows, edges = workspace.policy.vocabulary, scanned.survey.rows, scanned.defined.edges
     with workspace.writing() as session:
         tags, columns = judge_columns(session, vocabulary, scanned)
-        whole = DatasetReport(dataset.name, dataset.location, columns, rows, edges)
+        whole = DatasetReport(dataset.name, dataset.location, columns, rows, edges, notes=dataset.notes)
         inputs: tuple[DatasetReport, ...] = (whole,)
         if scanned.description.kind is Kind.QUERY:
             tables = sorted({edge.source.dataset for edge in edges})

@@ -87,6 +87,7 @@ class CheckedDataset:
             "name": self.name,
             "dataset": report and str(report.name),
             "rows": report and report.rows,
+            "notes": list(report.notes if report else ()),
             "withheld": self.withheld,
             "exceptions": exceptions and {"dataset": str(exceptions.name), "rows": exceptions.rows},
         }

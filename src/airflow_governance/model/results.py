@@ -113,6 +113,8 @@ class DatasetReport:
     """How many rows the statistics and the checks are of, if not all."""
     rules: tuple[RuleOutcome, ...] = ()
     """The attached rules, in a profile."""
+    notes: tuple[str, ...] = ()
+    """What reading it has left out or assumed."""
 
     @property
     def score(self) -> float | None:
@@ -126,7 +128,7 @@ class DatasetReport:
     def to_json(self) -> dict[str, Any]:
         figures = {"rows": self.rows, "sampled_rows": self.sampled_rows, "score": self.score}
         parts = {"columns": [each.to_json() for each in self.columns], "rules": [each.to_json() for each in self.rules]}
-        return {"dataset": str(self.name), **figures, **parts}
+        return {"dataset": str(self.name), **figures, **parts, "notes": list(self.notes)}
 
 
 @dataclass(frozen=True)
@@ -231,6 +233,7 @@ class MaskResult:
     def to_json(self) -> dict[str, Any]:
         return self.to_xcom() | {
             "written": self.output is not None,
+            "notes": list(self.source.dataset.notes),
             "audience": self.audience,
             "policy_version": self.policy_version,
             "plan": [vars(each) for each in self.plan],

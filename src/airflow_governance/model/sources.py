@@ -24,20 +24,22 @@ class _Source:
 
 @dataclass(frozen=True)
 class File(_Source):
-    """A CSV, TSV, JSON Lines or Parquet file, or a folder or glob of them, on disk or in object storage.
+    """A CSV, TSV, JSON, Excel, Parquet or text file, or a folder or glob of them, on disk or in object storage.
 
     :param path: A path or URI.
     :param conn_id: The connection for object storage.
     :param dataset: The path that the catalog knows it by, where this file is one partition of a dataset.
-    :param format: `csv`, `tsv`, `jsonl`, `parquet` or `text`, where the extension doesn't say.
-    :param header: Whether the first row of a CSV file holds the column names, where that can't be told.
+    :param format: `csv`, `tsv`, `json`, `jsonl`, `xlsx`, `parquet` or `text`, where the extension doesn't say.
+    :param header: Whether the first row of a CSV file or a sheet holds the column names, where that can't be told.
     :param delimiter: What separates the fields of a CSV file, where that can't be told.
     :param encoding: The encoding of a text file, where that can't be told.
     :param compression: For a target: Parquet's codec, or for a folder of text files `gz`, `bz2`, `xz` or `zst`.
     :param partition_by: For a target: the columns whose values become `key=value` folders.
+    :param sheet: Which sheet of a workbook to read, where several hold data.
+    :param all_rows: Reads a row of units below the header, or of totals at the end, as data.
     """
 
-    template_fields = ("path", "conn_id", "dataset")
+    template_fields = ("path", "conn_id", "dataset", "sheet")
 
     path: str
     conn_id: str | None = None
@@ -48,6 +50,8 @@ class File(_Source):
     encoding: str | None = None
     compression: str | None = None
     partition_by: Sequence[str] | None = None
+    sheet: str | None = None
+    all_rows: bool | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.partition_by, str):
@@ -92,7 +96,7 @@ Source = File | Table | Query
 SourceLike = Source | str | os.PathLike[str] | Mapping[str, Any]
 
 _KIND_BY_KEY: dict[str, type[Source]] = {"path": File, "name": Table, "sql": Query}
-_CONN_ID_AND_TABLE = re.compile(r"[\w.-]+:[^/].*")
+_CONN_ID_AND_TABLE = re.compile(r"[\w.-]+:[^/].*", re.DOTALL)
 
 
 def as_source(value: SourceLike) -> Source:

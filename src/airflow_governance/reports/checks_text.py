@@ -8,7 +8,7 @@ from rich.text import Text
 from airflow_governance.model.checks import CheckedDataset, CheckRun
 from airflow_governance.model.gates import listed
 from airflow_governance.model.quality import CheckResult, Outcome
-from airflow_governance.reports.terminal import Report, counted, plain, table
+from airflow_governance.reports.terminal import Report, counted, notes_on, plain, table
 
 _MOST_COLUMNS_ACROSS = 8
 _LONGEST_SQL = 400
@@ -21,6 +21,7 @@ def check_tables(run: CheckRun) -> Report:
         rows = [(status(each), each.name, each.column, each.description, measured(each)) for each in dataset.checks]
         passed = [each.status is Outcome.PASSED for each in dataset.checks]
         yield table(["Status", "Check", "Column", "Expected", "Measured"], rows, passed)
+        yield from notes_on(report)
         yield from _details(dataset)
         yield Text()
     if run.listed:

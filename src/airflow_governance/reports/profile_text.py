@@ -5,7 +5,7 @@ from rich.text import Text
 from airflow_governance.model.gates import Drift, listed
 from airflow_governance.model.quality import as_percent
 from airflow_governance.model.results import ColumnReport, ProfileResult
-from airflow_governance.reports.terminal import Report, blind_spots, counted, labels, plain, table
+from airflow_governance.reports.terminal import Report, blind_spots, counted, labels, notes_on, plain, table
 
 
 def profile_tables(result: ProfileResult) -> Report:
@@ -28,6 +28,7 @@ def profile_tables(result: ProfileResult) -> Report:
         yield Text()
         yield table(["Rule", "Says", "Outcome"], [(each.name, each.outline, each.summary) for each in dataset.rules])
     yield from drift_lines(result.drift)
+    yield from notes_on(dataset)
     yield from blind_spots(result)
 
 

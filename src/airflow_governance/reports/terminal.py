@@ -10,7 +10,15 @@ from rich.table import Table
 from rich.text import Text
 
 from airflow_governance.model.names import is_wildcard
-from airflow_governance.model.results import DiscoverResult, Explanation, LineageResult, Link, MaskResult, ProfileResult
+from airflow_governance.model.results import (
+    DatasetReport,
+    DiscoverResult,
+    Explanation,
+    LineageResult,
+    Link,
+    MaskResult,
+    ProfileResult,
+)
 from airflow_governance.model.tags import Hop, Tag, masked_by
 
 Report = Iterator[RenderableType]
@@ -72,6 +80,7 @@ def plan(result: MaskResult) -> Report:
         yield plain(f"Rows are filtered by {origin}.")
     if result.absent_columns:
         yield plain(f"The policy names columns that are not here: {', '.join(result.absent_columns)}", "yellow")
+    yield from notes_on(result.source.dataset)
     yield from blind_spots(result.source)
 
 
@@ -149,6 +158,11 @@ def labels(tags: Sequence[Tag | None]) -> str:
     present = [tag for tag in tags if tag]
     mask = masked_by(present)
     return ", ".join(dict.fromkeys(str(tag.label) for tag in present)) + (f", masked by {mask}" if mask else "")
+
+
+def notes_on(dataset: DatasetReport | None) -> Report:
+    for note in dataset.notes if dataset else ():
+        yield plain(note, "yellow")
 
 
 def blind_spots(result: ProfileResult | Explanation) -> Report:

@@ -20,6 +20,5 @@ def source_of(text: str, arguments: Namespace) -> Source:
 
 def with_file_options(file: File, arguments: Namespace) -> File:
     delimiter = "\t" if arguments.delimiter == r"\t" else arguments.delimiter
-    return replace(
-        file, format=arguments.format, header=arguments.header, delimiter=delimiter, encoding=arguments.encoding
-    )
+    options = {name: getattr(arguments, name) for name in ("format", "header", "encoding", "sheet", "all_rows")}
+    return replace(file, delimiter=delimiter, **options)

@@ -35,9 +35,11 @@ REASON = argument("--reason", "why, for the audit trail")
 POLICY = argument("--policy", "the policy file (default: [governance] policy)", metavar="FILE")
 SPARK = argument("--spark", "read the files on Spark: a connection, a master's URL or sc://HOST:PORT", metavar="WHERE")
 FILE_OPTIONS = (
-    argument("--format", "csv, tsv, jsonl, parquet or text, where the source's extension doesn't say"),
+    argument("--format", "csv, tsv, json, jsonl, xlsx, parquet or text, where the source's extension doesn't say"),
     argument("--delimiter", "what separates the source's fields, where that can't be told"),
     argument("--encoding", "the source's encoding, where that can't be told"),
+    argument("--sheet", "which sheet of a workbook to read, where several hold data"),
+    argument("--all-rows", "read a row of units or of totals as data", action="store_true", default=None),
     argument("--header", "the source's first row holds names", action="store_true", default=None),
     argument("--no-header", "the source's first row holds data", action="store_false", dest="header", default=None),
 )

@@ -1,7 +1,9 @@
 """CSV and TSV, read strictly and as text, and written with quotes only where they are needed."""
 
 import re
-from collections.abc import Iterable, Iterator
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Generator, Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
 from typing import IO
@@ -13,8 +15,16 @@ import re2
 
 from airflow_governance.datasets.dataset import Batches
 from airflow_governance.datasets.files.csv_layout import FirstRowJudge, Layout, find_layout, rows_of
+from airflow_governance.datasets.files.margins import without_totals
+from airflow_governance.datasets.files.notes import Note, Notes
 from airflow_governance.datasets.files.storage import Place
-from airflow_governance.datasets.files.streams import Malformed, record_blocks, refuse_invalid_utf8, utf8_chunks
+from airflow_governance.datasets.files.streams import (
+    NOT_TEXT_HINT,
+    Malformed,
+    record_blocks,
+    refuse_invalid_utf8,
+    utf8_chunks,
+)
 from airflow_governance.datasets.parallel import map_in_order
 from airflow_governance.datasets.text import as_text, joined, utf8_bytes, validate_utf8
 from airflow_governance.datasets.types import UNTYPED
@@ -23,30 +33,43 @@ from airflow_governance.model.sources import File
 
 _BLOCKS_OF_A_BATCH = 8
 """Small blocks are parsed in half the time, in memory that is used again. Masks are faster on large batches."""
+_BYTES_THAT_SHOW_TEXT = 2**14
 _BAD_QUOTES = (
     "a quoted field is not closed, or has text after its closing quote. A quote inside quotes is written twice."
 )
 
 
-class CsvReader:
-    def __init__(self, usual_delimiter: str, file: File, judge: FirstRowJudge) -> None:
-        if file.delimiter is not None and (len(file.delimiter.encode()) != 1 or file.delimiter in '"\r\n'):
-            raise UsageError("The delimiter must be one ASCII character, and not a quote or a line break.")
-        self._usual_delimiter, self._file, self._judge = usual_delimiter, file, judge
+class DelimitedReader(ABC):
+    """Reads a table from CSV text, wherever that comes from."""
+
+    def __init__(self, file: File, judge: FirstRowJudge, notes: Notes) -> None:
+        self._file, self._judge, self._notes = file, judge, notes
         self._layouts: dict[str, Layout | None] = {}
         self._latest: Layout | None = None
 
+    @abstractmethod
+    def _chunks(self, place: Place) -> Iterator[bytes]:
+        """The text in UTF-8. The first chunk has a batch's size."""
+
+    @abstractmethod
+    def _find_layout(self, head: bytes) -> Layout | None: ...
+
     def __call__(self, place: Place) -> Batches:
-        chunks = utf8_chunks(place, self._file.encoding, _BLOCKS_OF_A_BATCH)
-        head = next(chunks, b"")
-        layout = self._layout(place, head)
-        if layout:
-            start = len(layout.preamble)
-            yield from read_records(layout, chain([head[start:]], chunks), start)
+        if self._file.all_rows:
+            return self._rows(place)
+        return without_totals(place, partial(self._rows, place), lambda: self._notes[place.path].update([Note.TOTALS]))
 
     def layout_of(self, place: Place) -> Layout | None:
         """Of a file whose start has been read."""
         return self._layouts[place.path]
+
+    def _rows(self, place: Place) -> Batches:
+        chunks = self._chunks(place)
+        head = next(chunks, b"")
+        if layout := self._layout(place, head):
+            start = len(layout.preamble)
+            empty_rows = yield from read_records(layout, chain([head[start:]], chunks), start)
+            self._notes[place.path] = Counter(layout.notes) + Counter({Note.EMPTY: empty_rows})
 
     def _layout(self, place: Place, head: bytes) -> Layout | None:
         if place.path not in self._layouts:
@@ -54,8 +77,7 @@ class CsvReader:
             if not (
                 latest and latest.has_header and latest.preamble.endswith(b"\n") and head.startswith(latest.preamble)
             ):
-                file = self._file
-                layout = find_layout(head, self._usual_delimiter, file.delimiter, file.header, self._judge)
+                layout = self._find_layout(head)
             if layout:
                 refuse_invalid_utf8(0, layout.preamble)
                 if latest and layout.has_header != latest.has_header:
@@ -64,12 +86,34 @@ class CsvReader:
         return self._layouts[place.path]
 
 
-def read_records(layout: Layout, chunks: Iterator[bytes], start: int) -> Batches:
-    """:param start: Where the chunks start in the file's text. A record starts there."""
+class CsvReader(DelimitedReader):
+    def __init__(self, usual_delimiter: str, file: File, judge: FirstRowJudge, notes: Notes) -> None:
+        if file.delimiter is not None and (len(file.delimiter.encode()) != 1 or file.delimiter in '"\r\n'):
+            raise UsageError("The delimiter must be one ASCII character, and not a quote or a line break.")
+        super().__init__(file, judge, notes)
+        self._usual_delimiter = usual_delimiter
+
+    def _chunks(self, place: Place) -> Iterator[bytes]:
+        return utf8_chunks(place, self._file.encoding, _BLOCKS_OF_A_BATCH)
+
+    def _find_layout(self, head: bytes) -> Layout | None:
+        if (null := head.find(b"\0", 0, _BYTES_THAT_SHOW_TEXT)) >= 0:
+            raise Malformed(null, f"it has a null character, so this is not a text file. {NOT_TEXT_HINT}")
+        return find_layout(head, self._usual_delimiter, self._file, self._judge)
+
+
+def read_records(layout: Layout, chunks: Iterator[bytes], start: int) -> Generator[pa.RecordBatch, None, int]:
+    """It returns how many rows of empty cells it has left out.
+
+    :param start: Where the chunks start in the file's text. A record starts there.
+    """
     schema = pa.schema([pa.field(name, pa.string(), metadata=UNTYPED) for name in layout.names])
     yield pa.RecordBatch.from_pylist([], schema)
-    blocks = record_blocks(chunks, RecordEnds(layout.delimiter), _BAD_QUOTES, start)
-    yield from chain.from_iterable(map_in_order(partial(_batches, layout.delimiter, schema), _grouped(blocks)))
+    blocks, empty_rows = record_blocks(chunks, RecordEnds(layout.delimiter), _BAD_QUOTES, start), 0
+    for batches, left_out in map_in_order(partial(_batches, layout.delimiter, schema), _grouped(blocks)):
+        empty_rows += left_out
+        yield from batches
+    return empty_rows
 
 
 class RecordEnds:
@@ -97,13 +141,26 @@ def _grouped(blocks: Iterator[tuple[int, memoryview]]) -> Iterator[list[tuple[in
         yield group
 
 
-def _batches(delimiter: str, schema: pa.Schema, blocks: list[tuple[int, memoryview]]) -> list[pa.RecordBatch]:
-    parts = [part for offset, block in blocks for part in _parse(delimiter, schema, offset, block)]
-    return [pa.concat_batches(parts)] if len(parts) > 1 else parts
+def _batches(
+    delimiter: str, schema: pa.Schema, blocks: list[tuple[int, memoryview]]
+) -> tuple[list[pa.RecordBatch], int]:
+    """With the number of rows of empty cells that are left out."""
+    uneven: list[str] = []
+    read = [part for offset, block in blocks for part in _parse(delimiter, schema, offset, block, uneven)]
+    parts = read if len(schema) == 1 else [_without_empty_rows(batch) for batch in read]
+    empty_rows = sum(delimiter in row for row in uneven) + sum(map(len, read)) - sum(map(len, parts))
+    return [pa.concat_batches(parts)] if len(parts) > 1 else parts, empty_rows
 
 
-def _parse(delimiter: str, schema: pa.Schema, offset: int, block: memoryview) -> list[pa.RecordBatch]:
-    is_one_column = len(schema) == 1
+def _parse(
+    delimiter: str, schema: pa.Schema, offset: int, block: memoryview, uneven: list[str]
+) -> list[pa.RecordBatch]:
+    """:param uneven: Gets the rows that have too few or too many cells, all empty."""
+
+    def handle_uneven(row: arrow_csv.InvalidRow) -> str:
+        uneven.append(row.text)
+        return "error" if row.text.replace(delimiter, "").strip(' \t"') else "skip"
+
     try:
         validate_utf8(block)
         table = arrow_csv.read_csv(
@@ -112,8 +169,8 @@ def _parse(delimiter: str, schema: pa.Schema, offset: int, block: memoryview) ->
             arrow_csv.ParseOptions(
                 delimiter=delimiter,
                 newlines_in_values=True,
-                ignore_empty_lines=not is_one_column,
-                invalid_row_handler=lambda row: "error" if row.text.replace(delimiter, "").strip(' \t"') else "skip",
+                ignore_empty_lines=len(schema) > 1,
+                invalid_row_handler=handle_uneven,
             ),
             arrow_csv.ConvertOptions(
                 check_utf8=False,
@@ -125,8 +182,7 @@ def _parse(delimiter: str, schema: pa.Schema, offset: int, block: memoryview) ->
         )
     except pa.ArrowInvalid:
         raise _diagnose(offset, bytes(block), delimiter, len(schema)) from None
-    batches = [pa.RecordBatch.from_arrays(batch.columns, schema=schema) for batch in table.to_batches()]
-    return batches if is_one_column else [_without_empty_rows(batch) for batch in batches]
+    return [pa.RecordBatch.from_arrays(batch.columns, schema=schema) for batch in table.to_batches()]
 
 
 def _without_empty_rows(batch: pa.RecordBatch) -> pa.RecordBatch:

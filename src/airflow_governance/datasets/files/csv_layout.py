@@ -7,9 +7,12 @@ from dataclasses import dataclass
 from itertools import accumulate, islice
 
 from airflow_governance.datasets.dataset import distinct_names
+from airflow_governance.datasets.files.margins import is_units_row
+from airflow_governance.datasets.files.notes import Note
 from airflow_governance.datasets.files.streams import Malformed
 from airflow_governance.model.findings import FirstRow
 from airflow_governance.model.limits import MAX_ROW_BYTES
+from airflow_governance.model.sources import File
 
 FirstRowJudge = Callable[[Sequence[str], Sequence[Sequence[str]]], FirstRow]
 """Tells from a row and those below it whether it holds names or values."""
@@ -27,6 +30,7 @@ class Layout:
     has_header: bool
     preamble: bytes
     """All that stands before the first row of values."""
+    notes: tuple[Note, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -54,21 +58,21 @@ def rows_of(text: bytes, delimiter: str, offset: int = 0) -> Iterator[Row]:
             yield row
 
 
-def find_layout(
-    chunk: bytes, usual_delimiter: str, delimiter: str | None, header: bool | None, judge: FirstRowJudge
-) -> Layout | None:
+def find_layout(chunk: bytes, usual_delimiter: str, file: File, judge: FirstRowJudge) -> Layout | None:
     """The layout of a file that starts with this chunk, or None if it holds nothing."""
     declared = _EXCEL_DELIMITER_LINE.match(chunk)
     start = declared.end() if declared else 0
     head = chunk[start : chunk.find(b"\n", _HEAD_BYTES) + 1 or None]
-    if b"\0" in head[:_SNIFFED_BYTES]:
-        raise Malformed(0, "this is not a text file. If it is compressed, its name must end in .gz or the like.")
-    delimiter = delimiter or (declared[1].decode() if declared else _propose_delimiter(head, usual_delimiter))
+    delimiter = file.delimiter or (declared[1].decode() if declared else _propose_delimiter(head, usual_delimiter))
     rows = list(islice(rows_of(head, delimiter, start), _HEAD_ROWS))
     if not rows:
         return None
-    rows = rows[0 if header is False else _count_titles(rows, judge) :]
-    first = rows[0]
+    header, titles = file.header, 0 if file.header is False else _count_titles(rows, judge)
+    rows, notes = rows[titles:], [Note.TITLES] * titles
+    first = last_heading = rows[0]
+    if header is not False and not file.all_rows and _has_units(rows):
+        last_heading = rows.pop(1)
+        notes.append(Note.UNITS)
     if header is None:
         _refuse_second_header(rows, judge)
         verdict = _judge_first(rows, judge)
@@ -79,8 +83,14 @@ def find_layout(
                 "Say which with File(header=True) or File(header=False), or with --header or --no-header.",
             )
         header = verdict is not FirstRow.VALUES
-    names = distinct_names(first.cells if header else [""] * len(first.cells))
-    return Layout(delimiter, tuple(names), header, chunk[: first.end if header else first.start])
+        notes += [Note.ASSUMED_HEADER] * (verdict is FirstRow.PROBABLY_NAMES)
+    if not header:
+        return Layout(delimiter, tuple(distinct_names([""] * len(first.cells))), False, chunk[: first.start])
+    return Layout(delimiter, tuple(distinct_names(first.cells)), True, chunk[: last_heading.end], tuple(notes))
+
+
+def _has_units(rows: Sequence[Row]) -> bool:
+    return len(rows) > 1 and is_units_row(rows[1].cells, [row.cells for row in rows[2:]])
 
 
 def _propose_delimiter(head: bytes, usual: str) -> str:

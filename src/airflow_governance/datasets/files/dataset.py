@@ -2,13 +2,13 @@
 
 import posixpath
 import re
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterable
-from contextlib import closing
+from contextlib import closing, suppress
 from copy import copy
 from dataclasses import replace
 from functools import cached_property, partial
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 from urllib.parse import unquote
 
@@ -16,13 +16,16 @@ import pyarrow as pa
 
 from airflow_governance.datasets.dataset import Batches, Dataset, with_only
 from airflow_governance.datasets.files.csv_layout import FirstRowJudge
-from airflow_governance.datasets.files.formats import PARQUET, TEXT, Format, format_of, split_name
+from airflow_governance.datasets.files.formats import PARQUET, TEXT, WORKBOOK, Format, format_of, split_name
+from airflow_governance.datasets.files.jsonl import JsonReader, says_json, write_json_list
 from airflow_governance.datasets.files.manifests import published_files
+from airflow_governance.datasets.files.notes import Notes
 from airflow_governance.datasets.files.parquet import CODECS, read_parquet
 from airflow_governance.datasets.files.partitioning import HIVE_NULL
 from airflow_governance.datasets.files.storage import FileSystems, Place
 from airflow_governance.datasets.files.streams import COMPRESSIONS, Malformed, through_compression
 from airflow_governance.datasets.files.text import Encoding, write_text
+from airflow_governance.datasets.files.workbook import sheets_with_data
 from airflow_governance.datasets.types import UNTYPED, common_type
 from airflow_governance.model.errors import EmptyError, GovernanceError, MissingError, UsageError
 from airflow_governance.model.names import DatasetName, fold
@@ -33,7 +36,8 @@ from airflow_governance.model.sources import File, looks_like_a_table
 
 class FileDataset(Dataset):
     def __init__(self, file: File, file_systems: FileSystems, judge: FirstRowJudge) -> None:
-        self.file, self._judge = file, judge
+        file = _with_sheet_apart(file)
+        self.file, self._judge, self._notes = file, judge, Notes()
         # A link keeps its own name, so that a decision about `latest.csv` holds when it is pointed elsewhere.
         given = Place.of(file, file_systems)
         self.place, self.location = given.real, given.name
@@ -46,16 +50,32 @@ class FileDataset(Dataset):
         folder, last = posixpath.split(self.name.name)
         self.schema = posixpath.basename(folder)
         self.table = as_glob(split_name(last)[0]).replace("*", "").strip("_-.= ") or self.schema
+        if file.sheet is not None:
+            self._narrow_to(file.sheet)
         self._versions: dict[str, list[Any]] = {}
         self._names: dict[str, list[str]] = {}
         """What the columns of each file are called here."""
         self._columns: dict[str, pa.DataType] | None = None
 
+    def _narrow_to(self, sheet: str) -> None:
+        """Each sheet is a dataset of its own."""
+        if not isinstance(sheet, str) or not sheet or "/" in sheet:
+            raise UsageError("A sheet is given by its name, which is text and has no slash.")
+        self.location, self.name_by_path, name = (
+            _name_of_sheet(each, sheet) for each in (self.location, self.name_by_path, self.name)
+        )
+        self.name = self.name if self.file.dataset else name
+        self.table = f"{self.table}_{sheet}"
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(self._notes.sentences())
+
     @cached_property
     def members(self) -> list[Place]:
         members = published_files(self.place)
         if not members:
-            if is_pattern(self.place.path) or self.place.fs.exists(self.place.path):
+            if is_pattern(self.place.path) or self.place.exists():
                 raise MissingError(f"No file is in {self.place}.")
             hint = " For a table, write Table(name, conn_id=...)." if looks_like_a_table(self.file.path) else ""
             raise MissingError(f"{self.place} does not exist.{hint}")
@@ -66,6 +86,8 @@ class FileDataset(Dataset):
         formats = {format_of(self.file, member).name: member for member in self.members}
         if len(formats) > 1:
             raise UsageError(f"{self.place} holds {' and '.join(formats)} files. Choose one format with a glob.")
+        if self.file.sheet and WORKBOOK.name not in formats:
+            raise UsageError(f"{self.place} is not a workbook, so it has no sheets.")
         return format_of(self.file, self.members[0])
 
     def describe(self) -> Description:
@@ -96,7 +118,7 @@ class FileDataset(Dataset):
 
     @cached_property
     def _reader(self) -> Callable[[Place], Batches]:
-        return self.format.reader(self.file, self._judge)
+        return self.format.reader(self.file, self._judge, self._notes)
 
     def _read(self, only_names: bool) -> Batches:
         columns: dict[str, pa.DataType] = {}
@@ -144,13 +166,15 @@ class FileDataset(Dataset):
         return batch
 
     def refuse_as_target_of(self, source: Dataset, is_folder: bool = False) -> None:
-        if "*" in self.place.path or (not is_folder and (self.place.fs.isdir(self.place.path) or self.names_a_folder)):
+        if "*" in self.place.path or (not is_folder and (self.place.is_folder() or self.names_a_folder)):
             raise UsageError(f"The target {self.place} is a folder or a pattern. Name one file, with its extension.")
         if self.file.encoding or self.file.header is False:
             raise UsageError("A target is always written in UTF-8 and with a header. Leave out encoding and header.")
         if unknown := re.search(r"\{\w*\}", self.file.path):
             raise UsageError(f"A target can name {{table}} and {{schema}}, but not {unknown[0]}.")
         format_ = format_of(self.file, self.place)
+        # A format that can't be written says so here, before the source is read.
+        format_.writer(self.file)
         if format_ is TEXT and (is_folder or not is_document(source)):
             raise UsageError(
                 f"The target {self.place} is a text document, and the source is a table. "
@@ -172,14 +196,31 @@ class FileDataset(Dataset):
     def replace_with(self, schema: pa.Schema, batches: Iterable[pa.RecordBatch], source: Dataset | None = None) -> None:
         """Write the file. It appears only when `batches` has ended without an error.
 
-        :param source: What it is a copy of. The copy of one document has that document's encoding.
+        :param source: What it is a copy of. The copy of one document has that document's encoding, and that of a
+            JSON list is a list.
         """
         format_ = format_of(self.file, self.place)
         write = format_.writer(self.file)
         if format_ is TEXT and isinstance(source, FileDataset) and len(source.members) == 1:
             write = partial(write_text, Encoding.of(source.members[0], source.file.encoding))
+        reader = source._reader if isinstance(source, FileDataset) else None
+        if says_json(self.file, self.place) and isinstance(reader, JsonReader) and reader.has_read_a_list:
+            write = write_json_list
         with self.place.publishing() as file, through_compression(file, self.place.path, "wb") as sink:
             write(sink, schema, batches)
+
+
+def _with_sheet_apart(file: File) -> File:
+    """`staff.xlsx/People` is the name of a sheet's dataset, and a dataset's name is a path that reads it."""
+    workbook, sheet = posixpath.split(file.path) if isinstance(file.path, str) and not file.sheet else ("", "")
+    is_sheet = sheet and split_name(workbook)[1] is WORKBOOK and not split_name(sheet)[1]
+    return replace(file, path=workbook, sheet=sheet) if is_sheet else file
+
+
+def _name_of_sheet(files: DatasetName, sheet: str) -> DatasetName:
+    """As if the workbook were a folder. In a folder of workbooks it is a pattern, which has the tags of each."""
+    between = "/" if split_name(files.name)[1] is WORKBOOK else "/**/"
+    return replace(files, name=files.name + between + sheet)
 
 
 def is_document(dataset: Dataset) -> bool:
@@ -206,15 +247,28 @@ def datasets_in(folder: FileDataset) -> tuple[list[File], list[str]]:
     """A source for each dataset in a folder, with its partitions taken together, and the files of unknown format."""
     members = published_files(folder.place)
     if members == [folder.place]:
-        return [folder.file], []
-    if not members and not is_pattern(folder.place.path) and not folder.place.fs.exists(folder.place.path):
+        return _each_sheet(folder.file, members), []
+    if not members and not is_pattern(folder.place.path) and not folder.place.exists():
         raise GovernanceError(f"{folder.place} does not exist.")
-    root, paths, unknown = fixed_part(folder.place.path), {}, []
+    root, paths, unknown = fixed_part(folder.place.path), defaultdict(list), []
     for member in members:
         # Only what varies below the folder is a partition here: the folder may itself be one day's.
         path = root + dataset_path(f"/root{member.path.removeprefix(root)}").removeprefix("/root")
         if folder.file.format or split_name(member.path)[1]:
-            paths[path] = replace(folder.file, path=folder.place.at(path).uri)
+            paths[folder.place.at(path).uri].append(member)
         else:
             unknown.append(str(member))
-    return list(paths.values()), unknown
+    return [
+        file for uri, files in paths.items() for file in _each_sheet(replace(folder.file, path=uri), files)
+    ], unknown
+
+
+def _each_sheet(file: File, members: list[Place]) -> list[File]:
+    """A source for each sheet, where a workbook has data on several. A damaged one says so when it is read."""
+    sheets: list[list[str]] = []
+    for member in members if file.sheet is None else ():
+        with suppress(GovernanceError):
+            sheets += [sheets_with_data(member)] if format_of(file, member) is WORKBOOK else []
+    if max(map(len, sheets), default=0) < 2:
+        return [file]
+    return [replace(file, sheet=sheet) for sheet in dict.fromkeys(chain.from_iterable(sheets))]

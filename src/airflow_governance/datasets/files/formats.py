@@ -4,18 +4,20 @@ import posixpath
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
-from typing import IO
+from typing import IO, NoReturn
 
 import pyarrow as pa
 
 from airflow_governance.datasets.dataset import Batches
 from airflow_governance.datasets.files.csv import CsvReader, write_csv
 from airflow_governance.datasets.files.csv_layout import FirstRowJudge
-from airflow_governance.datasets.files.jsonl import read_jsonl, write_jsonl
+from airflow_governance.datasets.files.jsonl import JsonReader, write_jsonl
+from airflow_governance.datasets.files.notes import Notes
 from airflow_governance.datasets.files.parquet import read_parquet, write_parquet
 from airflow_governance.datasets.files.storage import Place
 from airflow_governance.datasets.files.streams import COMPRESSIONS
 from airflow_governance.datasets.files.text import Encoding, read_text, write_text
+from airflow_governance.datasets.files.workbook import WorkbookReader
 from airflow_governance.datasets.survey import SurveyedColumn
 from airflow_governance.datasets.text import JSON
 from airflow_governance.model.errors import UsageError
@@ -26,7 +28,7 @@ from airflow_governance.model.sources import File
 class Format:
     name: str
     extensions: tuple[str, ...]
-    reader: Callable[[File, FirstRowJudge], Callable[[Place], Batches]]
+    reader: Callable[[File, FirstRowJudge, Notes], Callable[[Place], Batches]]
     writer: Callable[[File], Callable[[IO[bytes], pa.Schema, Iterable[pa.RecordBatch]], None]]
     types_text: Callable[[SurveyedColumn], bool]
     """Whether a column that was read as untyped text is written in its best type, rather than as it was typed."""
@@ -44,17 +46,30 @@ def _delimited(name: str, extensions: tuple[str, ...], delimiter: str) -> Format
     )
 
 
+def _refuse_workbook(file: File) -> NoReturn:
+    raise UsageError(
+        "A workbook can be read, but not written. Name a .csv file, which a spreadsheet opens, or .parquet."
+    )
+
+
+WORKBOOK = Format(
+    "xlsx",
+    ("xlsx", "xlsm", "xls", "xlsb", "ods", "excel"),
+    WorkbookReader,
+    _refuse_workbook,
+    types_text=lambda column: False,
+)
 PARQUET = Format(
     "parquet",
     ("parquet", "pq"),
-    reader=lambda file, judge: read_parquet,
+    reader=lambda file, judge, notes: read_parquet,
     writer=lambda file: partial(write_parquet, file.compression or "snappy"),
     types_text=lambda column: True,
 )
 TEXT = Format(
     "text",
     ("txt", "text", "md", "markdown", "log"),
-    reader=lambda file, judge: partial(read_text, file, judge),
+    reader=lambda file, judge, notes: partial(read_text, file, judge),
     writer=lambda file: partial(write_text, Encoding()),
     types_text=lambda column: False,
 )
@@ -64,11 +79,12 @@ FORMATS = (
     Format(
         "jsonl",
         ("jsonl", "ndjson", "json"),
-        reader=lambda file, judge: partial(read_jsonl, file.encoding),
+        reader=lambda file, judge, notes: JsonReader(file, notes),
         writer=lambda file: write_jsonl,
         types_text=lambda column: column.read_type != JSON and not pa.types.is_temporal(column.type),
         declares_columns=False,
     ),
+    WORKBOOK,
     PARQUET,
     TEXT,
 )
@@ -83,7 +99,7 @@ def split_name(path: str) -> tuple[str, Format | None]:
     if is_compressed:
         stem, _, extension = stem.rpartition(".")
     found = _BY_EXTENSION.get(extension.lower())
-    return (stem, found) if found and not (is_compressed and found is PARQUET) else (name, None)
+    return (stem, found) if found and not (is_compressed and found in (PARQUET, WORKBOOK)) else (name, None)
 
 
 def format_of(file: File, place: Place) -> Format:

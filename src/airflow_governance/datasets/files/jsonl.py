@@ -1,36 +1,118 @@
-"""JSON Lines. A field of strings is text; any other field keeps the JSON that was typed."""
+"""JSON Lines, and JSON lists of objects. A field of strings is text; any other field keeps the JSON that was typed."""
 
-from collections.abc import Iterable
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain
-from typing import IO
+from typing import IO, Any, TypeVar
 
 import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from airflow_governance.datasets.dataset import Batches, distinct_names
+from airflow_governance.datasets.files.json_arrays import (
+    end_of_objects,
+    is_one_object,
+    item_blocks,
+    refuse_other_tables,
+    refuse_unclear_envelope,
+    start_of_rows,
+)
+from airflow_governance.datasets.files.notes import Note, Notes
 from airflow_governance.datasets.files.storage import Place
 from airflow_governance.datasets.files.streams import Malformed, record_blocks, refuse_invalid_utf8, utf8_chunks
 from airflow_governance.datasets.parallel import map_in_order
 from airflow_governance.datasets.text import JSON, as_json, joined, json_text, utf8_bytes
 from airflow_governance.datasets.types import UNTYPED
+from airflow_governance.model.sources import File
+
+T = TypeVar("T")
 
 _objects = msgspec.json.Decoder(dict[str, msgspec.Raw])
 _strings = msgspec.json.Decoder(list[str | None])
+_items = msgspec.json.Decoder(list[dict[str, msgspec.Raw]])
 _NULL = msgspec.Raw(b"null")
+_UNREADABLE = (msgspec.DecodeError, UnicodeError, pa.ArrowInvalid, RecursionError)
+_BAD_STRING, _TOO_DEEP = "a string from here on is not valid JSON.", "the JSON is nested too deeply."
+_A_LIST = re.compile(rb"\s*+\[")
+# Python writes these, though JSON has no such numbers.
+_NOT_FINITE = {b"NaN": b"null", b"Infinity": b'"Infinity"', b"-Infinity": b'"-Infinity"'}
+_STRING_OR_NOT_FINITE = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|NaN|-?Infinity')
 
 
-def read_jsonl(encoding: str | None, place: Place) -> Batches:
-    blocks = record_blocks(utf8_chunks(place, encoding), lambda text: text.rfind(b"\n") + 1, "it has no end.")
-    for offset, block in blocks:
-        try:
-            yield _parse(block)
-        except (msgspec.DecodeError, UnicodeError, pa.ArrowInvalid, RecursionError):
-            raise _diagnose(offset, bytes(block)) from None
+class JsonReader:
+    def __init__(self, file: File, notes: Notes) -> None:
+        self._file, self._notes = file, notes
+        self.has_read_a_list = False
+
+    def __call__(self, place: Place) -> Batches:
+        chunks = utf8_chunks(place, self._file.encoding)
+        head = next(chunks, b"")
+        is_document = says_json(self._file, place) and is_one_object(head)
+        opening = _A_LIST.match(head)
+        if start := opening.end() if opening else is_document and start_of_rows(head):
+            self.has_read_a_list = True
+            yield from self._list(place, head[:start], chain([head[start:]], chunks))
+            return
+        # One object can be laid out over many lines, and is one record however long it is.
+        ends = end_of_objects if is_document else lambda text: text.rfind(b"\n") + 1
+        for offset, block in record_blocks(chain([head], chunks), ends, "the JSON has no end."):
+            if is_document and not offset:
+                refuse_other_tables(_loaded(b"", bytes(block), b"", 0))
+            try:
+                yield _batch(_decoded(_objects.decode_lines, block))
+            except _UNREADABLE:
+                raise _diagnose(offset, bytes(block)) from None
+
+    def _list(self, place: Place, before: bytes, chunks: Iterator[bytes]) -> Batches:
+        def finish(offset: int, after: bytes) -> None:
+            # The list is put back with a mark in it, to find its key by.
+            document = _loaded(before + b'"\\u0000"', after, b"", offset)
+            if isinstance(document, dict):
+                key = next((key for key, value in document.items() if value == ["\0"]), "")
+                refuse_unclear_envelope(document, key, len(before))
+                self._notes[place.path] = Counter({Note.ENVELOPE: len(document) - 1})
+
+        for number, (offset, block) in enumerate(item_blocks(chunks, len(before), finish)):
+            # An empty object stands for the items before the block's first comma.
+            opening = b"[{}" if number else b"["
+            try:
+                yield _batch(_decoded(_items.decode, opening + block + b"]")[bool(number) :])
+            except _UNREADABLE:
+                are_objects = all(isinstance(item, dict) for item in _loaded(opening, block, b"]", offset))
+                problem = _BAD_STRING if are_objects else "an item of the JSON list from here on is not an object."
+                raise Malformed(offset, problem) from None
 
 
-def _parse(block: memoryview | bytes) -> pa.RecordBatch:
-    rows = _objects.decode_lines(block)
+def says_json(file: File, place: Place) -> bool:
+    """Whether the name or the format leaves open that it is one document. That of JSON Lines doesn't."""
+    return file.format.lower() == "json" if file.format else "json" in place.path.lower().split(".")[-2:]
+
+
+def _decoded(decode: Callable[[bytes], T], text: bytes | memoryview) -> T:
+    try:
+        return decode(text)  # type: ignore[arg-type]
+    except msgspec.DecodeError:
+        return decode(_STRING_OR_NOT_FINITE.sub(lambda found: _NOT_FINITE.get(found[0], found[0]), bytes(text)))
+
+
+def _loaded(before: bytes, text: bytes, after: bytes, offset: int) -> Any:
+    """The document around the text at this offset. Python's parser is slow, but says what is wrong and where."""
+    refuse_invalid_utf8(offset, text)
+    document = (before + text + after).decode(errors="replace")
+    try:
+        return json.loads(document, parse_int=float)
+    except json.JSONDecodeError as error:
+        where = offset + len(document[: error.pos].encode()) - len(before)
+        raise Malformed(max(where, 0), f"this is not valid JSON. {error.msg.removesuffix(' at')}.") from None
+    except RecursionError:
+        raise Malformed(offset, _TOO_DEEP) from None
+
+
+def _batch(rows: list[dict[str, msgspec.Raw]]) -> pa.RecordBatch:
     keys = list(dict.fromkeys(chain.from_iterable(rows)))
     names = distinct_names(keys)
     columns = [_column([row.get(key, _NULL) for row in rows]) for key in keys]
@@ -57,15 +139,15 @@ def _diagnose(offset: int, block: bytes) -> Malformed:
     for line in block.splitlines(keepends=True):
         try:
             if line.strip():
-                _objects.decode(line)
+                _decoded(_objects.decode, line)
         except msgspec.ValidationError:
             return Malformed(offset, "this is not a JSON object. JSON Lines has one object on each line.")
         except msgspec.DecodeError:
             return Malformed(offset, "this is not valid JSON. JSON Lines has one whole object on each line.")
         except RecursionError:
-            return Malformed(offset, "the JSON is nested too deeply.")
+            return Malformed(offset, _TOO_DEEP)
         offset += len(line)
-    return Malformed(offset - len(block), "a string from here on is not valid JSON.")
+    return Malformed(offset - len(block), _BAD_STRING)
 
 
 def write_jsonl(sink: IO[bytes], schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:
@@ -73,12 +155,20 @@ def write_jsonl(sink: IO[bytes], schema: pa.Schema, batches: Iterable[pa.RecordB
         sink.write(lines)
 
 
-def _lines(batch: pa.RecordBatch) -> memoryview:
+def write_json_list(sink: IO[bytes], schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:
+    sink.write(b"[")
+    filled = (batch for batch in batches if batch.num_rows)
+    for number, items in enumerate(map_in_order(partial(_lines, start=",\n{", end="}"), filled)):
+        sink.write(items if number else items[1:])
+    sink.write(b"\n]\n")
+
+
+def _lines(batch: pa.RecordBatch, start: str = "{", end: str = "}\n") -> memoryview:
     parts: list[pa.Array | str] = []
     for name, values in zip(batch.schema.names, batch.columns, strict=True):
         texts = as_json(values).storage.fill_null("null")
         if values.type == JSON:
             # A database can hold JSON that is laid out over several lines.
             texts = pc.replace_substring_regex(texts, r"[\r\n]+", " ")
-        parts += [("," if parts else "{") + json_text(name) + ":", texts]
-    return utf8_bytes(joined(*parts, "}\n"))
+        parts += [("," if parts else start) + json_text(name) + ":", texts]
+    return utf8_bytes(joined(*parts, end))

@@ -40,6 +40,7 @@ COMPRESSIONS: dict[str, Callable[[IO[bytes], str], Any]] = {
 }
 # A file that starts as ASCII and goes on as UTF-8 is common. Readers check the UTF-8 as they parse.
 _READ_AS_UTF8 = ("ascii", "utf-8", "utf-8-sig")
+NOT_TEXT_HINT = "If it is compressed or a workbook, its name must end in .gz, .xlsx or the like."
 ENCODING_HINT = "Save it as UTF-8, or name its encoding with File(encoding=...) or --encoding."
 
 
@@ -81,7 +82,7 @@ def is_plain_utf8(place: Place, encoding: str | None) -> bool:
 def _codec(place: Place, encoding: str | None, head: bytes) -> str:
     encoding = encoding or chardet.detect(head, compat_names=False)["encoding"]
     if encoding is None:
-        raise GovernanceError(f"{place} is not a text file. If it is compressed, its name must end in .gz or the like.")
+        raise GovernanceError(f"{place} is not a text file, or holds control characters. {NOT_TEXT_HINT}")
     try:
         return codecs.lookup(encoding).name
     except LookupError:

@@ -17,6 +17,7 @@ from airflow_governance.datasets.dataset import Batches
 from airflow_governance.datasets.files.csv_layout import FirstRowJudge, rows_of
 from airflow_governance.datasets.files.storage import Place
 from airflow_governance.datasets.files.streams import (
+    NOT_TEXT_HINT,
     Malformed,
     refuse_invalid_utf8,
     through_compression,
@@ -40,9 +41,7 @@ def read_text(file: File, judge: FirstRowJudge, place: Place) -> Batches:
     chunks = utf8_chunks(place, Encoding.of(place, file.encoding).name)
     head = next(chunks, b"")
     if b"\0" in head:
-        raise Malformed(
-            head.index(b"\0"), "this is not text. If it is compressed, its name must end in .gz or the like."
-        )
+        raise Malformed(head.index(b"\0"), f"this is not text. {NOT_TEXT_HINT}")
     if not file.format:
         _refuse_a_table(place, head[:_HEAD_BYTES], judge)
     yield _batch([])

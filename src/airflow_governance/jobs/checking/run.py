@@ -66,7 +66,7 @@ class Checking:
             with self._writing(f"The exceptions of {name}"):
                 checked = replace(checked, exceptions=self._exceptions(failed, checked, reporting.exceptions))
         report, *read = self._reports([dataset.name, *sorted({edge.source.dataset for edge in edges})])
-        report = replace(report, location=dataset.location, rows=tested.engine.rows)
+        report = replace(report, location=dataset.location, rows=tested.engine.rows, notes=dataset.notes)
         self._datasets.append(replace(checked, report=report, tables=tuple(read)))
 
     def add_unopened(self, name: str, results: Iterable[CheckResult]) -> None:

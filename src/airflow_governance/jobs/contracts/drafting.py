@@ -7,6 +7,7 @@ from typing import Any
 from airflow_governance.datasets.databases.reflection import qualified_name
 from airflow_governance.datasets.dataset import Dataset
 from airflow_governance.datasets.files.dataset import FileDataset
+from airflow_governance.datasets.files.jsonl import says_json
 from airflow_governance.datasets.files.storage import Place
 from airflow_governance.jobs.opening import opened
 from airflow_governance.jobs.profile import profile
@@ -53,9 +54,11 @@ def _server(source: Source, dataset: Dataset, path: Path | None) -> dict[str, An
         return None
     file, place = dataset.file, Place.of(dataset.file, lambda *_: dataset.place.fs)
     where = os.path.relpath(place.path, path.absolute().parent) if path and place.scheme == "file" else place.uri
+    where += f"/{file.sheet}" if file.sheet else ""
     how = {key: value for key in ("delimiter", "encoding") if (value := getattr(file, key))}
     # The standard gives a local server no delimiter.
     kind = {"file": "custom" if file.delimiter else "local", "s3": "s3"}.get(place.scheme, "custom")
     server = {"server": "data", "type": kind, "location" if kind == "s3" else "path": where}
     connection = {"customProperties": [{"property": "conn_id", "value": file.conn_id}]} if file.conn_id else {}
-    return server | {"format": dataset.format.name} | how | connection
+    format_ = "json" if says_json(file, dataset.members[0]) else dataset.format.name
+    return server | {"format": format_} | how | connection

@@ -28,6 +28,7 @@ from airflow_governance.quality.sql import column
 POSITION = '"#row"'
 _DUCKDBS_OWN_COLUMNS = {"", "file_row_number", "file_index"}
 _BYTES_IN_A_COMMIT = 100_000_000
+_HELD_BY_FORMAT = dict.fromkeys(("csv", "tsv", "xlsx"), Held.AS_CELLS) | {"jsonl": Held.AS_JSON}
 _numbers = itertools.count()
 
 
@@ -90,7 +91,7 @@ class Loader:
     def __init__(self, connection: duckdb.DuckDBPyConnection, dataset: Dataset, wants: Callable[[str], bool]) -> None:
         self._connection, self._wants, self._table = connection, wants, f"loaded_{next(_numbers)}"
         format_ = dataset.format.name if isinstance(dataset, FileDataset) else None
-        self._held = {"csv": Held.AS_CELLS, "tsv": Held.AS_CELLS, "jsonl": Held.AS_JSON}.get(format_ or "")
+        self._held = _HELD_BY_FORMAT.get(format_ or "")
         self._fields: dict[str, Field] = {}
         self._types: dict[str, pa.DataType] = {}
         self._slots: dict[str, str] = {}
