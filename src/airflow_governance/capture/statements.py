@@ -7,7 +7,8 @@ from airflow_governance.lineage.placeholders import with_placeholders
 from airflow_governance.model.activity import Script
 
 _ONLY_ADDS = re.compile(
-    r"\s*(?:insert|update|select\b[^;]*\bfrom|delete\b[^;]*\bwhere|begin|commit)\b[^;]*;?\s*", re.IGNORECASE | re.DOTALL
+    r"\s*(?:insert|update|select\b(?>[^;]*\bfrom\b)|delete\b(?>[^;]*\bwhere\b)|begin|commit)\b[^;]*+;?\s*",
+    re.IGNORECASE,
 )
 _QUOTED_NAME = re.compile(r'"[^"]*"')
 

@@ -25,7 +25,7 @@ from airflow_governance.protect.plan import Step
 # Shorter texts and numbers are more likely limits and codes than somebody's own.
 _COULD_BE_SOMEBODYS = re.compile(r"(?:\D*\d){7}|(?:[\W\d_]*[^\W\d_]){4}")
 _SPELT_OUT = re.compile(r"\d(?:[-. ()]*\d){6}|[^\W\d_]{3}|[^\W\d_a-zA-Z]{2}")
-_PATTERN_SYNTAX = re.compile(r"\[(?:\[:\w+:\]|[^]])*\]|\\\w")
+_PATTERN_SYNTAX = re.compile(r"\[(?:\[:\w++:\]|[^]]){0,255}+\]|\\\w")
 
 
 def effects_of(protection: Protection, table: SchemaTable) -> Effects:

@@ -6,7 +6,7 @@ from urllib.parse import quote
 from airflow_governance.model.errors import UsageError
 from airflow_governance.model.sources import File, Table, as_source
 
-_TEMPLATE = re.compile(r"\{\{.*?\}\}|\{%.*?%\}|\{(?:table|schema)\}", re.DOTALL)
+_TEMPLATE = re.compile(r"\{\{.*?(?:\}\}|\Z)|\{%.*?(?:%\}|\Z)|\{(?:table|schema)\}", re.DOTALL)
 _CONNECTION = re.compile(r"(?<=://)[^/]*@")
 _LONGEST = 1500
 

@@ -53,3 +53,11 @@ class ServerIdentity:
         """Whether the two hold the same tables. A restored copy goes its own way, and is another server."""
         is_one_machine = self.started == other.started or (self.address is not None and self.address == other.address)
         return self.cluster == other.cluster and (is_one_machine or self.is_replica or other.is_replica)
+
+
+def parse_budget(size: int) -> int:
+    """sqlglot's `max_nodes` for SQL of so many tokens or characters.
+
+    It tries some forms in two ways, so that 30 nested `ARRAY[` or 30 joins with no condition would take years.
+    """
+    return 20 * size + 5_000

@@ -21,10 +21,12 @@ _DATE = rf"(?:(?:{'|'.join(_DAYS)}){_TIME}|{_UNIX_TIME}|{_YEAR}[-_/]?{_MONTH}|{_
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<![0-9a-z])[0-9a-f]{32}(?![0-9a-z])"
 _RUN_ID = rf"(?:manual|scheduled|backfill|asset_triggered)__{_DATE}(?:_[A-Za-z0-9]{{8}}(?![A-Za-z0-9]))?"
 _EXTENSIONS = r"(?:\.[A-Za-z]\w*)*"
+_COMPRESSION = r"\.(?:gz|bz2|xz|zst)"
 
 _VARYING_PARTS = (
     (re.compile(r"(?<![^/])([^/=]+=)[^/]*(?=/)"), r"\1{value}"),
-    (re.compile(rf"(?<![^/])([^/=]+=)[^/]*?({_EXTENSIONS})$"), r"\1{value}\2"),
+    # A value can have dots of its own, so only the last extension is kept.
+    (re.compile(rf"(?<![^/])([^/=]+=)[^/]*?((?:\.[A-Za-z]\w*)?(?:{_COMPRESSION})?)$"), r"\1{value}\2"),
     (re.compile(rf"{_RUN_ID}|{_UUID}"), "{run}"),
     (re.compile(rf"(?<!\d){_DATE}(?!\d)"), "{date}"),
 )
@@ -53,7 +55,7 @@ _FILE_SCHEMES = {
     "ftp",
     "oss",
 }
-_WILDCARD = re.compile(r"[*?]|\[[^/\]]+\]")
+_WILDCARD = re.compile(r"[*?]|\[[^/\]]{1,255}+\]")
 
 
 def is_file_namespace(namespace: str) -> bool:
@@ -66,7 +68,7 @@ def dataset_path(path: str) -> str:
         path = pattern.sub(placeholder, path)
     if _PLACEHOLDER.search(path):
         # Older partitions are often compressed.
-        path = re.sub(r"\.(?:gz|bz2|xz|zst)$", "", path)
+        path = re.sub(rf"{_COMPRESSION}$", "", path)
     folder, _, last = path.rpartition("/")
     shortest = path
     if _NUMBERED_FILE.fullmatch(last) and folder.endswith("={value}"):

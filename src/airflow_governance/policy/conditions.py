@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from airflow_governance.model.databases import parse_budget
+
 if TYPE_CHECKING:
     from sqlglot import exp
 
@@ -13,7 +15,7 @@ def parse_condition(text: str) -> exp.Expr:
     from sqlglot import exp
 
     try:
-        (tree,) = sqlglot.parse(f"SELECT 1 WHERE {text}", "duckdb")
+        (tree,) = sqlglot.parse(f"SELECT 1 WHERE {text}", "duckdb", max_nodes=parse_budget(len(text)))
     except (sqlglot.errors.SqlglotError, ValueError, RecursionError):
         raise ValueError("`rows` is not one SQL condition, such as \"country = 'DE'\"") from None
     if not isinstance(tree, exp.Select) or {key for key, part in tree.args.items() if part} != {"expressions", "where"}:

@@ -42,7 +42,7 @@ _ONLY_IN_DUCKDB = {
     "among_texts": """(:x IN (SELECT UNNEST(FROM_JSON(:y, '["VARCHAR"]'))))""",
     "among_numbers": """(:x IN (SELECT UNNEST(FROM_JSON(:y, '["DOUBLE"]'))))""",
 }
-_ESCAPE_SET_OR_END = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\$", re.DOTALL)
+_ESCAPE_SET_OR_END = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]?|\$", re.DOTALL)
 _FROM, _TO = string.ascii_letters + string.digits, "a" * 26 + "A" * 26 + "9" * 10
 TRANSLATED = f"TRANSLATE(:x, '{_FROM}', '{_TO}')"
 

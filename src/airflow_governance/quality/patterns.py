@@ -20,7 +20,7 @@ _CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 
 _SETS = {"d": "0-9", "w": "0-9A-Za-z_", "s": r"\t\n\f\r "}
 _ESCAPE = r"\\x\{[0-9A-Fa-f]+\}|\\."
-_TOKEN = re.compile(rf"\[\^?\]?(?:{_ESCAPE}|[^\]\\])*\]|{_ESCAPE}|\(\?:?|\{{\d+(?:,\d*)?\}}|.", re.DOTALL)
+_TOKEN = re.compile(rf"\[\^?\]?(?:{_ESCAPE}|[^\]\\])*+\]?|{_ESCAPE}|\(\?:?|\{{\d+(?:,\d*)?\}}|.", re.DOTALL)
 _MOST_REPEATS = 255
 
 

@@ -5,7 +5,8 @@ from dataclasses import replace
 import pytest
 import sqlglot
 
-from airflow_governance.lineage.sql import MAX_SQL_LENGTH, execution, resolve_script
+from airflow_governance.lineage.sql import execution, resolve_script
+from airflow_governance.model.limits import MAX_SQL_LENGTH
 from airflow_governance.model.lineage import WriteMode
 from tests.lineage.sql.harness import context_of
 

@@ -7,7 +7,7 @@ from airflow_governance.classify import patterns
 from airflow_governance.classify.text.spans import Span
 from airflow_governance.classify.text.strays import by_character
 
-_ANCHOR = re.compile(r"(\\[pP]\{\^?\w+\}|\\[^Az]|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]])*+\])|[$^]|\\[Az]")
+_ANCHOR = re.compile(r"(\\[pP]\{\^?\w+\}|\\[^Az]|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]])*+\]?)|[$^]|\\[Az]")
 
 
 def within_text(pattern: str) -> str:

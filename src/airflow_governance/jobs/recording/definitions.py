@@ -13,7 +13,7 @@ from airflow_governance.model.lineage import Edge, Flow, Write, WriteMode, now
 from airflow_governance.model.names import ColumnRef, DatasetName
 from airflow_governance.model.schemas import Kind
 
-_ROUTINE = re.compile(r"(?:function|procedure) (?:.*\.)?(.+)")
+_ROUTINE = re.compile(r"(?:function|procedure) (?:.*\.)?(.+)", re.DOTALL)
 _DEEPEST_CALLS = 5
 _RENAMED_SCHEMA = re.compile(r"schema (.+) renamed to (.+)")
 _SET_ROLE = re.compile(

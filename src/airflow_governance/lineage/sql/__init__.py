@@ -3,6 +3,5 @@
 from airflow_governance.lineage.sql.literals import without_literals
 from airflow_governance.lineage.sql.resolution import Resolution, Selection, Upload
 from airflow_governance.lineage.sql.resolver import resolve_query, resolve_script
-from airflow_governance.lineage.sql.statements import MAX_SQL_LENGTH
 
-__all__ = ["MAX_SQL_LENGTH", "Resolution", "Selection", "Upload", "resolve_query", "resolve_script", "without_literals"]
+__all__ = ["Resolution", "Selection", "Upload", "resolve_query", "resolve_script", "without_literals"]

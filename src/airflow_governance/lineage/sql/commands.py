@@ -132,7 +132,9 @@ def _set_schema(found: re.Match[str], statement: Statement, session: Session) ->
 
 @_on(rf"rename (?:tables? )?{_NAME} to {_NAME}(?: , {_NAME} to {_NAME})*$")
 def _rename_tables(found: re.Match[str], statement: Statement, session: Session) -> None:
-    for old, new in re.findall(rf"({_NAME}) to ({_NAME})", statement.outline, re.IGNORECASE):
+    for old, new in re.findall(
+        rf"(?:^rename(?: tables?)?| ,) ({_NAME}) to ({_NAME})", statement.outline, re.IGNORECASE
+    ):
         move(_parts(old, session), _parts(new, session), session)
 
 

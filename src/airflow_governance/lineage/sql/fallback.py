@@ -25,7 +25,7 @@ _LOOKS_LIKE_MOVING = re.compile(
 _RESHAPING = re.compile(r"create | (add|drop|modify) (?!constraint |default|not null|primary key)", re.IGNORECASE)
 _MOVES_IN_A_BLOCK = re.compile(
     r"\b(insert|update|merge|copy|into|execute|call|perform|rename|using|refresh|inherits?|attach|partition|generated|view"
-    r"|trigger|rule|function|procedure|declare|set\s+schema)\b|:=|\bcreate\b[^;]*\bas\b(?!\s+enum)",
+    r"|trigger|rule|function|procedure|declare|set\s+schema)\b|:=|(?:^|;)(?>[^;]*?\bcreate\b)[^;]*\bas\b(?!\s+enum)",
     re.IGNORECASE,
 )
 _CALLS = re.compile(r"\b(execute|exec|call|perform)\b", re.IGNORECASE)

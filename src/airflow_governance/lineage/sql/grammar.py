@@ -8,6 +8,7 @@ from sqlglot import Dialect, exp
 from sqlglot.dialects.dialect import NormalizationStrategy as Folding
 from sqlglot.tokenizer_core import Token
 
+from airflow_governance.model.databases import parse_budget
 from airflow_governance.model.errors import sql_unlogged
 
 _POSTGRES_NAME_BYTES = 63
@@ -47,7 +48,7 @@ class Grammar:
     def parse(self, tokens: list[Token], sql: str) -> exp.Expr | None:
         try:
             with sql_unlogged():
-                (tree,) = self._parser(dialect=self._dialect).parse(tokens, sql)
+                (tree,) = self._parser(dialect=self._dialect, max_nodes=parse_budget(len(tokens))).parse(tokens, sql)
         except Exception:
             return None
         return tree if isinstance(tree, exp.Expr) and not isinstance(tree, exp.Command) else None

@@ -8,7 +8,7 @@ from airflow_governance.lineage.sql.history import Break
 from airflow_governance.lineage.sql.session import Session
 from airflow_governance.lineage.sql.tables import Table
 
-_WORD = r"#*[^\W\d][\w$]*"
+_WORD = r"#{0,2}[^\W\d][\w$]*"
 _QUOTED = r'"(?:[^"\n]|""){1,255}"|`[^`\n]{1,255}`|\[[^\]\n]{1,255}\]'
 _PART = re.compile(rf"{_QUOTED}|{_WORD}")
 # A lookahead also finds the names inside other quotes, and each tail of a qualified name.

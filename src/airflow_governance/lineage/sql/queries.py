@@ -10,6 +10,7 @@ from airflow_governance.lineage.sql.relations import GAP, Field, Relation
 from airflow_governance.lineage.sql.scopes import Scope
 from airflow_governance.lineage.sql.sources import from_items, scope_of
 from airflow_governance.lineage.sql.values import notice
+from airflow_governance.model.limits import MAX_COLUMNS
 
 _CHOOSING_CLAUSES = ("where", "prewhere", "group", "having", "qualify", "order", "limit", "windows", "connect")
 
@@ -34,6 +35,9 @@ def _select(select: exp.Select, outer: Scope) -> Relation:
         raise UnresolvableError
     scope = scope_of(from_items(select), outer)
     rows = outputs_of(select.expressions, scope, excluded=select.args.get("exclude") or ())
+    # Each `SELECT *, *` doubles the columns.
+    if len(rows.fields) > MAX_COLUMNS:
+        raise UnresolvableError
     notice(map(select.args.get, _CHOOSING_CLAUSES), scope)
     if select.args.get("for_") or select.args.get("kind"):
         # FOR JSON and AS STRUCT pack a row into one value, and AS VALUE unpacks one.

@@ -10,9 +10,7 @@ from sqlglot.tokenizer_core import Token, TokenType
 from airflow_governance.lineage.sql.grammar import Grammar
 from airflow_governance.lineage.sql.literals import LITERALS
 from airflow_governance.lineage.sql.rephrasing import plain_definition, rephrased, word_of
-
-MAX_SQL_LENGTH = 2_000_000
-"""Longer text, in characters, is treated as SQL that can't be parsed."""
+from airflow_governance.model.limits import MAX_SQL_LENGTH
 
 DEFINES_ROUTINE = re.compile(
     r"(?:create|alter) (?:(?!(?:table|view|index|type|schema|sequence|policy|role|user|on) )[^ (]+ ){0,8}?"
@@ -20,6 +18,7 @@ DEFINES_ROUTINE = re.compile(
     re.IGNORECASE,
 )
 _OUTLINE_TOKENS = 400
+_MOST_UNCLOSED = 20
 _NESTING = {"BEGIN": 1, "CASE": 1, "(": 1, "END": -1, ")": -1}
 _ENDS_UNCOUNTED = ("IF", "LOOP", "WHILE", "REPEAT", "FOR")
 
@@ -74,9 +73,14 @@ def split(script: str, grammar: Grammar) -> list[Statement]:
     if tokens is None:
         return [Statement(grammar, script, [])]
     statements = []
-    start = 0
+    start = unclosed = 0
     while start < len(tokens):
         end = _end_of_statement(tokens, start, script, grammar)
+        if end is None:
+            # Each of these was read to the end of the script.
+            if (unclosed := unclosed + 1) > _MOST_UNCLOSED:
+                return [Statement(grammar, script, [])]
+            end = _next_semicolon(tokens, start)
         if end > start:
             statements.append(Statement(grammar, script, tokens[start:end]))
         start = end + 1
@@ -87,22 +91,26 @@ def _outline(tokens: list[Token], script: str) -> str:
     return " ".join(token.text if word_of(token) else script[token.start : token.end + 1] for token in tokens)
 
 
-def _end_of_statement(tokens: list[Token], start: int, script: str, grammar: Grammar) -> int:
-    """The statements in the body of a trigger or routine don't run now, so they stay in its definition."""
-    positions = range(start, len(tokens))
-    first = next(
-        (position for position in positions if tokens[position].token_type is TokenType.SEMICOLON), len(tokens)
-    )
+def _next_semicolon(tokens: list[Token], start: int) -> int:
+    return next((at for at in range(start, len(tokens)) if tokens[at].token_type is TokenType.SEMICOLON), len(tokens))
+
+
+def _end_of_statement(tokens: list[Token], start: int, script: str, grammar: Grammar) -> int | None:
+    """The statements in the body of a trigger or routine don't run now, so they stay in its definition.
+
+    None if that body is never closed.
+    """
+    first = _next_semicolon(tokens, start)
     if not DEFINES_ROUTINE.match(_outline(tokens[start : min(first, start + 16)], script)):
         return first
     if grammar.name in ("tsql", "oracle"):
         return len(tokens)
     depth = 0
-    for position in positions:
+    for position in range(start, len(tokens)):
         word = word_of(tokens[position])
         if word == ";" and depth <= 0:
             return position
         step = _NESTING.get(word, 0)
         follows_end = position > start and word_of(tokens[position - 1]) == "END"
         depth += (word in _ENDS_UNCOUNTED) + min(step, 0) if follows_end else step
-    return first if depth > 0 else len(tokens)
+    return None if depth > 0 else len(tokens)

@@ -7,6 +7,7 @@ from sqlglot import exp
 from sqlglot.errors import ErrorLevel, ParseError, SqlglotError
 from sqlglot.tokenizer_core import Token, TokenType
 
+from airflow_governance.model.databases import parse_budget
 from airflow_governance.model.errors import UsageError
 from airflow_governance.quality.sql import verbatim
 
@@ -57,7 +58,7 @@ def _parsed(sql: str, dialect: str) -> list[exp.Expr]:
         starts = [token for before, token in zip([None, *tokens], tokens, strict=False) if _ends(before)]
         if any(token.text.upper() not in ("SELECT", "WITH", "FROM", "(", ";") for token in starts):
             raise UsageError("The SQL has to be one SELECT, which changes and locks nothing.")
-        statements = grammar.parse(sql)
+        statements = grammar.parse(sql, max_nodes=parse_budget(len(sql)))
     except ParseError as error:
         place = next((f" near line {each['line']}, column {each['col']}" for each in error.errors), "")
         raise UsageError(f"The SQL can't be read as a {dialect} SELECT{place}.") from None

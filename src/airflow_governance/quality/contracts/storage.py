@@ -77,10 +77,10 @@ class StorageType:
 @cache
 def type_named(text: str, dialect: str) -> StorageType:
     """A type that is not known, such as a domain, keeps its name and is untyped."""
-    text = re.sub(r"(?is)\s+(CHARACTER SET|COLLATE|ZEROFILL)\b.*|<.*>", "", text).strip()
+    text = re.sub(r"(?is)\s(CHARACTER SET|COLLATE|ZEROFILL)\b.*|<(?:.*>|.*)", "", text).strip()
     try:
         parsed = exp.DataType.build(_UNKNOWN_TO_SQLGLOT.get(text.lower(), text), dialect=dialect)
-    except (SqlglotError, ValueError):
+    except (SqlglotError, ValueError, RecursionError):
         return StorageType(name=text.upper())
     name = parsed.this.name
     stored = next((each for each, names in _BY_NAME.items() if re.fullmatch(names, name)), None)

@@ -15,7 +15,7 @@ EXACT_BELOW = 9e15
 TRUE_WORDS, FALSE_WORDS = ["true", "t", "yes", "y", "1"], ["false", "f", "no", "n", "0"]
 
 _LARGEST = 1e100
-_NUMBER = re.compile(r" *[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)? *")
+_NUMBER = re.compile(r" *[-+]?(?:[0-9]++\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)? *")
 _LIKE_A_DATE = re.compile(r"\d{4}[-/.]\d\d?[-/.]\d\d?(?:[ T].*)?|\d\d?[-/.]\d\d?[-/.]\d{4}(?: .*)?")
 _FLAG = "CASE WHEN :word IN (:yes) THEN 1 WHEN :word IN (:no) THEN 0 END"
 _ZONED = r"[^\n]*:\d\d(?:\.\d+)?[-+]\d\d(?::?\d\d)? *"

@@ -12,7 +12,7 @@ from airflow_governance.quality.patterns import Unportable, portable
 # FLOOR gives a BIGINT, and a double this large is whole already.
 _FLOOR = "IF(ABS({0}) < 5e15, CAST(FLOOR({0}) AS DOUBLE), {0})"
 _MOST_REPEATED_NODES = 20
-_SET = re.compile(r"\\.|\[\^?(\]?(?:\\.|[^\]\\])*)\]", re.DOTALL)
+_SET = re.compile(r"\\.|\[\^?(\]?(?:\\.|[^\]\\])*+)\]?", re.DOTALL)
 # Java follows a repeated group by recursion, which a long text overflows, and can backtrack without end.
 _REPEATED_GROUP = re.compile(r"\)(?:[*+]|\{\d+,\})")
 
