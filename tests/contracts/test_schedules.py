@@ -28,7 +28,7 @@ def test_each_schedule_leaves_out_the_rules_of_the_others(site):
 def test_schedules_are_found_in_json_in_nested_properties_and_through_aliases(site):
     nested = {"name": "a", "items": {"properties": [{"name": "b", "quality": [{"schedule": "@weekly"}]}]}}
     site.write("c/one.json", json.dumps({"schema": [{"properties": [nested]}]}, indent="\t"))
-    site.write("c/one.yml", "x: &x {schedule: 5 4 * * *}\nschema: &all [{quality: [{<<: *x}], properties: *all}]")
+    site.write("c/one.yml", "x: &x {schedule: 5 4 * * *}\nschema: [{quality: [{<<: *x}]}]")
     site.write("c/plain.yaml", "id: plain".encode("utf-16"))
     site.write("c/..data/plain.yaml", "id: plain")
     assert schedules(contract_dags(site.folder / "c", schedule="@daily", prefix="")) == {

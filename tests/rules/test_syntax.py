@@ -3,10 +3,11 @@ from random import Random
 import pytest
 
 from airflow_governance.model.errors import UsageError
+from airflow_governance.model.limits import MAX_RULE_DEPTH, MAX_RULE_LENGTH
 from airflow_governance.quality.rules.form import read_rule
 from airflow_governance.quality.rules.functions import FUNCTIONS
 from airflow_governance.quality.rules.library import LIBRARY
-from airflow_governance.quality.rules.syntax import MOST_CHARACTERS, MOST_LEVELS, RuleError
+from airflow_governance.quality.rules.syntax import RuleError
 from tests.rules.counting import counting
 
 SECRET = "zqxsecret"
@@ -78,11 +79,11 @@ def test_the_outline_has_no_literals():
 
 
 def test_limits():
-    assert read_rule("a = '" + "x" * (MOST_CHARACTERS - 6) + "'").variables
+    assert read_rule("a = '" + "x" * (MAX_RULE_LENGTH - 6) + "'").variables
     with pytest.raises(UsageError, match="more than 100,000 characters"):
-        read_rule("a = '" + "x" * MOST_CHARACTERS + "'")
-    assert read_rule("NOT " * (MOST_LEVELS - 2) + "a = 1").variables
-    for deep in ("NOT " * (MOST_LEVELS - 1) + "a = 1", "abs(" * 5000 + "a" + ")" * 5000 + "=1", "-" * 5000 + "a=1"):
+        read_rule("a = '" + "x" * MAX_RULE_LENGTH + "'")
+    assert read_rule("NOT " * (MAX_RULE_DEPTH - 2) + "a = 1").variables
+    for deep in ("NOT " * (MAX_RULE_DEPTH - 1) + "a = 1", "abs(" * 5000 + "a" + ")" * 5000 + "=1", "-" * 5000 + "a=1"):
         with pytest.raises(RuleError, match="more than 40 levels"):
             read_rule(deep)
 

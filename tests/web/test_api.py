@@ -148,7 +148,8 @@ def test_bad_events_are_refused_with_their_cause(portal):
 
     zipped = {"Content-Encoding": "gzip"}
     assert "not JSON" in post("{", 400)
-    assert "not JSON" in post("[" * 100_000, 400)
+    assert "nested too deeply" in post("[" * 100_000, 400)
+    assert "NUL" in post(Serde.to_json(event("/a\0", "/b")), 400)
     assert "gzipped" in post("{}", 400, **zipped)
     assert "Item 1" in post(json.dumps({"eventType": "COMPLETE"}), 400)
     early = Serde.to_dict(event("/a", "/b")) | {"eventTime": "0001-01-01T00:00:00+10:00"}

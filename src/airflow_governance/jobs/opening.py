@@ -23,7 +23,7 @@ from airflow_governance.jobs.workspace import Access, Workspace
 from airflow_governance.lineage.sql import without_literals
 from airflow_governance.model.errors import MissingError, UnknownDatasetError, UsageError, quotes_no_data
 from airflow_governance.model.lineage import Edge, Flow, Write, WriteMode, assumed_edges, now
-from airflow_governance.model.names import ALL_COLUMNS, ColumnRef, DatasetName, spellings_of
+from airflow_governance.model.names import ALL_COLUMNS, ColumnRef, DatasetName, refuse_unfit, spellings_of
 from airflow_governance.model.schemas import Description, Kind
 from airflow_governance.model.sources import File, Query, Source, Table
 
@@ -112,6 +112,8 @@ def _query_name(query: Query, reflection: Reflection) -> str:
 
 def storable(description: Description) -> Description:
     """The description without values of the data, which turn up as examples in comments and as keys of JSON."""
+    for position, column in enumerate(description.columns, 1):
+        refuse_unfit(column.name, f"The name of column {position} of {description.name}")
     for position, column in enumerate(description.columns, 1) if _holds_identifiers(description) else ():
         if without_identifiers(column.name) != column.name:
             raise UsageError(

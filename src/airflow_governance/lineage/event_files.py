@@ -20,6 +20,8 @@ def read_json_items(path: str) -> list[Any]:
         raise UsageError(f"{path} is larger than the limit of {MAX_EVENT_FILE_BYTES >> 20} MiB.")
     try:
         values = msgspec.json.Decoder().decode_lines(content.decode("utf-8-sig"))
-    except (msgspec.DecodeError, UnicodeError, RecursionError):
+    except (msgspec.DecodeError, UnicodeError):
         raise UsageError(f"{path} is not JSON or JSON Lines in UTF-8.") from None
+    except RecursionError:
+        raise UsageError(f"{path} is nested too deeply to hold events.") from None
     return [item for value in values for item in (value if isinstance(value, list) else [value])]

@@ -59,17 +59,16 @@ def writes_of(
         writes = [_stored_select(event, context, resolution, resolve_query)]
     # What the event names and the SQL doesn't, such as a file behind a temporary view, is taken as the event says.
     read, written = {*map(_key, resolution.reads)}, {_key(write.dataset) for write in writes}
-    unread = [each.dataset for each in event.inputs if read.isdisjoint(map(_key, (each.dataset, *each.aliases)))]
+    unread = dict.fromkeys(
+        each.dataset for each in event.inputs if read.isdisjoint(map(_key, (each.dataset, *each.aliases)))
+    )
     for output in event.outputs:
         if written.isdisjoint(map(_key, (output.dataset, *output.aliases))):
             writes.append(stated_write(output, inputs))
         elif unread:
             stated = stated_write(output, unread)
-            writes.append(
-                Write(
-                    output.dataset, WriteMode.ADD, tuple(edge for edge in stated.edges if edge.source.dataset in unread)
-                )
-            )
+            edges = tuple(edge for edge in stated.edges if edge.source.dataset in unread)
+            writes.append(Write(output.dataset, WriteMode.ADD, edges))
     database = DatasetName(context.namespace, context.database or "")
     return tuple(writes), tuple((database, spot) for spot in resolution.blind_spots)
 

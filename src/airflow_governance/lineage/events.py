@@ -1,7 +1,7 @@
 """Reading an OpenLineage RunEvent."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any, Literal
@@ -11,8 +11,9 @@ import msgspec
 from airflow_governance.lineage.sql import without_literals
 from airflow_governance.model.databases import sql_dialect
 from airflow_governance.model.errors import UsageError
+from airflow_governance.model.limits import MAX_COLUMNS, MAX_EVENT_PAIRS, MAX_SQL_LENGTH
 from airflow_governance.model.lineage import Edge, Write, WriteMode, assumed_edges, now
-from airflow_governance.model.names import ALL_COLUMNS, ColumnRef, DatasetName, all_but
+from airflow_governance.model.names import ALL_COLUMNS, NOT_TEXT, ColumnRef, DatasetName, all_but, refuse_unfit
 from airflow_governance.model.partitions import is_file_namespace
 
 TABLE_LEVEL = "only table-level lineage is known"
@@ -22,6 +23,7 @@ _MODES = {
     "TRUNCATE": WriteMode.REPLACE,
     "DROP": WriteMode.DROP,
 }
+_MOST_ASSUMED_EDGES = 10_000
 OUR_MASK = "governance:"
 """Starts the description of a transformation that is one of our masks. Another tool's masking may be undone."""
 
@@ -98,6 +100,16 @@ class EventDataset(_Named, frozen=True):
         return [each.dataset for each in (self.said.symlinks and self.said.symlinks.identifiers) or ()]
 
     @property
+    def mentions(self) -> Iterator[str]:
+        """The names of all the datasets and columns that it speaks of."""
+        lineage, change = self.said.column_lineage, self.said.lifecycle_state_change
+        yield from (*map(str, (self.dataset, *self.aliases)), *self.columns)
+        if change and change.previous_identifier:
+            yield str(change.previous_identifier.dataset)
+        for column, stated in lineage.fields.items() if lineage else ():
+            yield from (column, *(name for each in stated.input_fields for name in (str(each.dataset), each.field)))
+
+    @property
     def mode(self) -> WriteMode:
         change = self.said.lifecycle_state_change
         # Spark says OVERWRITE of a folder when it has replaced only some partitions in it.
@@ -149,7 +161,8 @@ class Event:
     @property
     def digest(self) -> str:
         """The same for an event that is sent again. It leaves out literals, which could be guessed from it."""
-        outline = self.sql and without_literals(self.sql.query, sql_dialect(self.sql.dialect or "postgres"))
+        sql = self.sql
+        outline = sql and without_literals(sql.query[:MAX_SQL_LENGTH], sql_dialect(sql.dialect or "postgres"))
         return hashlib.sha256(msgspec.json.encode([self.type, self.inputs, self.outputs, outline])).hexdigest()[:16]
 
     def after(self, inputs: Any, outputs: Any) -> "Event":
@@ -160,13 +173,18 @@ class Event:
 def parse_event(content: Any) -> Event:
     try:
         event = msgspec.convert(content, _RunEvent)
+        # What came from Python and not from JSON can hold half of a surrogate pair.
+        msgspec.json.encode(event)
         time = datetime.fromisoformat(event.event_time)
         time = time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
     except msgspec.ValidationError as error:
         # The message names a type and a place, and quotes only a value that is not one of a few fixed words.
         raise UsageError(f"This is not an OpenLineage RunEvent: {_without_value(str(error))}.") from None
+    except UnicodeError:
+        raise UsageError("The event holds a character that is not text.") from None
     except (ValueError, OverflowError):
         raise UsageError("This is not an OpenLineage RunEvent: its eventTime is not an ISO 8601 time.") from None
+    _refuse_unstorable(event)
     # A clock that runs ahead would make every later run look as if it overlapped this one.
     time = min(time, now())
     datasets = (tuple(event.inputs or ()), tuple(event.outputs or ()))
@@ -178,6 +196,20 @@ def parse_event(content: Any) -> Event:
         *datasets,
         event.job.facets.sql if event.job.facets else None,
     )
+
+
+def _refuse_unstorable(event: _RunEvent) -> None:
+    """Before any event of a batch is recorded."""
+    inputs, outputs = event.inputs or [], event.outputs or []
+    if len(inputs) * len(outputs) > MAX_EVENT_PAIRS:
+        raise UsageError(f"The event has more than {MAX_EVENT_PAIRS:,} pairs of an input and an output, the limit.")
+    refuse_unfit(event.run.run_id, "The event's runId")
+    refuse_unfit(event.job.name, "The name of the event's job")
+    for dataset in (*inputs, *outputs):
+        if len(dataset.columns) > MAX_COLUMNS:
+            raise UsageError(f"A dataset of the event has more than {MAX_COLUMNS:,} columns, which is the limit.")
+        for name in dataset.mentions:
+            refuse_unfit(name, "The name of a dataset or a column in the event")
 
 
 def _without_value(message: str) -> str:
@@ -199,7 +231,8 @@ def _both(earlier: _ColumnLineage, later: _ColumnLineage) -> _ColumnLineage:
     fields = dict(earlier.fields)
     for column, lineage in later.fields.items():
         known = fields.get(column, lineage).input_fields
-        fields[column] = _FieldLineage([*known, *(each for each in lineage.input_fields if each not in known)])
+        distinct = {msgspec.json.encode(each): each for each in (*known, *lineage.input_fields)}
+        fields[column] = _FieldLineage([*distinct.values()])
     return _ColumnLineage(fields)
 
 
@@ -221,9 +254,9 @@ def stated_write(output: EventDataset, inputs: Iterable[DatasetName]) -> Write:
         edges = assumed_edges(anything, [ALL_COLUMNS], TABLE_LEVEL)
     else:
         listed = {name.casefold() for name in fields}
-        left_out = (
-            [name for name in output.columns if name.casefold() not in listed] if output.columns else [all_but(fields)]
-        )
+        left_out = [name for name in output.columns if name.casefold() not in listed]
+        if not output.columns or len(left_out) * len(anything) > _MOST_ASSUMED_EDGES:
+            left_out = [all_but(fields)]
         edges += assumed_edges(anything, left_out, "the event's column lineage leaves it out")
     # Rows from nowhere are of unknown origin, and must not clear the tags of those that were there.
     is_unexplained = (
@@ -250,4 +283,5 @@ def _edges(field: _InputField, column: str) -> list[Edge]:
 
 
 def _mask(how: _Transformation) -> str | None:
-    return how.description.removeprefix(OUR_MASK) if how.description and how.description.startswith(OUR_MASK) else None
+    said = how.description or ""
+    return said.removeprefix(OUR_MASK) if said.startswith(OUR_MASK) and not NOT_TEXT.search(said) else None

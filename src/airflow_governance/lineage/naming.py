@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from airflow_governance.model.lineage import Flow, Write, WriteMode
-from airflow_governance.model.names import ColumnRef, DatasetName
+from airflow_governance.model.names import ColumnRef, DatasetName, refuse_unfit
 from airflow_governance.model.partitions import dataset_path, is_file_namespace
 from airflow_governance.model.schemes import USUAL_SCHEMES
 from airflow_governance.model.sources import File
@@ -49,6 +49,7 @@ def location(name: DatasetName) -> DatasetName:
     scheme, _, host = name.namespace.partition("://")
     if not is_file_namespace(name.namespace):
         return name
+    refuse_unfit(str(name), "A dataset's name")
     if scheme == "file":
         return DatasetName("file", os.path.realpath("/" + name.name.removeprefix("file:").lstrip("/")))
     return DatasetName(f"{USUAL_SCHEMES.get(scheme, scheme)}://{host.rstrip('/')}", name.name.strip("/") or "/")

@@ -5,11 +5,15 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from airflow_governance.model.errors import UsageError
+from airflow_governance.model.limits import MAX_NAME_BYTES
 from airflow_governance.model.partitions import is_file_namespace
 
 ALL_COLUMNS = ""
 """Stands for a column in a tag on a whole dataset, and in lineage that is known only from table to table."""
 _ALL_BUT = "* but "
+NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+"""What no database stores: NUL, and the stand-ins for bytes that are not UTF-8."""
 
 
 @dataclass(frozen=True, order=True)
@@ -45,6 +49,19 @@ class ColumnRef:
 def fold(name: str) -> str:
     """A name without the differences that people don't mean: letter case and spaces around it."""
     return name.strip().casefold()
+
+
+def flaw_of(name: str) -> str | None:
+    """Why a catalog could not keep the name, as the end of a sentence. SQLite is held to what PostgreSQL takes."""
+    if NOT_TEXT.search(name):
+        return "holds a NUL or another character that is not text"
+    return f"is longer than the limit of {MAX_NAME_BYTES:,} bytes" if len(name.encode()) > MAX_NAME_BYTES else None
+
+
+def refuse_unfit(name: str, what: str) -> None:
+    """:param what: Starts the message. The name isn't quoted, since so odd a name is likely data."""
+    if flaw := flaw_of(name):
+        raise UsageError(f"{what} {flaw}.")
 
 
 def spellings_of(wanted: str, names: Iterable[str]) -> list[str]:

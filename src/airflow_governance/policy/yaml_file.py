@@ -10,7 +10,8 @@ from typing import Any, Self
 import yaml
 
 from airflow_governance.model.errors import UsageError
-from airflow_governance.model.limits import MAX_POLICY_BYTES, MAX_YAML_DEPTH, MAX_YAML_NODES
+from airflow_governance.model.limits import MAX_POLICY_BYTES, MAX_YAML_DEPTH
+from airflow_governance.model.yaml_size import TooLargeError, YamlSize
 
 Address = tuple[str | int, ...]
 
@@ -25,6 +26,16 @@ class MalformedError(UsageError):
 
     def __str__(self) -> str:
         return f"{self.path}, line {self.line}: {self.problem}"
+
+
+class _MeasuringLoader(yaml.SafeLoader):
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self._size = YamlSize()
+
+    def get_event(self) -> Any:
+        self._size.add(event := super().get_event())
+        return event
 
 
 @dataclass
@@ -42,14 +53,16 @@ class YamlFile:
         """:param path: What messages call the text."""
         file = cls(path)
         try:
-            root = yaml.compose(text, yaml.SafeLoader)
+            root = yaml.compose(text, _MeasuringLoader)
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
             raise MalformedError(path, line, f"this is not valid YAML: {error.problem}.") from None
         except yaml.YAMLError:
             raise UsageError(f"{path} is not a text file.") from None
-        except RecursionError:
-            raise UsageError(f"{path} is nested more than {MAX_YAML_DEPTH} deep.") from None
+        except (ValueError, OverflowError):
+            raise UsageError(f"{path} is not valid YAML: a number in an escape or a directive is too large.") from None
+        except TooLargeError as error:
+            raise MalformedError(path, error.line, str(error)) from None
         file.content = root and file._value(root, ())
         return file
 
@@ -63,8 +76,9 @@ class YamlFile:
 
     def _value(self, node: yaml.Node, address: Address) -> Any:
         self._lines.setdefault(address, node.start_mark.line + 1)
-        if len(address) > MAX_YAML_DEPTH or len(self._lines) > MAX_YAML_NODES:
-            raise self.error(address, f"the limits are {MAX_YAML_DEPTH} levels and {MAX_YAML_NODES:,} values.")
+        # Aliases can nest a value deeper than it is written.
+        if len(address) > MAX_YAML_DEPTH:
+            raise self.error(address, str(TooLargeError(self.line(address))))
         if isinstance(node, yaml.SequenceNode):
             return [self._value(item, (*address, index)) for index, item in enumerate(node.value)]
         if isinstance(node, yaml.MappingNode):

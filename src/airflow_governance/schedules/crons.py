@@ -10,7 +10,8 @@ import yaml
 from airflow.sdk import CronTriggerTimetable
 
 from airflow_governance.model.errors import UsageError
-from airflow_governance.model.limits import MAX_POLICY_BYTES
+from airflow_governance.model.limits import MAX_POLICY_BYTES, MAX_YAML_DEPTH
+from airflow_governance.model.yaml_size import TooLargeError, YamlSize
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _HOLDERS = ("schema", "properties", "items", "quality", "slaProperties")
@@ -19,7 +20,7 @@ _HOLDERS = ("schema", "properties", "items", "quality", "slaProperties")
 def crons_in(path: Path) -> dict[str, list[str]]:
     """Each cron expression, with the rules that are left to the others. A rule with no schedule runs on all."""
     names = defaultdict[str | None, set[str]](set)
-    for part in _parts(_content(path), seen=set()):
+    for part in _parts(_content(path)):
         name = next((part[key] for key in ("id", "name", "property") if key in part), None)
         names[_cron(part, name)].update([name] if isinstance(name, str) else [])
     unscheduled = names.pop(None, set())
@@ -33,28 +34,37 @@ def _content(path: Path) -> dict[str, Any]:
         if path.stat().st_size > MAX_POLICY_BYTES:
             raise UsageError(f"it has more than {MAX_POLICY_BYTES:,} bytes.")
         text = _decoded(path.read_bytes())
-        content = json.loads(text) if path.suffix.lower() == ".json" else yaml.load(text, _LOADER)
+        content = json.loads(text) if path.suffix.lower() == ".json" else _loaded(text)
     except OSError as error:
         raise UsageError(f"it can't be read: {error.strerror}.") from None
-    except (yaml.YAMLError, ValueError, RecursionError):
+    except TooLargeError as error:
+        raise UsageError(f"line {error.line}: {error}") from None
+    except (yaml.YAMLError, ValueError, RecursionError, LookupError, AttributeError, OverflowError):
+        # A tag such as `!!bool` on other text raises one of the last.
         raise UsageError("it is not valid YAML or JSON. `governance contract validate` gives the line.") from None
     if not isinstance(content, dict):
         raise UsageError("it is not a contract.")
     return content
 
 
+def _loaded(text: str) -> Any:
+    size = YamlSize()
+    for event in yaml.parse(text, _LOADER):
+        size.add(event)
+    return yaml.load(text, _LOADER)
+
+
 def _decoded(content: bytes) -> str:
     return content.decode(json.detect_encoding(content), errors="replace")
 
 
-def _parts(value: Any, seen: set[int]) -> Iterator[dict[str, Any]]:
-    """:param seen: With aliases, a part can be in many places, or within itself."""
-    if isinstance(value, dict | list) and id(value) not in seen:
-        seen.add(id(value))
+def _parts(value: Any, depth: int = 0) -> Iterator[dict[str, Any]]:
+    # Aliases can nest a part deeper than it is written. The task refuses that.
+    if isinstance(value, dict | list) and depth <= MAX_YAML_DEPTH:
         if isinstance(value, dict):
             yield value
         for inner in map(value.get, _HOLDERS) if isinstance(value, dict) else value:
-            yield from _parts(inner, seen)
+            yield from _parts(inner, depth + 1)
 
 
 def _cron(part: dict[str, Any], name: object) -> str | None:

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator
+from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
@@ -20,10 +21,16 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
+_LIMIT = "governance.limit"
 _READS_AT_ONCE, _SECONDS_TO_WAIT = 2, 20
 _reads = asyncio.BoundedSemaphore(_READS_AT_ONCE)
 
 log = logging.getLogger(__name__)
+
+
+@dataclass
+class _Limit:
+    size: int
 
 
 class Guard:
@@ -34,12 +41,13 @@ class Guard:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         size, declared = 0, Headers(scope=scope).get("content-length", "")
+        limit = scope[_LIMIT] = _Limit(MAX_REQUEST_BYTES)
 
         async def limited() -> Message:
             nonlocal size
-            refuse_too_large(int(declared) if declared.isdecimal() else 0)
+            refuse_too_large(int(declared) if declared.isdecimal() else 0, limit.size)
             message = await receive()
-            refuse_too_large(size := size + len(message.get("body", b"")))
+            refuse_too_large(size := size + len(message.get("body", b"")), limit.size)
             return message
 
         async def with_headers(message: Message) -> None:
@@ -55,9 +63,15 @@ class Guard:
             await JSONResponse({"detail": described}, 500)(scope, receive, with_headers)
 
 
-def refuse_too_large(size: int) -> None:
-    if size > MAX_REQUEST_BYTES:
-        raise HTTPException(413, f"A request can have at most {MAX_REQUEST_BYTES >> 20} MiB.")
+def refuse_too_large(size: int, limit: int) -> None:
+    if size > limit:
+        raise HTTPException(413, f"This request can have at most {limit >> 20} MiB.")
+
+
+async def large_body(request: Request, limit: int) -> bytes:
+    """For a route that reads its body itself, once it knows who sent it."""
+    request.scope[_LIMIT].size = limit
+    return await request.body()
 
 
 def refuse_forgery(request: Request) -> None:

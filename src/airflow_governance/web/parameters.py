@@ -7,20 +7,22 @@ from pydantic import AfterValidator, Field
 
 from airflow_governance.catalog.browsing.search import STATES, Search
 from airflow_governance.jobs.browsing.lineage import MOST_DEPTH
+from airflow_governance.model.limits import MAX_LISTED_ITEMS, MAX_PARAMETER_LENGTH
+from airflow_governance.model.names import NOT_TEXT
 from airflow_governance.model.paging import Window
 
 _LARGEST_ID = 2**63 - 1
 
 
 def _storable(text: str) -> str:
-    if "\0" in text or text.encode(errors="replace").decode() != text:
+    if NOT_TEXT.search(text):
         raise ValueError("it holds a character that is not text")
     return text
 
 
-Text = Annotated[str, Field(max_length=4_000), AfterValidator(_storable)]
+Text = Annotated[str, Field(max_length=MAX_PARAMETER_LENGTH), AfterValidator(_storable)]
 Id = Annotated[int, Field(ge=0, le=_LARGEST_ID)]
-Ids = Annotated[list[Id], Field(min_length=1, max_length=1_000)]
+Ids = Annotated[list[Id], Field(min_length=1, max_length=MAX_LISTED_ITEMS)]
 PathId = Annotated[int, Path(ge=0, le=_LARGEST_ID)]
 Depth = Annotated[int | None, Query(ge=1, le=MOST_DEPTH, description="How many steps to go each way.")]
 Opened = Annotated[list[Id], Query(max_length=300, description="The datasets whose columns are wanted.")]
@@ -28,7 +30,7 @@ MapIndex = Annotated[int | None, Query(ge=-1, le=2**31 - 1)]
 
 
 async def _window(
-    limit: Annotated[int, Query(ge=1, le=1_000)] = 50, offset: Annotated[int, Query(ge=0, le=10**9)] = 0
+    limit: Annotated[int, Query(ge=1, le=MAX_LISTED_ITEMS)] = 50, offset: Annotated[int, Query(ge=0, le=10**9)] = 0
 ) -> Window:
     return Window(limit, offset)
 

@@ -7,8 +7,8 @@ from functools import cache
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
 
 from airflow_governance.model.errors import UsageError
-
-MOST_CHARACTERS, MOST_LEVELS, MOST_CONDITIONS, MOST_WORDS = 4_000, 20, 200, 20
+from airflow_governance.model.limits import MAX_SEARCH_CONDITIONS, MAX_SEARCH_DEPTH, MAX_SEARCH_LENGTH, MAX_SEARCH_WORDS
+from airflow_governance.model.names import NOT_TEXT
 
 Node = Tree[Token]
 _KIND = r"(?:from\s+)?(?:column|dataset|table|view|file)s?"
@@ -39,14 +39,14 @@ class Query:
 
 def parse(text: str) -> Query:
     text = text.strip()
-    if len(text) > MOST_CHARACTERS:
-        raise UsageError(f"A search can have at most {MOST_CHARACTERS:,} characters.")
-    if re.search(r"[\x00\ud800-\udfff]", text):
+    if len(text) > MAX_SEARCH_LENGTH:
+        raise UsageError(f"A search can have at most {MAX_SEARCH_LENGTH:,} characters.")
+    if NOT_TEXT.search(text):
         raise UsageError("The search holds a character that is not text.")
     if not _START.match(text):
         words = tuple(quoted or plain for quoted, plain in re.findall(r'"([^"]+)"|([^\s"]+)', text))
-        if len(words) > MOST_WORDS:
-            raise UsageError(f"Free text can have at most {MOST_WORDS} words.")
+        if len(words) > MAX_SEARCH_WORDS:
+            raise UsageError(f"Free text can have at most {MAX_SEARCH_WORDS} words.")
         return Query(words=words)
     try:
         parts: list = _parser().parse(text).children  # type: ignore[type-arg]
@@ -102,8 +102,10 @@ def _count(token: Token) -> int:
 
 def _refuse_too_large(condition: Node | None) -> None:
     level, count = [condition] if condition else [], 0
-    for _ in range(MOST_LEVELS):
+    for _ in range(MAX_SEARCH_DEPTH):
         count += len(level)
         level = [child for node in level for child in node.children if isinstance(child, Tree)]
-    if level or count > MOST_CONDITIONS:
-        raise UsageError(f"A search can have at most {MOST_CONDITIONS} conditions, nested {MOST_LEVELS} deep.")
+    if level or count > MAX_SEARCH_CONDITIONS:
+        raise UsageError(
+            f"A search can have at most {MAX_SEARCH_CONDITIONS} conditions, nested {MAX_SEARCH_DEPTH} deep."
+        )

@@ -9,6 +9,7 @@ from airflow_governance.cli.output import Output
 from airflow_governance.jobs.browsing import search as searching
 from airflow_governance.jobs.browsing.viewer import Viewer
 from airflow_governance.model.errors import UsageError
+from airflow_governance.model.limits import MAX_EXPORTED_ROWS
 from airflow_governance.model.paging import Window
 from airflow_governance.model.sources import parse_source
 from airflow_governance.reports.terminal import counted, plain, table
@@ -18,8 +19,8 @@ _SHOWN = 100
 
 def search(arguments: Namespace, output: Output) -> None:
     viewer, wanted = Viewer.unrestricted(workspace_of(arguments, output)), Search(" ".join(arguments.query))
-    if arguments.limit is not None and not 1 <= arguments.limit <= searching.MOST_EXPORTED:
-        raise UsageError(f"The limit has to be from 1 to {searching.MOST_EXPORTED:,}.")
+    if arguments.limit is not None and not 1 <= arguments.limit <= MAX_EXPORTED_ROWS:
+        raise UsageError(f"The limit has to be from 1 to {MAX_EXPORTED_ROWS:,}.")
     limit = arguments.limit or (None if arguments.csv or arguments.json else _SHOWN)
     found = searching.search(viewer, wanted, Window(limit)) if limit else searching.search_all(viewer, wanted)
     page = found.page

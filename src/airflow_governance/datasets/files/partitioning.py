@@ -9,9 +9,9 @@ import pyarrow as pa
 
 from airflow_governance.datasets.text import as_text
 from airflow_governance.model.errors import UsageError
+from airflow_governance.model.limits import MAX_PARTITIONS
 
 HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
-_MOST_PARTITIONS = 10_000
 _HELD_BYTES = 128 * 2**20
 
 
@@ -32,8 +32,8 @@ def pieces(batches: Iterable[pa.RecordBatch], keys: Sequence[str]) -> Iterator[t
 
 
 def refuse_too_many(folders: Collection[str], keys: Sequence[str]) -> None:
-    if len(folders) > _MOST_PARTITIONS:
-        raise UsageError(f"{', '.join(keys)} would make more than {_MOST_PARTITIONS:,} partitions, the limit.")
+    if len(folders) > MAX_PARTITIONS:
+        raise UsageError(f"{', '.join(keys)} would make more than {MAX_PARTITIONS:,} partitions, the limit.")
 
 
 def _split(batch: pa.RecordBatch, keys: Sequence[str]) -> Iterator[tuple[str, pa.RecordBatch]]:

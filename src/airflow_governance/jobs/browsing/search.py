@@ -9,9 +9,9 @@ from airflow_governance.catalog.browsing.hits import ColumnHit, DatasetHit
 from airflow_governance.catalog.browsing.search import Found, Search, find
 from airflow_governance.jobs.browsing.viewer import Viewer
 from airflow_governance.model.errors import UsageError, quotes_no_data
+from airflow_governance.model.limits import MAX_EXPORTED_ROWS
 from airflow_governance.model.paging import Window
 
-MOST_EXPORTED = 500_000
 _FIGURES = ("kind", "published", "columns", "sensitive", "masked", "waiting", "rows", "score")
 
 
@@ -22,9 +22,9 @@ def search(viewer: Viewer, wanted: Search, window: Window) -> Found:
 
 
 def search_all(viewer: Viewer, wanted: Search) -> Found:
-    found = search(viewer, wanted, Window(MOST_EXPORTED))
+    found = search(viewer, wanted, Window(MAX_EXPORTED_ROWS))
     if found.page.next_offset is not None:
-        raise UsageError(f"The search finds more than {MOST_EXPORTED:,}, which is the limit. Narrow it.")
+        raise UsageError(f"The search finds more than {MAX_EXPORTED_ROWS:,}, which is the limit. Narrow it.")
     return found
 
 

@@ -12,6 +12,7 @@ from typing import Any
 import yaml
 
 from airflow_governance.model.errors import UsageError
+from airflow_governance.model.names import flaw_of
 from airflow_governance.policy.yaml_file import Address, MalformedError, YamlFile, read_text
 from airflow_governance.quality.contracts.older_versions import upgrade
 
@@ -27,10 +28,10 @@ class Problem:
 
     @property
     def rule(self) -> Address | None:
-        """The address of the quality rule that it lies in. It spoils that rule alone."""
+        """The address of the quality rule or the pattern that it lies in. It spoils that rule alone."""
         steps = self.address
         ends = (at + 2 for at, step in enumerate(steps[:-1]) if step == "quality" and isinstance(steps[at + 1], int))
-        return next((steps[:end] for end in ends), None)
+        return next((steps[:end] for end in ends), steps if steps[-2:] == ("logicalTypeOptions", "pattern") else None)
 
     def __str__(self) -> str:
         return f"line {self.line}: {self.message}"
@@ -103,10 +104,13 @@ class Contract:
 
     @cached_property
     def problems(self) -> list[Problem]:
-        """All that the standard forbids, by line."""
+        """All that the standard forbids, and what we could not run or store, by line."""
+        from airflow_governance.quality.contracts.patterns import bad_patterns
         from airflow_governance.quality.contracts.standard import violations
 
-        return sorted({Problem(self.line(at), message, at) for at, message in violations(self.content)})
+        found = [*violations(self.content), *bad_patterns(self.content)]
+        found += [(("id",), f"the id {flaw}.")] if (flaw := flaw_of(self.id)) else []
+        return sorted({Problem(self.line(at), message, at) for at, message in found})
 
     def checked(self, *, but_for_rules: bool = False) -> "Contract":
         """Itself, or a UsageError with every problem."""

@@ -169,5 +169,11 @@ def _rule(element: Element, key: str, value: Any) -> Rule:
         condition = breach(field, value, element)
         return Verdict(value=0) if condition is None else counting(relation, condition)
 
-    shown = ", ".join(value) if isinstance(value, list) else str(value).lower() if isinstance(value, bool) else value
+    shown = (
+        ", ".join(map(str, value))
+        if isinstance(value, list)
+        else str(value).lower()
+        if isinstance(value, bool)
+        else value
+    )
     return rule_of(element, "requiredProperties" if key == "required" else key, expected.format(shown), plan)

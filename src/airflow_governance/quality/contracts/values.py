@@ -1,34 +1,23 @@
 """Conditions on single values, which options, enumerations and metrics share."""
 
 import datetime as dt
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
-import re2
-
-from airflow_governance.classify.patterns import compiled
 from airflow_governance.model.errors import UsageError
 from airflow_governance.quality.contracts.fields import Field, Held
+from airflow_governance.quality.contracts.patterns import in_re2
 from airflow_governance.quality.contracts.storage import MOMENTS, NUMBERS, Stored
 from airflow_governance.quality.sql import Fragment, Sql, any_of
 
-_ESCAPE = re.compile(r"\\u([0-9A-Fa-f]{4})|\\.", re.DOTALL)
 _FLAGS = {True: ("true", "True", "TRUE", "1"), False: ("false", "False", "FALSE", "0")}
 
 
 def unmatched(field: Field, pattern: object) -> Sql:
     """As in JSON Schema, a pattern may match any part of the value, unless it has `^` and `$`."""
-    if not isinstance(pattern, str):
-        raise UsageError("The pattern has to be text.")
-    pattern = _ESCAPE.sub(lambda found: f"\\x{{{found[1]}}}" if found[1] else found[0], pattern)
-    try:
-        compiled(pattern)
-    except re2.error:
-        raise UsageError("The pattern is not valid in RE2, which has no lookaround and no backreferences.") from None
-    return field.sql("NOT has_match(:text, :pattern)", pattern=pattern)
+    return field.sql("NOT has_match(:text, :pattern)", pattern=in_re2(pattern))
 
 
 def among(field: Field, values: object, logical_type: str | None) -> Sql:

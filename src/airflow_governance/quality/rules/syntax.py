@@ -9,10 +9,8 @@ from functools import cache
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
 from airflow_governance.model.errors import UsageError, did_you_mean
-from airflow_governance.model.names import fold
-
-MOST_CHARACTERS = 100_000
-MOST_LEVELS = 40
+from airflow_governance.model.limits import MAX_RULE_DEPTH, MAX_RULE_LENGTH
+from airflow_governance.model.names import NOT_TEXT, fold
 
 Node = Tree[Token]
 
@@ -46,7 +44,7 @@ _UNREADABLE = {
     ".": "a name with a dot in it needs double quotes",
 }
 _WORD = re.compile(r"""'(?:[^'\\]|\\.|'')*'?|"[^"]*"?|[\w$?.@]+|[^\s(){},<>=!+*/%^|-]""", re.DOTALL)
-_OF_A_REGEX = re.compile(r"(?:\\.|\[[^]]*\]|\{[^}]*\}|.(?=[*+?{])|[*+?|()^$])+", re.DOTALL)
+_OF_A_REGEX = re.compile(r"(?:\\.|\[[^]]{0,255}+\]|\{[^}]{0,20}+\}|.(?=[*+?{])|[*+?|()^$])+", re.DOTALL)
 _MOST_BEFORE = 40
 
 
@@ -142,11 +140,11 @@ class Rule:
 def parse(text: str) -> Rule:
     if not isinstance(text, str) or not text.strip():
         raise UsageError("A rule is a text such as \"IF country = 'US' THEN zip exists\".")
-    if len(text) > MOST_CHARACTERS:
+    if len(text) > MAX_RULE_LENGTH:
         raise UsageError(
-            f"The rule has more than {MOST_CHARACTERS:,} characters. Use in_reference_column for a long list."
+            f"The rule has more than {MAX_RULE_LENGTH:,} characters. Use in_reference_column for a long list."
         )
-    if unwritable := re.search("[\0\ud800-\udfff]", text):
+    if unwritable := NOT_TEXT.search(text):
         raise RuleError.at(text, unwritable.start(), "this is not a character")
     try:
         rule = Rule(text, _parser().parse(text))
@@ -208,7 +206,7 @@ def _expectation(accepted: Set[str], found: Token) -> str:
 
 def _refuse_deep_nesting(rule: Rule) -> None:
     level = [rule.tree]
-    for _ in range(MOST_LEVELS):
+    for _ in range(MAX_RULE_DEPTH):
         level = [each for node in level for each in branches(node)]
     if level:
-        raise rule.error(level[0], f"it is nested more than {MOST_LEVELS} levels deep")
+        raise rule.error(level[0], f"it is nested more than {MAX_RULE_DEPTH} levels deep")

@@ -9,10 +9,11 @@ from airflow_governance.hooks.settings import scratch_folder
 from airflow_governance.jobs.browsing import contracts
 from airflow_governance.model.contract_tests import Selection
 from airflow_governance.model.errors import NotFoundError
+from airflow_governance.model.limits import MAX_POLICY_BYTES
 from airflow_governance.model.paging import Page
 from airflow_governance.model.registry import RegisteredContract
 from airflow_governance.policy.yaml_file import decoded
-from airflow_governance.web.guards import ReadsData
+from airflow_governance.web.guards import ReadsData, large_body
 from airflow_governance.web.parameters import Paging, Text
 from airflow_governance.web.visitors import Who
 
@@ -33,7 +34,7 @@ class TestRequest(BaseModel, extra="forbid"):
 
 
 async def _body(request: Request) -> bytes:
-    return await request.body()
+    return await large_body(request, MAX_POLICY_BYTES)
 
 
 def _text(body: Annotated[bytes, Depends(_body)]) -> str:

@@ -14,8 +14,8 @@ from airflow_governance.jobs.browsing import lineage
 from airflow_governance.jobs.browsing.viewer import Viewer
 from airflow_governance.jobs.recording.events import ingest
 from airflow_governance.model.errors import ForbiddenError, UsageError
-from airflow_governance.model.limits import MAX_REQUEST_BYTES
-from airflow_governance.web.guards import refuse_too_large
+from airflow_governance.model.limits import MAX_EVENT_REQUEST_BYTES
+from airflow_governance.web.guards import large_body, refuse_too_large
 from airflow_governance.web.parameters import Depth, Id, Opened, PathId, Text
 from airflow_governance.web.visitors import Who
 
@@ -72,7 +72,7 @@ async def _producers_body(viewer: Who, request: Request) -> bytes:
     # An event that says that a table was replaced takes its inherited tags away.
     if not (viewer.is_steward or viewer.name in viewer.workspace.policy.roles.producers):
         raise ForbiddenError("Only a steward or a producer may post lineage.")
-    return await request.body()
+    return await large_body(request, MAX_EVENT_REQUEST_BYTES)
 
 
 @router.post("/lineage", openapi_extra={"requestBody": _EVENT})
@@ -80,9 +80,12 @@ def post_events(viewer: Who, request: Request, body: Annotated[bytes, Depends(_p
     """Where OpenLineage's HTTP transport posts by default. The body may be gzipped."""
     try:
         if request.headers.get("content-encoding", "").lower() == "gzip":
-            refuse_too_large(len(body := gzip.GzipFile(fileobj=io.BytesIO(body)).read(MAX_REQUEST_BYTES + 1)))
+            body = gzip.GzipFile(fileobj=io.BytesIO(body)).read(MAX_EVENT_REQUEST_BYTES + 1)
+            refuse_too_large(len(body), MAX_EVENT_REQUEST_BYTES)
         content = msgspec.json.decode(body)
-    except (msgspec.DecodeError, OSError, EOFError, zlib.error, RecursionError, UnicodeError):
+    except (msgspec.DecodeError, OSError, EOFError, zlib.error, UnicodeError):
         raise UsageError("The body is not JSON, or not gzipped as it says.") from None
+    except RecursionError:
+        raise UsageError("The body is nested too deeply to be an event.") from None
     ingested = ingest(viewer.workspace, content if isinstance(content, list) else [content])
     return {"events": ingested.events, "repeated": ingested.repeated}
