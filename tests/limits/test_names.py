@@ -1,0 +1,121 @@
+"""Names stay text wherever they go."""
+
+import csv
+import io
+import json
+from xml.etree import ElementTree
+
+import pyarrow as pa
+import pytest
+import sqlglot
+from sqlglot import exp
+
+from airflow_governance import Table
+from airflow_governance.model.errors import UsageError
+from airflow_governance.model.limits import MAX_NAME_BYTES
+from airflow_governance.reports.external_table import create_external_table
+from tests.contracts.harness import HEAD
+from tests.support.site import read_columns
+from tests.support.stores import Store
+
+COLUMNS = [
+    "a\"b'c`d\\",
+    "50% %s %(x)s",
+    ":name x :y ? $1",
+    "{x} {{ x }} {table}",
+    "x;-- /*",
+    "a\nb",
+    "a.b [x] ]",
+    "=1+1",
+    "<script>\x1b[31m",
+]
+TABLE = "=\"'`%d :n {x};--\n.[<script>\\"
+SSNS = [f"312-58-774{n}" for n in range(3)]
+
+
+def quoted(name, mark='"'):
+    return mark + name.replace(mark, mark * 2) + mark
+
+
+@pytest.mark.parametrize("kind", ["sqlite", "postgres", "mariadb"])
+def test_hostile_names_go_through_every_command(kind, site, request, governance):
+    database, mark = Store(kind, site, request).database, "`" if kind == "mariadb" else '"'
+    table, source = quoted(TABLE, mark), f"db:{quoted(TABLE)}"
+    database.run(f"create table {table} (id integer, {', '.join(f'{quoted(each, mark)} text' for each in COLUMNS)})")
+    for number, ssn in enumerate(SSNS):
+        database.run(f"insert into {table} values ({number}, {', '.join([repr(ssn)] * len(COLUMNS))})")
+    nulls = {"type": "sql", "query": "select count(*) from {object} where {property} is null", "mustBe": 0}
+    properties = [
+        {"name": name, "logicalType": "string", "logicalTypeOptions": {"maxLength": 3}, "quality": [nulls]}
+        for name in COLUMNS
+    ]
+    site.write("c.yaml", HEAD + "schema: " + json.dumps([{"name": TABLE, "properties": properties}]))
+    rule = " AND ".join(f"{quoted(name)} matches_regex '1$'" for name in COLUMNS)
+
+    shown = governance("discover", "db")
+    shown += governance("profile", source, "--report", "report.html")
+    shown += governance("mask", source, "copy.csv")
+    for _ in range(2):
+        shown += governance("mask", source, f"db:{quoted(TABLE + '2')}")
+    shown += governance("rule", "test", rule, source, "--exceptions", f"db:{quoted(TABLE + '3')}", status=1)
+    outputs = ("--junit", "junit.xml", "--exceptions", "failed.csv", "--json")
+    checks = governance("contract", "test", "c.yaml", "--source", source, *outputs, status=1)["checks"]
+    exported = list(csv.DictReader(io.StringIO(governance("search", "column", "--csv"))))
+
+    assert "\x1b" not in shown
+    assert {each["name"]: each["value"] for each in checks if each["status"] != "passed"} == {
+        f"{name}.maxLength": 3 for name in COLUMNS
+    }
+    assert list(read_columns(site.folder / "copy.csv")) == ["id", *COLUMNS]
+    assert list(read_columns(site.folder / "failed.csv")) == ["failed_check", "id", *COLUMNS]
+    copied, failed = (database.run(f"select * from {quoted(TABLE + end, mark)}") for end in "23")
+    assert (len(copied), len(failed)) == (3, 2)
+    assert site.tagged(Table(quoted(TABLE + "2"), "db")).keys() == set(COLUMNS)
+    written = [(site.folder / name).read_text() for name in ("report.html", "copy.csv", "failed.csv", "junit.xml")]
+    assert "312-58" not in str([shown, copied, failed, written])
+    assert "<script>" not in written[0]
+    assert len(ElementTree.fromstring(written[3]).findall(".//failure")) == len(COLUMNS)
+    assert {each["column"] for each in exported} == {"id", "failed_check", *COLUMNS, "'=1+1"} - {"=1+1"}
+
+
+def test_a_statement_passes_on_the_tags_of_columns_that_mysql_quotes(site, mariadb):
+    site.connect("db", mariadb).run("create table a (`x``y` text, `p\nq` text); create table b like a")
+    for column in ("x`y", "p\nq"):
+        site.hook.tag(Table("a", "db"), column, "PII")
+    namespace = f"mysql://127.0.0.1:{mariadb.port}"
+    job = {"namespace": "n", "name": "copy", "facets": {"sql": {"query": "insert into b select * from a"}}}
+    outputs = [{"namespace": namespace, "name": f"{mariadb.schema}.b"}]
+    site.hook.ingest({"eventTime": "2026-01-01", "run": {"runId": "1"}, "job": job, "outputs": outputs}, conn_id="db")
+    assert site.tagged(Table("b", "db")).keys() == {"x`y", "p\nq"}
+
+
+def test_the_ddl_of_an_external_table_has_each_name_as_one_name():
+    schema = pa.schema([*((name, pa.string()) for name in COLUMNS), ("s", pa.struct([(COLUMNS[0], pa.int8())]))])
+    folder = "s3://lake/it's\\"
+    (create,) = sqlglot.parse(create_external_table(TABLE, schema, folder, "parquet", None, ["=1+1"]), "hive")
+    assert {each.name for each in create.find_all(exp.ColumnDef)} == {*COLUMNS, "s"}
+    assert create.find(exp.LocationProperty).name == f"{folder}/"
+
+
+@pytest.mark.parametrize(("name", "cause"), [("a\0b", "NUL"), ("é" * (MAX_NAME_BYTES // 2 + 1), "longer than")])
+def test_each_catalog_refuses_a_name_that_one_could_not_keep(any_site, name, cause):
+    def event(dataset="t", run="1", column="a"):
+        output = {"namespace": "x", "name": dataset, "facets": {"schema": {"fields": [{"name": column}]}}}
+        job = {"namespace": "n", "name": "job"}
+        return {"eventTime": "2026-01-01", "run": {"runId": run}, "job": job, "outputs": [output]}
+
+    hook = any_site.hook
+    for where in ("dataset", "run", "column"):
+        with pytest.raises(UsageError, match=cause):
+            hook.ingest([event(), event(**{where: name})])
+    assert hook.datasets() == []
+    with pytest.raises(UsageError, match=f"column 2 .* {cause}"):
+        any_site.mask(any_site.write("a.jsonl", json.dumps({"id": 1, name: SSNS[0]})))
+    with pytest.raises(UsageError, match=f"the id .*{cause}"):
+        hook.register_contract(any_site.write("c.yaml", HEAD.replace("things", json.dumps(name))))
+
+
+def test_the_longest_name_fits_each_catalog(any_site):
+    # PostgreSQL compresses what it indexes, so the name must not repeat itself.
+    name = "".join(chr(0x4E00 + number * 7919 % 20_000) for number in range(MAX_NAME_BYTES // 3))
+    assert any_site.masks(any_site.write("a.jsonl", json.dumps({name: SSNS[0]}))) == {name: "hash"}
