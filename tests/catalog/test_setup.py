@@ -42,9 +42,17 @@ def test_the_configured_key_is_the_one_used(site):
     assert tokens[0] == tokens[2] != tokens[1]
 
 
-@pytest.mark.parametrize("executor", ["CeleryExecutor", "LocalExecutor,k8s:KubernetesExecutor"])
-def test_embedded_defaults_are_refused_where_tasks_spread(site, executor):
-    site.setenv("AIRFLOW__CORE__EXECUTOR", executor)
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("AIRFLOW__CORE__EXECUTOR", "CeleryExecutor"),
+        ("AIRFLOW__CORE__EXECUTOR", "LocalExecutor,k8s:KubernetesExecutor"),
+        ("AIRFLOW_IS_K8S_EXECUTOR_POD", "True"),
+        ("AIRFLOW_IS_EXECUTOR_CONTAINER", "true"),
+    ],
+)
+def test_embedded_defaults_are_refused_where_tasks_spread(site, name, value):
+    site.setenv(name, value)
     with pytest.raises(UsageError, match=r"Set \[governance\] catalog_conn_id"):
         CatalogHook().datasets()
     with pytest.raises(UsageError, match=r"Set \[governance\] keys_conn_id"):

@@ -9,6 +9,8 @@ from airflow.listeners import hookimpl
 
 from airflow_governance.hooks.settings import default_file, setting
 
+_SWITCHES = dict.fromkeys(("true", "t", "yes", "on", "1"), "*") | dict.fromkeys(("false", "f", "no", "off", "0"), "!*")
+
 
 @hookimpl
 def on_task_instance_running(previous_state: Any, task_instance: Any) -> None:
@@ -20,16 +22,21 @@ def on_task_instance_running(previous_state: Any, task_instance: Any) -> None:
         _wrap(task, task_instance)
 
 
-def is_wanted(dag_id: str) -> bool:
+def patterns() -> list[str]:
     """`[governance] capture` is on or off, or lists patterns of DAG ids, with `!` before those to leave out."""
     value = setting("capture") or "true"
-    if value.lower() in ("true", "on", "1", "false", "off", "0"):
-        return value.lower() in ("true", "on", "1")
-    patterns = [each.strip() for each in value.split(",") if each.strip()]
-    wanted, unwanted = [each for each in patterns if each[0] != "!"], [each[1:] for each in patterns if each[0] == "!"]
-    return any(fnmatchcase(dag_id, each) for each in wanted or ["*"]) and not any(
-        fnmatchcase(dag_id, each) for each in unwanted
-    )
+    value = _SWITCHES.get(value.lower(), value)
+    return [each.strip() for each in value.split(",") if each.strip()]
+
+
+def is_switched_off() -> bool:
+    return "!*" in patterns()
+
+
+def is_wanted(dag_id: str) -> bool:
+    wanted = [each for each in patterns() if each[0] != "!"] or ["*"]
+    unwanted = [each[1:] for each in patterns() if each[0] == "!"]
+    return any(fnmatchcase(dag_id, each) for each in wanted) and not any(fnmatchcase(dag_id, each) for each in unwanted)
 
 
 def _wrap(task: Any, task_instance: Any) -> None:

@@ -22,16 +22,33 @@ def setting(name: str, section: str = "governance") -> str | None:
     return _expanded(value).strip() or None
 
 
+def policy_of_the_server() -> Path | None:
+    """Outside a task there is no DAG's bundle, so a relative path starts at the DAGs folder."""
+    name = setting("policy")
+    return Path(setting("dags_folder", "core") or _home() / "dags") / Path(name).expanduser() if name else None
+
+
 def embedded_file(name: str, option: str) -> Path:
     """The default place of the catalog or the keys, which serves only where all tasks run on one machine."""
-    # The option can list several executors, each with a team and an alias.
-    executors = [each.strip() for each in re.split("[,;]", setting("executor", section="core") or "")]
-    if remote := [each for each in executors if each and not each.endswith("LocalExecutor")]:
+    if executor := _remote_executor():
         raise UsageError(
-            f"{remote[0]} spreads tasks over machines, and each would have its own {name}. "
+            f"{executor} spreads tasks over machines, and each would have its own {name}. "
             f"Set [governance] {option} to a connection that all of them share."
         )
     return default_file(name)
+
+
+def _remote_executor() -> str | None:
+    # A worker's own configuration need not name the executor, and a Kubernetes pod's usually names LocalExecutor.
+    signs = {
+        "CeleryExecutor": "celery.apps.worker" in sys.modules,
+        "KubernetesExecutor": os.environ.get("AIRFLOW_IS_K8S_EXECUTOR_POD"),
+        "An executor of containers": os.environ.get("AIRFLOW_IS_EXECUTOR_CONTAINER"),
+    }
+    # The option can list several executors, each with a team and an alias.
+    named = [each.strip() for each in re.split("[,;]", setting("executor", section="core") or "")]
+    executors = [*named, *(executor for executor, sign in signs.items() if sign)]
+    return next((each for each in executors if each and not each.endswith("LocalExecutor")), None)
 
 
 def default_file(name: str) -> Path:

@@ -58,6 +58,10 @@ class Keyring:
     def newest(self) -> int:
         return max(self.masters)
 
+    def fingerprints(self) -> dict[int, str]:
+        """To tell whether two machines have the same keys. They give nothing of a key away."""
+        return {version: self.subkey(None, "fingerprint", version, "")[:4].hex() for version in sorted(self.masters)}
+
     def rotated(self) -> "Keyring":
         return Keyring({**self.masters, self.newest + 1: secrets.token_bytes(32)})
 

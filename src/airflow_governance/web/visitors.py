@@ -15,7 +15,7 @@ from fastapi import Depends, Request
 from airflow_governance.catalog import Catalog
 from airflow_governance.hooks import connections
 from airflow_governance.hooks.installation import Installation
-from airflow_governance.hooks.settings import setting
+from airflow_governance.hooks.settings import policy_of_the_server
 from airflow_governance.jobs.browsing.viewer import Viewer
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.model.errors import ForbiddenError, NotSetUpError, UsageError
@@ -69,11 +69,8 @@ def _rights_of(user: BaseUser) -> tuple[Callable[[str], bool], Callable[[str], b
 
 
 def _policy() -> Policy:
-    """The server has no DAG's bundle, so a relative path starts at the DAGs folder."""
-    if not (name := setting("policy")):
-        return _parsed(None, Path())
-    path = Path(setting("dags_folder", "core") or "") / Path(name).expanduser()
-    return _parsed(read_text(path), path)
+    path = policy_of_the_server()
+    return _parsed(read_text(path), path) if path else _parsed(None, Path())
 
 
 @lru_cache(2)

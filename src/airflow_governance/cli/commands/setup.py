@@ -2,10 +2,13 @@
 
 import json
 from argparse import Namespace
+from dataclasses import asdict
 
+from airflow_governance.cli.doctor.examinations import examine
 from airflow_governance.cli.output import Output
 from airflow_governance.hooks.installation import KEYS_CONN_TYPE, Installation
 from airflow_governance.masks.keys import Keyring
+from airflow_governance.model.errors import UsageError
 from airflow_governance.reports import terminal
 
 
@@ -20,6 +23,19 @@ def init(arguments: Namespace, output: Output) -> None:
     ]
     output.show(map(terminal.plain, lines))
     output.answer({"catalog": where, "migrated": has_changed, "keys": keys, "new_key": has_new_key})
+
+
+def doctor(arguments: Namespace, output: Output) -> None:
+    diagnoses = []
+    for each in examine(arguments.policy):
+        diagnoses.append(each)
+        first, *rest = each.detail.splitlines()
+        lines = [f"{'ok' if each.passed else 'FAILED':8}{each.name:9}{first}", *rest]
+        output.show(terminal.plain(line, "" if each.passed else "red") for line in lines)
+    failed = [each.name for each in diagnoses if not each.passed]
+    output.answer({"passed": not failed, "checks": [asdict(each) for each in diagnoses]})
+    if failed:
+        raise UsageError(f"This machine is not ready. See above for: {', '.join(failed)}.")
 
 
 def key_generate(arguments: Namespace, output: Output) -> None:

@@ -1,9 +1,10 @@
 """The commands that set up an installation and look after its keys."""
 
-from airflow_governance.cli.grammar.parts import Command, command
+from airflow_governance.cli.grammar.parts import POLICY, Command, command
 
 COMMANDS = (
     command("init", "Create or migrate the catalog, and make a first key"),
+    command("doctor", "Check the catalog, the keys, the policy, and that lineage is captured", POLICY),
     Command(
         "key",
         "Work with keys",

@@ -1,0 +1,1 @@
+"""`governance doctor`: is this machine set up to run tasks?"""
