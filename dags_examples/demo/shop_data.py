@@ -1,9 +1,11 @@
-"""A made-up shop, with a few flaws."""
+"""A made-up shop, with a few flaws.
 
-import sqlite3
-from contextlib import closing
-from pathlib import Path
+usage: python shop_data.py NEW_SQLITE_FILE
+"""
 
+import sys
+
+import sqlalchemy as sa
 from faker import Faker
 
 _TABLES = """
@@ -20,7 +22,7 @@ _TABLES = """
 """
 
 
-def write_shop(path: Path) -> None:
+def write_shop(engine: sa.Engine) -> None:
     fake = Faker("en_US")
     fake.seed_instance(1)
     pick, number, day = fake.random_element, fake.random_int, lambda: fake.date_between("-2y").isoformat()
@@ -61,8 +63,14 @@ def write_shop(path: Path) -> None:
             ),
         ),
     }
-    with closing(sqlite3.connect(path)) as database, database:
-        database.executescript(_TABLES)
-        for table, (count, make) in makers.items():
-            rows = [(index, *make()) for index in range(1, count + 1)]
-            database.executemany(f"insert into {table} values ({', '.join('?' * len(rows[0]))})", rows)
+    with engine.begin() as database:
+        for statement in _TABLES.strip().rstrip(";").split(";"):
+            database.exec_driver_sql(statement)
+        for name, (count, make) in makers.items():
+            table = sa.table(name, *(sa.column(each["name"]) for each in sa.inspect(database).get_columns(name)))
+            rows = [dict(zip(table.c.keys(), (index, *make()), strict=True)) for index in range(1, count + 1)]
+            database.execute(table.insert(), rows)
+
+
+if __name__ == "__main__":
+    write_shop(sa.create_engine(sa.URL.create("sqlite", database=sys.argv[1])))

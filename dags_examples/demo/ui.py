@@ -13,6 +13,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import sqlalchemy as sa
 from own_airflow import CONSOLE, OwnAirflow, say
 from shop_data import write_shop
 
@@ -48,7 +49,7 @@ def main(home: Path, port: int) -> None:
 
 
 def fill(airflow: OwnAirflow, home: Path) -> None:
-    write_shop(home / "shop.db")
+    write_shop(sa.create_engine(sa.URL.create("sqlite", database=str(home / "shop.db"))))
     airflow.set_up()
     register = ("governance", "contract", "register", str(DAGS / "orders.odcs.yaml"))
     steps = [("airflow", "dags", "test", "shop_marts"), register]

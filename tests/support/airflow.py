@@ -84,7 +84,7 @@ class Airflow:
         }.items():
             self.site.setenv(f"AIRFLOW__{option}", str(value))
         with self._running("api-server", "--apps", apps):
-            self.wait_for(lambda: _is_listening(port), "the API server")
+            self.wait_for(lambda: is_listening(port), "the API server")
             yield f"http://127.0.0.1:{port}"
 
     @contextmanager
@@ -111,12 +111,7 @@ class Airflow:
         return self.wait_for(finished, "the DAG runs", seconds)
 
     def wait_for(self, condition, what, seconds=120):
-        deadline = time.monotonic() + seconds
-        while not (result := condition()):
-            logs = "".join(path.read_text()[-3000:] for path in self.site.folder.glob("*.out"))
-            assert time.monotonic() < deadline, f"Gave up waiting for {what}.\n{logs}"
-            time.sleep(0.3)
-        return result
+        return wait_for(condition, what, self.site.folder, seconds)
 
     @contextmanager
     def _running(self, *command):
@@ -130,6 +125,16 @@ class Airflow:
             process.wait()
 
 
-def _is_listening(port):
+def wait_for(condition, what, folder_of_logs, seconds):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        if time.monotonic() > deadline:
+            logs = "".join(path.read_text()[-3000:] for path in folder_of_logs.glob("*.out"))
+            raise AssertionError(f"Gave up waiting for {what}.\n{logs}")
+        time.sleep(0.3)
+    return result
+
+
+def is_listening(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0

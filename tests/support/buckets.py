@@ -11,7 +11,7 @@ from moto.server import ThreadedMotoServer
 
 
 @cache
-def _started():
+def started():
     """One serves all tests, since Airflow keeps a connection's file system for the life of the process."""
     server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
     server.start()
@@ -21,7 +21,7 @@ def _started():
 
 @pytest.fixture
 def endpoint():
-    return _started()
+    return started()
 
 
 @pytest.fixture
