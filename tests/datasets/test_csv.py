@@ -31,6 +31,7 @@ SAME_AS_CLEAN = {
     "tabs.csv": resaved(ACCENTED, delimiter="\t"),
     "pipes.CSV": resaved(ACCENTED, delimiter="|"),
     "quoted.csv": resaved(ACCENTED, quoting=csv.QUOTE_ALL),
+    "spaced.csv": ACCENTED.replace(",", ", ").replace("free", '"free"'),
     "excel.csv": "sep=;\r\n" + resaved(ACCENTED, delimiter=";"),
     "mac.csv": ACCENTED.replace("\n", "\r"),
     "unended.csv": ACCENTED.rstrip(),

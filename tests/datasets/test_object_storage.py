@@ -8,6 +8,7 @@ from airflow_governance.jobs.discover import Selection, discover_folder
 from airflow_governance.model.errors import GovernanceError
 from tests.support.buckets import bucket, endpoint  # noqa: F401
 from tests.support.samples import PEOPLE, is_token
+from tests.support.workbooks import HEADER, ROWS, saved
 
 pytestmark = pytest.mark.slow
 
@@ -21,6 +22,12 @@ def test_a_prefix_is_discovered_and_masked(site, bucket):  # noqa: F811
     copy = pq.read_table(io.BytesIO(bucket.Object("out/people.parquet").get()["Body"].read()))
     assert [is_token(each) for each in copy["ssn"].to_pylist()] == [True] * 6
     assert site.result.output.name.namespace == f"s3://{bucket.name}"
+
+
+def test_the_sheets_of_a_workbook_are_discovered_and_masked(site, bucket):  # noqa: F811
+    bucket.put_object(Key="in/shop.xlsx", Body=saved(Old=[HEADER, ROWS[0]], New=[HEADER, ROWS[1]]))
+    sources = discover_folder(site.hook.workspace(), File(f"s3://{bucket.name}/in", "lake"), Selection()).sources
+    assert [site.mask(source)["id"] for source in sources] == [[1], [2]]
 
 
 def test_a_document_keeps_its_encoding(site, bucket):  # noqa: F811

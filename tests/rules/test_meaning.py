@@ -175,6 +175,29 @@ def test_dates(store):
     )
 
 
+def test_amounts_and_dates_as_a_spreadsheet_shows_them(store):
+    columns = {
+        "plain": ["1200", "-3.25", "7", "0.5"],
+        "dollars": ["$1,200", "($3.25)", "$ 7", "€0.5"],
+        "euros": ["1.200 €", "3,25- €", "7 €", "0,5 €"],
+        "unclear": ["1.200", "3", "7", "15"],
+        "day": ["2024-01-31", "2024-09-03", "2024-05-01", "2024-03-02"],
+        "named": ["31-JAN-2024", "Sept. 3rd, 2024", "1 May 2024", "2 Marsh 2024"],
+        "serial": ["45322", "45538", "45413", "1"],
+    }
+    assert_verdicts(
+        store,
+        columns,
+        """
+        TTTU  dollars >= plain AND dollars <= plain
+        TTTT  euros >= plain AND euros <= plain
+        UTTT  unclear + 0 > 2
+        TTTU  named >= day AND named <= day
+        TTTF  adddays('1899-12-30', serial) = day
+        """,
+    )
+
+
 def test_numbers_in_other_spellings(store):
     columns = {"de": ["12,5", "9,75", "100", "-0,5"], "big": ["1,234.50", "999", "12,000", "1,000,000"]}
     columns |= {

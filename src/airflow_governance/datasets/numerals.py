@@ -10,17 +10,17 @@ Rewrite = tuple[str, str]
 
 CURRENCY_SIGNS = "$€£¥₹"
 SPACE = "[ \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}]"
-_MINUS = "\N{MINUS SIGN}"
+MINUS = "\N{MINUS SIGN}"
 NEGATIVES: tuple[Rewrite, ...] = (
     (r"^[(]([0-9][^()]*)[)]$", r"-\1"),
     (r"^([0-9][^-]*)-$", r"-\1"),
-    (rf"^{_MINUS}([0-9])", r"-\1"),
+    (rf"^{MINUS}([0-9])", r"-\1"),
 )
 """In brackets, with the sign last, and with the printer's sign."""
 
 
 def without_currency(signs: str) -> tuple[Rewrite, ...]:
-    return (rf"^([-({_MINUS}]?)[{signs}]{SPACE}?", r"\1"), (rf"^(.*[0-9)]){SPACE}?[{signs}]([-)]?)$", r"\1\2")
+    return (rf"^([-({MINUS}]?)[{signs}]{SPACE}?", r"\1"), (rf"^(.*[-0-9)]){SPACE}?[{signs}]([-)]?)$", r"\1\2")
 
 
 def rewritten(texts: pa.Array, rewrites: Iterable[Rewrite]) -> pa.Array:
@@ -31,4 +31,6 @@ def rewritten(texts: pa.Array, rewrites: Iterable[Rewrite]) -> pa.Array:
 
 def bare_amounts(texts: pa.Array) -> pa.Array:
     """Without any currency sign, and with a plain minus. The marks between the digits stay."""
-    return rewritten(pc.utf8_trim_whitespace(texts), (*without_currency(CURRENCY_SIGNS), *NEGATIVES))
+    texts = pc.utf8_trim_whitespace(texts)
+    is_dressed = pc.any(pc.match_substring_regex(texts, f"[{CURRENCY_SIGNS}({MINUS}]|-$")).as_py()
+    return rewritten(texts, (*without_currency(CURRENCY_SIGNS), *NEGATIVES)) if is_dressed else texts

@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from pydantic import Field, FiniteFloat, model_validator
 
 from airflow_governance.classify import Nature
+from airflow_governance.datasets.numerals import bare_amounts
 from airflow_governance.datasets.text import JSON, as_text, is_number, joined
 from airflow_governance.masks.arrays import change_where, each_distinct
 from airflow_governance.masks.dates import date_parts, is_date
@@ -163,7 +164,7 @@ class Generalize(Mask):
             is_unclear = not has_fractions and _THOUSANDS_OR_DECIMALS.fullmatch(number)
             return None if is_unclear else write(Decimal(number.replace(",", ".")))
 
-        texts = as_text(values) if is_number(values.type) else _ungrouped(as_text(values))
+        texts = as_text(values) if is_number(values.type) else _ungrouped(bare_amounts(as_text(values)))
         return each_distinct(pc.struct_field(pc.extract_regex(texts, _NUMBER), "number"), written)
 
 

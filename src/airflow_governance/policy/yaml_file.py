@@ -35,6 +35,8 @@ class _MeasuringLoader(yaml.SafeLoader):
 
     def get_event(self) -> Any:
         self._size.add(event := super().get_event())
+        if isinstance(event, yaml.ScalarEvent) and "\0" in event.value:
+            raise yaml.MarkedYAMLError(problem="found an escaped NUL", problem_mark=event.start_mark)
         return event
 
 
@@ -56,7 +58,9 @@ class YamlFile:
             root = yaml.compose(text, _MeasuringLoader)
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
-            raise MalformedError(path, line, f"this is not valid YAML: {error.problem}.") from None
+            # An unquoted value that starts with `*` or `!` is taken for one of these, and repeated.
+            problem = re.sub(r"(alias|tag handle) ['\"].*", r"\1", str(error.problem))
+            raise MalformedError(path, line, f"this is not valid YAML: {problem}.") from None
         except yaml.YAMLError:
             raise UsageError(f"{path} is not a text file.") from None
         except (ValueError, OverflowError):

@@ -1,11 +1,21 @@
 """Ways in which text stands for numbers, dates and flags. Each says how it is rewritten as the plain one."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from airflow_governance.datasets.numerals import (
+    CURRENCY_SIGNS,
+    MINUS,
+    NEGATIVES,
+    SPACE,
+    Rewrite,
+    rewritten,
+    without_currency,
+)
 from airflow_governance.quality.sql import Fragment, Sql
 
 
@@ -33,15 +43,17 @@ _PARSED = {
     Family.MOMENT: "parse_seconds(SUBSTRING(:x, 1, 19))",
     Family.FLAG: "1",
 }
-_COULD_BE_ANY = r"[-+.\d][-+.,/:\d eETZUC]*|(?i:true|false)"
+MONTHS = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
 _ENOUGH, _NEARLY_ALL = 0.5, 0.95
 
 
 @dataclass(frozen=True)
 class Notation:
     family: Family
-    rewrites: tuple[tuple[str, str], ...] = ()
-    """Patterns that start at the start of the text, and their replacements."""
+    rewrites: tuple[Rewrite, ...] = ()
 
     def number(self, text: Fragment) -> Sql:
         """Null where the text is not written in this way."""
@@ -52,25 +64,51 @@ class Notation:
         return Sql("CASE WHEN matches(:x, :form) THEN :y END", x=plain, form=_PLAIN[self.family], y=parsed)
 
     def fit(self, texts: pa.Array) -> float:
-        for pattern, replacement in self.rewrites:
-            texts = pc.replace_substring_regex(texts, pattern, replacement)
-        return share(texts, _PLAIN[self.family])
+        return share(rewritten(texts, self.rewrites), _PLAIN[self.family])
 
 
-def _date(pattern: str, order: str) -> Notation:
-    padding = ((r"^([0-9]{4})-([0-9]-)", r"\1-0\2"), (r"^([-0-9]{7})-([0-9]( |$))", r"\1-0\2"))
-    return Notation(Family.MOMENT, ((pattern, order), *padding, (r"^([-0-9]{10}) ([0-9]:)", r"\1 0\2")))
+PADDING = (
+    (r"^([0-9]{4})-([0-9]-)", r"\1-0\2"),
+    (r"^([-0-9]{7})-([0-9]( |$))", r"\1-0\2"),
+    (r"^([-0-9]{10}) ([0-9]:)", r"\1 0\2"),
+)
+"""Gives the month, the day and the hour of a moment their leading zeros."""
+MONTHS_AS_NUMBERS = tuple(
+    (rf"(?i)^([0-9]{{4}})-{name[:3]}(?:{name[3:]}{'|t' * (name == 'september')}|)-", rf"\1-{number:02}-")
+    for number, name in enumerate(MONTHS, 1)
+)
+"""For a moment that has its month second."""
+UNCLEAR_NUMBER = Notation(Family.NUMBER, ((r"^-?[1-9][0-9]?[0-9]?[.][0-9]{3}$", "?"),))
+"""Reads neither 1.200 nor 1,200."""
+
+
+def _date(*rewrites: Rewrite) -> Notation:
+    return Notation(Family.MOMENT, (*rewrites, *PADDING))
+
+
+def ungrouping(mark: str, decimal_mark: str) -> Rewrite:
+    groups = rf"{mark}([0-9]{{3}}){mark}?([0-9]{{3}}|){mark}?([0-9]{{3}}|)"
+    return rf"^(-?[0-9]{{1,3}}){groups}([{decimal_mark}][0-9]+|)$", r"\1\2\3\4\5"
 
 
 _YEAR_LAST = r"^([0-9][0-9]?)[-./]([0-9][0-9]?)[-./]([0-9]{4})"
-_PLAIN_NOTATIONS = tuple(map(Notation, _PLAIN))
-_OTHER_NOTATIONS = (
-    Notation(Family.NUMBER, ((r"^(-?[0-9]+),([0-9]+)$", r"\1.\2"),)),
-    Notation(Family.NUMBER, ((r"^(-?[0-9]{1,3}),([0-9]{3}),?([0-9]{3}|),?([0-9]{3}|)([.][0-9]+|)$", r"\1\2\3\4\5"),)),
-    _date(_YEAR_LAST, r"\3-\2-\1"),
-    _date(_YEAR_LAST, r"\3-\1-\2"),
-    _date(r"^([0-9]{4})[-./]([0-9][0-9]?)[-./]", r"\1-\2-"),
+_DAY_NUMBER, _MONTH_NAME = "([0-9][0-9]?)(?:st|nd|rd|th|[.])?", "([A-Za-z]{3,9})[.]?"
+_DAY_AND_NAME = rf"^{_DAY_NUMBER}[-/ ]?{_MONTH_NAME},?[-/ ]?([0-9]{{4}}),?"
+_NAME_AND_DAY = rf"^{_MONTH_NAME}[-/ ]{_DAY_NUMBER},?[-/ ]([0-9]{{4}}),?"
+_DATES = (
+    _date((_YEAR_LAST, r"\3-\2-\1")),
+    _date((_YEAR_LAST, r"\3-\1-\2")),
+    _date((r"^([0-9]{4})[-./]([0-9][0-9]?)[-./]", r"\1-\2-")),
 )
+_NAMED_DATE = _date((_DAY_AND_NAME, r"\3-\2-\1"), (_NAME_AND_DAY, r"\3-\1-\2"), *MONTHS_AS_NUMBERS)
+
+_DECIMAL_COMMA = (r"^(-?[0-9]+),([0-9]+)$", r"\1.\2")
+_THOUSANDS_COMMA = ungrouping(",", ".")
+_ONLY_FOR_THOUSANDS = "['\N{RIGHT SINGLE QUOTATION MARK}\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}]"
+SURELY_DECIMAL_COMMA = rf"-?\d+,(?:\d\d?|\d{{4,}})|-?0,\d+|.*\d(?:\.|{SPACE})\d{{3}},\d+"
+SURELY_DECIMAL_POINT = r"[^.]*\.(?:\d\d?|\d{4,})|-?0\.\d+|.*,\d{3}\.\d+"
+_IS_DRESSED = rf".*(?:[{CURRENCY_SIGNS}(,{MINUS}]|{_ONLY_FOR_THOUSANDS}).*|.*-"
+_COULD_BE_ANY = rf"[^\pL]*\d(?:[^\pL]|[eETZUC])*|(?i:true|false)|(?:{_DAY_AND_NAME}|{_NAME_AND_DAY}).*"
 
 
 def notation_of(texts: pa.Array) -> Notation | None:
@@ -78,14 +116,61 @@ def notation_of(texts: pa.Array) -> Notation | None:
     texts = pc.utf8_trim(texts, " ")
     if share(texts, _COULD_BE_ANY) < _ENOUGH:
         return None
-    fits = {each: each.fit(texts) for each in _PLAIN_NOTATIONS}
+    undressing = _undressing(texts)
+    plain = (Notation(Family.NUMBER, undressing), Notation(Family.MOMENT), Notation(Family.FLAG))
+    fits, bare = {each: each.fit(texts) for each in plain}, rewritten(texts, undressing)
     # A few values in another notation are faults, and no reason to read the column in that one.
     if max(fits.values()) < _NEARLY_ALL:
-        fits |= {each: each.fit(texts) for each in _OTHER_NOTATIONS}
+        numbers = (Notation(Family.NUMBER, (*undressing, *each)) for each in _other_marks(bare))
+        dates = (_NAMED_DATE,) if share(texts, r".*\pL{3}.*\d{4}.*") >= _ENOUGH else _DATES
+        fits |= {each: each.fit(texts) for each in (*numbers, *dates)}
     best, *rivals = (each for each, fit in fits.items() if fit == max(fits.values()))
-    if best.rewrites and rivals:
+    if (best not in plain and rivals) or (best is plain[0] and _has_unclear_points(bare)):
         return None
     return best if fits[best] >= _ENOUGH else None
+
+
+def _undressing(texts: pa.Array) -> tuple[Rewrite, ...]:
+    """Takes off what can mean only one thing: the column's one currency, its way to write a minus, sure thousands."""
+    if not share(texts, _IS_DRESSED):
+        return ()
+    sign = next((each for each in CURRENCY_SIGNS if share(texts, f".*[{each}].*") >= _ENOUGH), None)
+    steps = [*without_currency(sign)] if sign else []
+    if not share(rewritten(texts, steps), r"-\d.*"):
+        steps += NEGATIVES
+    steps.append(ungrouping(_ONLY_FOR_THOUSANDS, ".,"))
+    bare = rewritten(texts, steps)
+    # Only the euro is often written with a decimal comma.
+    has_point = sign not in (None, "€") or share(bare, SURELY_DECIMAL_POINT)
+    if has_point and not share(bare, SURELY_DECIMAL_COMMA):
+        steps.append(_THOUSANDS_COMMA)
+    return tuple(_those_that_change(texts, steps))
+
+
+def _those_that_change(texts: pa.Array, steps: list[Rewrite]) -> Iterator[Rewrite]:
+    """Each step costs a pass over all rows."""
+    for step in steps:
+        before, texts = texts, rewritten(texts, [step])
+        if before != texts:
+            yield step
+
+
+def _other_marks(bare: pa.Array) -> Iterator[tuple[Rewrite, ...]]:
+    yield (_THOUSANDS_COMMA,)
+    commas, points = share(bare, SURELY_DECIMAL_COMMA), share(bare, SURELY_DECIMAL_POINT)
+    # Where all values have several points they are ids or addresses.
+    has_millions = 0 < share(bare, r"-?\d{1,3}(?:\.\d{3}){2,}") < _NEARLY_ALL
+    if (commas or has_millions) and not points:
+        yield ungrouping("[. ]", ","), _DECIMAL_COMMA
+    elif commas >= points:
+        yield (_DECIMAL_COMMA,)
+
+
+def _has_unclear_points(bare: pa.Array) -> bool:
+    """As a fraction, 1.200 would stand beside 3.000, or be 1.2 beside 3."""
+    if not share(bare, r"-?[1-9]\d{0,2}\.\d\d0"):
+        return False
+    return bool(share(bare, r"-?[1-9]\d{0,2}")) and not share(bare, rf"{SURELY_DECIMAL_POINT}|-?\d{{4}}.*")
 
 
 def share(texts: pa.Array, pattern: str) -> float:

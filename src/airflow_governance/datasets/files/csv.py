@@ -14,7 +14,7 @@ import pyarrow.csv as arrow_csv
 import re2
 
 from airflow_governance.datasets.dataset import Batches
-from airflow_governance.datasets.files.csv_layout import FirstRowJudge, Layout, find_layout, rows_of
+from airflow_governance.datasets.files.csv_layout import FirstRowJudge, Layout, find_layout, rows_of, unspaced
 from airflow_governance.datasets.files.margins import without_totals
 from airflow_governance.datasets.files.notes import Note, Notes
 from airflow_governance.datasets.files.storage import Place
@@ -112,8 +112,12 @@ def read_records(layout: Layout, chunks: Iterator[bytes], start: int) -> Generat
     blocks, empty_rows = record_blocks(chunks, RecordEnds(layout.delimiter), _BAD_QUOTES, start), 0
     for batches, left_out in map_in_order(partial(_batches, layout.delimiter, schema), _grouped(blocks)):
         empty_rows += left_out
-        yield from batches
+        yield from map(_unspaced, batches) if layout.is_spaced else batches
     return empty_rows
+
+
+def _unspaced(batch: pa.RecordBatch) -> pa.RecordBatch:
+    return pa.RecordBatch.from_arrays([*map(unspaced, batch.columns)], schema=batch.schema)
 
 
 class RecordEnds:
@@ -200,6 +204,8 @@ def _diagnose(offset: int, block: bytes, delimiter: str, width: int) -> Malforme
     for row in rows_of(block, delimiter, offset):
         if len(row.cells) != width:
             problem = f"the row has {len(row.cells)} fields separated by {delimiter!r}, but the first row has {width}."
+            if any(cell.startswith(' "') for cell in row.cells):
+                problem += " A quote opens a field only if no space stands before it."
             return Malformed(row.start, problem)
     return Malformed(offset, "the rows from here on are not valid CSV.")
 

@@ -3,13 +3,17 @@
 import csv
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, islice
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from airflow_governance.datasets.dataset import distinct_names
 from airflow_governance.datasets.files.margins import is_units_row
 from airflow_governance.datasets.files.notes import Note
 from airflow_governance.datasets.files.streams import Malformed
+from airflow_governance.datasets.types import blanks_as_nulls
 from airflow_governance.model.findings import FirstRow
 from airflow_governance.model.limits import MAX_ROW_BYTES
 from airflow_governance.model.sources import File
@@ -30,6 +34,8 @@ class Layout:
     has_header: bool
     preamble: bytes
     """All that stands before the first row of values."""
+    is_spaced: bool
+    """Whether a space follows each delimiter, and so is part of it."""
     notes: tuple[Note, ...] = ()
 
 
@@ -69,6 +75,8 @@ def find_layout(chunk: bytes, usual_delimiter: str, file: File, judge: FirstRowJ
         return None
     header, titles = file.header, 0 if file.header is False else _count_titles(rows, judge)
     rows, notes = rows[titles:], [Note.TITLES] * titles
+    if is_spaced := _is_spaced(rows):
+        rows = [replace(row, cells=unspaced(pa.array(row.cells)).fill_null("").to_pylist()) for row in rows]
     first = last_heading = rows[0]
     if header is not False and not file.all_rows and _has_units(rows):
         last_heading = rows.pop(1)
@@ -85,8 +93,19 @@ def find_layout(chunk: bytes, usual_delimiter: str, file: File, judge: FirstRowJ
         header = verdict is not FirstRow.VALUES
         notes += [Note.ASSUMED_HEADER] * (verdict is FirstRow.PROBABLY_NAMES)
     if not header:
-        return Layout(delimiter, tuple(distinct_names([""] * len(first.cells))), False, chunk[: first.start])
-    return Layout(delimiter, tuple(distinct_names(first.cells)), True, chunk[: last_heading.end], tuple(notes))
+        return Layout(delimiter, tuple(distinct_names([""] * len(first.cells))), False, chunk[: first.start], is_spaced)
+    return Layout(
+        delimiter, tuple(distinct_names(first.cells)), True, chunk[: last_heading.end], is_spaced, tuple(notes)
+    )
+
+
+def _is_spaced(rows: Sequence[Row]) -> bool:
+    return rows[0].filled > 1 and all(cell.startswith(" ") for row in rows for cell in row.cells[1:] if cell)
+
+
+def unspaced(cells: pa.Array) -> pa.Array:
+    """Without the space after the delimiter, and the quotes that this space has hidden from the parser."""
+    return blanks_as_nulls(pc.replace_substring_regex(cells, r'^ +"([^"]*)"$|^ +', r"\1", max_replacements=1))
 
 
 def _has_units(rows: Sequence[Row]) -> bool:

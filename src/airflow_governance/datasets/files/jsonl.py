@@ -37,6 +37,7 @@ _items = msgspec.json.Decoder(list[dict[str, msgspec.Raw]])
 _NULL = msgspec.Raw(b"null")
 _UNREADABLE = (msgspec.DecodeError, UnicodeError, pa.ArrowInvalid, RecursionError)
 _BAD_STRING, _TOO_DEEP = "a string from here on is not valid JSON.", "the JSON is nested too deeply."
+_SPANS_LINES = re.compile(rb"\s*+\{[ \t]*+[\r\n]")
 _A_LIST = re.compile(rb"\s*+\[")
 # Python writes these, though JSON has no such numbers.
 _NOT_FINITE = {b"NaN": b"null", b"Infinity": b'"Infinity"', b"-Infinity": b'"-Infinity"'}
@@ -57,8 +58,7 @@ class JsonReader:
             self.has_read_a_list = True
             yield from self._list(place, head[:start], chain([head[start:]], chunks))
             return
-        # One object can be laid out over many lines, and is one record however long it is.
-        ends = end_of_objects if is_document else lambda text: text.rfind(b"\n") + 1
+        ends = end_of_objects if is_document or _SPANS_LINES.match(head) else lambda text: text.rfind(b"\n") + 1
         for offset, block in record_blocks(chain([head], chunks), ends, "the JSON has no end."):
             if is_document and not offset:
                 refuse_other_tables(_loaded(b"", bytes(block), b"", 0))

@@ -261,7 +261,7 @@ class Place:
 
 
 def _is_hidden(relative_path: str) -> bool:
-    return any(part.startswith((".", "_")) and "=" not in part for part in relative_path.split("/"))
+    return any(part.startswith((".", "_", "~$")) and "=" not in part for part in relative_path.split("/"))
 
 
 def _raise(error: OSError) -> None:

@@ -14,7 +14,13 @@ from airflow_governance.quality.contracts.fields import Field, Held
 from airflow_governance.quality.contracts.loading import POSITION, Loaded, slot
 from airflow_governance.quality.contracts.logical_types import FLAG, read_as_declared
 from airflow_governance.quality.contracts.relations import Relation, SelectEngine, run_in_duckdb
-from airflow_governance.quality.contracts.spellings import ISO_MOMENT, PLAIN_NUMBER, usual_spelling
+from airflow_governance.quality.contracts.spellings import (
+    ISO_MOMENT,
+    PLAIN_NUMBER,
+    could_be_grouped,
+    spelling_beside,
+    usual_spelling,
+)
 from airflow_governance.quality.contracts.storage import Stored
 from airflow_governance.quality.contracts.subjects import Bench
 from airflow_governance.quality.engine import Rows
@@ -85,10 +91,20 @@ class Copy:
         kind = declared.get("logicalType") if declared and field.held is Held.AS_CELLS else None
         if kind not in ("integer", "number", "date", "timestamp"):
             return field
-        sample = pa.array([text for (text,) in self._whole.engine.run(field.sql(_SAMPLE))], pa.string())
-        if kind in ("integer", "number"):
-            return replace(field, numbers=usual_spelling(sample, PLAIN_NUMBER))
-        return replace(field, moments=usual_spelling(sample, ISO_MOMENT))
+        sample = self._sample(field)
+        if kind in ("date", "timestamp"):
+            return replace(field, moments=usual_spelling(sample, ISO_MOMENT))
+        if kind == "integer" and could_be_grouped(sample):
+            return replace(field, numbers=spelling_beside(map(self._sample, self._fractions)))
+        return replace(field, numbers=usual_spelling(sample, PLAIN_NUMBER))
+
+    def _sample(self, field: Field) -> pa.Array:
+        return pa.array([text for (text,) in self._whole.engine.run(field.sql(_SAMPLE))], pa.string())
+
+    @property
+    def _fractions(self) -> list[Field]:
+        names = {name for name, each in self._declared.items() if each.get("logicalType") == "number"}
+        return [field for field in self._loaded.fields if field.name in names]
 
     @cached_property
     def _typed(self) -> list[tuple[str, str]]:

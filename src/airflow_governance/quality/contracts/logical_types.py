@@ -26,9 +26,15 @@ _STORED_AS = {
     "time": (Stored.TIME,),
     **{kind: (Stored.LIST if shape == "ARRAY" else Stored.STRUCT,) for kind, shape in SHAPES.items()},
 }
-_NUMBER_HINT = "A number has a decimal point and no other marks, unless a CSV file's whole column is spelt alike."
-_MOMENT_HINT = "Dates are read as ISO 8601. For another spelling, give logicalTypeOptions.format, such as dd/MM/yyyy."
-_HINTS = {"number": _NUMBER_HINT, "date": _MOMENT_HINT, "timestamp": _MOMENT_HINT}
+_NUMBER_HINT = (
+    "A number has a decimal point and no other marks, unless the whole column of a CSV file or a sheet is spelt alike "
+    "and can be read in only one way. 1,200 and 1.200 can be read in two."
+)
+_MOMENT_HINT = (
+    "Dates are read as ISO 8601. For another spelling, give logicalTypeOptions.format, such as dd/MM/yyyy. "
+    "A spreadsheet's serial number is no date: format its cells as dates."
+)
+_HINTS = {"integer": _NUMBER_HINT, "number": _NUMBER_HINT, "date": _MOMENT_HINT, "timestamp": _MOMENT_HINT}
 
 
 def read_as_declared(field: Field, element: Element) -> Field:

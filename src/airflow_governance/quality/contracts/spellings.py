@@ -1,16 +1,29 @@
 """How text spells numbers and moments: as a contract's `format` says, or as a spreadsheet saved the whole column."""
 
-import calendar
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from airflow_governance.datasets.numerals import CURRENCY_SIGNS, bare_amounts
 from airflow_governance.model.errors import UsageError
-from airflow_governance.quality.notations import Family, Notation, notation_of, share
+from airflow_governance.quality.notations import (
+    MONTHS,
+    MONTHS_AS_NUMBERS,
+    PADDING,
+    SURELY_DECIMAL_COMMA,
+    SURELY_DECIMAL_POINT,
+    Family,
+    Notation,
+    notation_of,
+    share,
+    ungrouping,
+)
 from airflow_governance.quality.sql import Fragment, Sql
 
+_NEARLY_ALL = 0.9
 ZONE = r":\d\d(?:\.\d+)?(?:Z| UTC|[-+][\d:]{2,5}) *$"
 _OFFSET = r"^.*:[0-9.]+([-+])([0-9][0-9]):?([0-9][0-9]|) *$"
 _FRACTION = r"^.*:[0-9][0-9](\.[0-9]+)(?:[^0-9].*|)$"
@@ -48,20 +61,34 @@ PLAIN_NUMBER, ISO_MOMENT = Spelling(Notation(Family.NUMBER)), Spelling(Notation(
 def usual_spelling(sample: pa.Array, plain: Spelling) -> Spelling:
     """Another spelling is taken only where no value has the plain one. Beside that, it is a fault."""
     sample = pc.utf8_trim(sample, " ")
-    is_number = plain is PLAIN_NUMBER
-    telling = sample.filter(pc.invert(pc.match_substring_regex(sample, r"^[-+]?\d{1,3}$"))) if is_number else sample
-    if share(telling, r"[-+]?\d*\.\d+" if is_number else r"\d{4}-\d\d-\d\d.*") and not share(telling, r".*,.*\..*"):
-        return plain
-    found = notation_of(sample.filter(pc.match_substring(sample, ",")) if is_number else sample)
-    return Spelling(found) if found and found.family is plain.notation.family else plain
+    if plain is PLAIN_NUMBER:
+        has_some_currency = 0 < share(sample, f".*[{CURRENCY_SIGNS}].*") < _NEARLY_ALL
+        sample = sample.filter(pc.invert(pc.match_substring_regex(sample, r"^\d+$")))
+        has_both_marks = share(sample, SURELY_DECIMAL_POINT) and share(sample, ".*,.*")
+        is_mixed = has_some_currency or (has_both_marks and not share(sample, r".*,.*\..*"))
+    else:
+        is_mixed = bool(share(sample, r"\d{4}-\d\d-\d\d.*"))
+    found = None if is_mixed else notation_of(sample)
+    return Spelling(found) if found and found.rewrites and found.family is plain.notation.family else plain
 
 
-_MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()  # noqa: SIM905
+def could_be_grouped(sample: pa.Array) -> bool:
+    """Whether it is numbers such as 15 and 1,200 or 1.200, which don't show what their mark is."""
+    return share(sample, r"-?\d{1,3}") < share(sample, r"-?\d{1,3}|-?[1-9]\d{0,2}[.,]\d{3}") == 1
+
+
+def spelling_beside(fractions: Iterable[pa.Array]) -> Spelling:
+    """Of whole numbers, from the samples of other columns. The mark that those don't use is for thousands."""
+    forms = {",": SURELY_DECIMAL_POINT, "[.]": SURELY_DECIMAL_COMMA}
+    marks = {mark for sample in fractions for mark, form in forms.items() if share(bare_amounts(sample), form)}
+    return Spelling(Notation(Family.NUMBER, (ungrouping(marks.pop(), ".,"),))) if len(marks) == 1 else PLAIN_NUMBER
+
+
 _TWO, _ONE_OR_TWO = "[0-9][0-9]", "[0-9][0-9]?"
 _LETTERS = {
     **dict.fromkeys(("yyyy", "YYYY", "uuuu", "%Y"), ("year", "[0-9]{4}")),
-    **dict.fromkeys(("MMM", "%b"), ("month", "|".join(_MONTHS))),
-    **dict.fromkeys(("MMMM", "%B"), ("month", "|".join(calendar.month_name[1:]))),
+    **dict.fromkeys(("MMM", "%b"), ("month", "|".join(each[:3].title() for each in MONTHS))),
+    **dict.fromkeys(("MMMM", "%B"), ("month", "|".join(map(str.title, MONTHS)))),
     **dict.fromkeys(("MM", "%m"), ("month", _TWO)),
     **dict.fromkeys(("dd", "DD", "%d"), ("day", _TWO)),
     **dict.fromkeys(("HH", "%H"), ("hour", _TWO)),
@@ -75,11 +102,6 @@ _LETTERS = {
     "H": ("hour", _ONE_OR_TWO),
 }
 _TOKEN = re.compile(r"'[^']*'|%.|([A-Za-z])\1*|.", re.DOTALL)
-_PADDING = (
-    (r"^([0-9]{4})-([0-9]-)", r"\1-0\2"),
-    (r"^([-0-9]{7})-([0-9] )", r"\1-0\2"),
-    (r"^([-0-9]{10}) ([0-9]:)", r"\1 0\2"),
-)
 _UNSTATED = {"year": "1970", "month": "01", "day": "01", "hour": "00", "minute": "00", "second": "00", "zone": ""}
 
 
@@ -96,6 +118,5 @@ def spelling_of(date_format: str) -> Spelling:
         else:
             form += re.escape(token.strip("'"))
     iso = "{year}-{month}-{day} {hour}:{minute}:{second}{zone}".format_map(_UNSTATED | groups)
-    names = enumerate(_MONTHS if "(Jan" in form else (), 1)
-    months = ((rf"^([0-9]+)-{name}[a-z]*-", rf"\1-{number:02}-") for number, name in names)
-    return Spelling(Notation(Family.MOMENT, ((f"^{form}$", iso), *months, *_PADDING)), form)
+    months = MONTHS_AS_NUMBERS if "(Jan" in form else ()
+    return Spelling(Notation(Family.MOMENT, ((f"^{form}$", iso), *months, *PADDING)), form)

@@ -4,29 +4,17 @@ import pyarrow as pa
 
 from airflow_governance.classify.patterns import DATE
 from airflow_governance.datasets.text import as_text
-from airflow_governance.quality.notations import Family, Notation
+from airflow_governance.quality.notations import UNCLEAR_NUMBER, Family, Notation
 from airflow_governance.quality.readings import Reading
 from airflow_governance.quality.rules.pieces import Piece
 from airflow_governance.quality.rules.terms import Term
 
 _NEARLY_ALL, _HALF = 0.95, 0.5
 _HINTS = {
-    Family.MOMENT: "The dates in {!r} have no format that is certain. Give it, as in datevalue(x, 'DD/MM/YYYY').",
+    Family.MOMENT: "The dates in {!r} have no format that is certain. Give it, as in datevalue(x, 'DD/MM/YYYY'), "
+    "or for a spreadsheet's serial numbers write adddays('1899-12-30', x).",
     Family.NUMBER: "The numbers in {!r} have no form that is certain. Give the decimal mark, as in val(x, ',').",
 }
-_GROUP = "[. \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}]"
-_DECIMAL_COMMA = Notation(
-    Family.NUMBER,
-    (
-        (
-            rf"^(-?[0-9]{{1,3}}){_GROUP}([0-9]{{3}}){_GROUP}?([0-9]{{3}}|){_GROUP}?([0-9]{{3}}|)(,[0-9]+|)$",
-            r"\1\2\3\4\5",
-        ),
-        (r"^(-?[0-9]+),([0-9]+)$", r"\1.\2"),
-    ),
-)
-_SURELY_DECIMAL_COMMA = rf".*\d,(?:\d\d?|\d{{4,}}) *|.*\d{_GROUP}\d{{3}},\d+ *"
-_SURELY_DECIMAL_POINT = r".*\.(?:\d\d?|\d{4,}) *| *-?0\.\d+ *"
 _GROUPED_NUMBER = r" *[-+]?[$€£]? ?\d[\d,.]*(?: ?[%€])? *"
 
 
@@ -53,10 +41,6 @@ def column_term(reading: Reading) -> Term:
 
 def _notation(reading: Reading) -> Notation | None:
     found, sample = reading.notation, as_text(reading.surveyed.sample)
-    if reading.share(_SURELY_DECIMAL_COMMA) > reading.share(_SURELY_DECIMAL_POINT) == 0:
-        fit = found.fit(sample) if found else _HALF
-        is_settled = found and not found.rewrites and fit >= _NEARLY_ALL
-        found = _DECIMAL_COMMA if not is_settled and _DECIMAL_COMMA.fit(sample) >= fit else found
     if found is None:
         return None
     plain = Notation(found.family)
@@ -68,4 +52,4 @@ def _lookalike(reading: Reading) -> Notation | None:
     """Dates and amounts that can't be read must not be put in the order of their characters."""
     if reading.share(DATE) > _HALF:
         return Notation(Family.MOMENT)
-    return Notation(Family.NUMBER) if reading.share(_GROUPED_NUMBER) > _HALF and not reading.is_padded else None
+    return UNCLEAR_NUMBER if reading.share(_GROUPED_NUMBER) > _HALF and not reading.is_padded else None

@@ -24,7 +24,10 @@ def common_family(*terms: Term) -> Family:
     """A type counts for more than what a text looks like."""
     types, looks = {each.held_as for each in terms}, {each.family for each in terms}
     if Family.MOMENT in looks and Family.NUMBER in types:
-        raise Mistake("a date can't be compared with a number. Put a date in quotes, as in '2024-12-31'")
+        raise Mistake(
+            "a date can't be compared with a number. Put a date in quotes, as in '2024-12-31'. "
+            "A spreadsheet's serial number is the date adddays('1899-12-30', x)"
+        )
     for families in (types, looks):
         if found := next((each for each in (Family.MOMENT, Family.FLAG, Family.NUMBER) if each in families), None):
             return Family.NUMBER if families >= {Family.FLAG, Family.NUMBER} else found

@@ -4,7 +4,7 @@ import datetime as dt
 import re
 from itertools import pairwise
 
-from airflow_governance.quality.notations import Family, Notation
+from airflow_governance.quality.notations import MONTHS, Family, Notation
 from airflow_governance.quality.rules.arithmetic import count, whole
 from airflow_governance.quality.rules.pieces import Piece
 from airflow_governance.quality.rules.syntax import Mistake
@@ -14,15 +14,11 @@ from airflow_governance.quality.rules.texts import escaped
 _FIRST, _LAST = (moment_literal(each).sql for each in (dt.datetime(1, 1, 1), dt.datetime(9999, 12, 31, 23, 59, 59)))
 _PLACES = {"year": (1, 4), "month": (6, 2), "day": (9, 2), "hours": (12, 2), "minutes": (15, 2), "seconds": (18, 2)}
 
-_MONTHS = (
-    *("january", "february", "march", "april", "may", "june"),
-    *("july", "august", "september", "october", "november", "december"),
-)
 _SPELLINGS = {"Y": "yyyy", "M": "mmm mon mm", "D": "dd", "h": "hh24 hh", "m": "mi nn", "s": "ss"}
 _PART_OF_FIELD = {name: part for part, names in _SPELLINGS.items() for name in names.split()}
 _FIELD = re.compile(f"%?({'|'.join(_PART_OF_FIELD)})|(.)", re.IGNORECASE | re.DOTALL)
 _UNPADDED = r"^([0-9]{4})-0?([0-9]{2})-0?([0-9]{2}) 0?([0-9]{2}):0?([0-9]{2}):0?([0-9]{2})$"
-_MONTH_NAME = "|".join([*_MONTHS, "sept", *(each[:3] for each in _MONTHS)])
+_MONTH_NAME = "|".join([*MONTHS, "sept", *(each[:3] for each in MONTHS)])
 
 
 def now() -> Term:
@@ -98,7 +94,7 @@ def _read(x: Term, spelling: Term) -> Piece:
 
 def _with_month_as_number(text: Piece) -> Piece:
     name = Piece("rewritten(:x, '^[^a-z]*([a-z]{3}).*$', :first)", x=text, first=r"\1")
-    numbers = "".join(f"{month[:3]}{number:02}" for number, month in enumerate(_MONTHS, 1))
+    numbers = "".join(f"{month[:3]}{number:02}" for number, month in enumerate(MONTHS, 1))
     number = Piece("SUBSTRING(:numbers, STRPOS(as_text(:numbers), :name) + 3, 2)", numbers=numbers, name=name)
     return Piece("rewritten(:x, '[a-z]{3,}', :number)", x=text, number=number)
 

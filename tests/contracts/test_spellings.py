@@ -1,0 +1,45 @@
+"""Numbers and dates as a spreadsheet saves them."""
+
+from tests.contracts.harness import faults, of_things, run
+
+# The first value of each is the only one above the maximum.
+NUMBERS = {
+    "german": ["1.210,50", "12,5", "1.000"],
+    "french": ["1\N{NARROW NO-BREAK SPACE}210,50", "12,5", "-3"],
+    "swiss": ["1'210.50", "12.5", "-3"],
+    "brackets": ["1,210.50", "(3,000.25)", "7"],
+    "sign_last": ["1210.5", "3000.25-", "7"],
+    "dollars": ["$1,210", "($3,000)", "$7"],
+    "euros": ["1.210,50 €", "-3.000,00 €", "7,00 €"],
+}
+DATES = {
+    "short": ["31 Jan 2025", "1-FEB-2024", "3 Sept. 2024"],
+    "long": ["May 3rd, 2025", "June 1, 2024", "Dec 9 2024"],
+}
+
+
+def faults_of(site, columns, kinds, maximum):
+    rows = [columns, *zip(*columns.values(), strict=True)]
+    source = site.write("things.csv", "".join(";".join(row) + "\n" for row in rows))
+    properties = [
+        {"name": name, "logicalType": kind, "logicalTypeOptions": {"maximum": maximum}}
+        for name, kind in zip(columns, kinds, strict=False)
+    ]
+    return faults(run(site, of_things({"properties": properties}), source))
+
+
+def test_a_column_that_is_spelt_alike_is_read_so(site):
+    assert faults_of(site, NUMBERS, ["number"] * len(NUMBERS), 1200) == {f"{name}.maximum": 1 for name in NUMBERS}
+    assert faults_of(site, DATES, ["date"] * 2, "2024-12-31") == {f"{name}.maximum": 1 for name in DATES}
+
+
+def test_a_value_that_is_spelt_unlike_the_others_is_a_fault(site):
+    columns = {"comma": ["1.5", "2,5", "3"], "dollar": ["$5", "6", "7"], "minus": ["-1", "(2)", "3"]}
+    assert faults_of(site, columns, ["number"] * 3, 9) == {f"{name}.logicalType": 1 for name in columns}
+
+
+def test_another_column_tells_what_the_mark_in_a_whole_number_is(site):
+    seats, kinds = {"seats": ["1.200", "3", "15"]}, ["integer", "number"]
+    assert faults_of(site, seats | {"price": ["1,5", "2", "3"]}, kinds, 1000) == {"seats.maximum": 1}
+    for prices in (["1.5", "2", "3"], ["1", "2", "3"]):
+        assert faults_of(site, seats | {"price": prices}, kinds, 1000) == {"seats.logicalType": 1}
