@@ -9,7 +9,7 @@ from itertools import accumulate, islice
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from airflow_governance.datasets.dataset import distinct_names
+from airflow_governance.datasets.dataset import distinct_names, refuse_too_many_columns
 from airflow_governance.datasets.files.margins import is_units_row
 from airflow_governance.datasets.files.notes import Note
 from airflow_governance.datasets.files.streams import Malformed
@@ -73,6 +73,8 @@ def find_layout(chunk: bytes, usual_delimiter: str, file: File, judge: FirstRowJ
     rows = list(islice(rows_of(head, delimiter, start), _HEAD_ROWS))
     if not rows:
         return None
+    # Judging a row takes time for each of its cells.
+    refuse_too_many_columns(max(row.filled for row in rows))
     header, titles = file.header, 0 if file.header is False else _count_titles(rows, judge)
     rows, notes = rows[titles:], [Note.TITLES] * titles
     if is_spaced := _is_spaced(rows):

@@ -12,7 +12,7 @@ import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from airflow_governance.datasets.dataset import Batches, distinct_names
+from airflow_governance.datasets.dataset import Batches, distinct_names, refuse_too_many_columns
 from airflow_governance.datasets.files.json_arrays import (
     end_of_objects,
     is_one_object,
@@ -35,6 +35,7 @@ _objects = msgspec.json.Decoder(dict[str, msgspec.Raw])
 _strings = msgspec.json.Decoder(list[str | None])
 _items = msgspec.json.Decoder(list[dict[str, msgspec.Raw]])
 _NULL = msgspec.Raw(b"null")
+_MOST_CELLS = 2**22
 _UNREADABLE = (msgspec.DecodeError, UnicodeError, pa.ArrowInvalid, RecursionError)
 _BAD_STRING, _TOO_DEEP = "a string from here on is not valid JSON.", "the JSON is nested too deeply."
 _SPANS_LINES = re.compile(rb"\s*+\{[ \t]*+[\r\n]")
@@ -63,7 +64,7 @@ class JsonReader:
             if is_document and not offset:
                 refuse_other_tables(_loaded(b"", bytes(block), b"", 0))
             try:
-                yield _batch(_decoded(_objects.decode_lines, block))
+                yield from _batches(_decoded(_objects.decode_lines, block))
             except _UNREADABLE:
                 raise _diagnose(offset, bytes(block)) from None
 
@@ -80,7 +81,7 @@ class JsonReader:
             # An empty object stands for the items before the block's first comma.
             opening = b"[{}" if number else b"["
             try:
-                yield _batch(_decoded(_items.decode, opening + block + b"]")[bool(number) :])
+                yield from _batches(_decoded(_items.decode, opening + block + b"]")[bool(number) :])
             except _UNREADABLE:
                 are_objects = all(isinstance(item, dict) for item in _loaded(opening, block, b"]", offset))
                 problem = _BAD_STRING if are_objects else "an item of the JSON list from here on is not an object."
@@ -112,8 +113,16 @@ def _loaded(before: bytes, text: bytes, after: bytes, offset: int) -> Any:
         raise Malformed(offset, _TOO_DEEP) from None
 
 
-def _batch(rows: list[dict[str, msgspec.Raw]]) -> pa.RecordBatch:
+def _batches(rows: list[dict[str, msgspec.Raw]]) -> Batches:
+    """Short rows that each have other keys make a table that is far larger than their text."""
     keys = list(dict.fromkeys(chain.from_iterable(rows)))
+    refuse_too_many_columns(len(keys))
+    size = _MOST_CELLS // (len(keys) or 1)
+    for start in range(0, len(rows) or 1, size):
+        yield _batch(rows[start : start + size], keys)
+
+
+def _batch(rows: list[dict[str, msgspec.Raw]], keys: list[str]) -> pa.RecordBatch:
     names = distinct_names(keys)
     columns = [_column([row.get(key, _NULL) for row in rows]) for key in keys]
     if not columns:
