@@ -14,7 +14,7 @@ from airflow_governance.model.errors import UsageError
 from airflow_governance.model.limits import MAX_COLUMNS, MAX_EVENT_PAIRS, MAX_SQL_LENGTH
 from airflow_governance.model.lineage import Edge, Write, WriteMode, assumed_edges, now
 from airflow_governance.model.names import ALL_COLUMNS, NOT_TEXT, ColumnRef, DatasetName, all_but, refuse_unfit
-from airflow_governance.model.partitions import is_file_namespace
+from airflow_governance.model.partitions import as_any_partition, is_file_namespace
 
 TABLE_LEVEL = "only table-level lineage is known"
 _MODES = {
@@ -29,12 +29,16 @@ OUR_MASK = "governance:"
 
 
 class _Part(msgspec.Struct, rename="camel", frozen=True):
-    """Only what lineage needs is read."""
+    """Only what lineage needs is read. The catalog keeps it until the run's next event, so it holds no values."""
 
 
 class _Named(_Part, frozen=True):
     namespace: str
     name: str
+
+    def __post_init__(self) -> None:
+        if "=" in self.name and is_file_namespace(self.namespace):
+            msgspec.structs.force_setattr(self, "name", as_any_partition(self.name))
 
     @property
     def dataset(self) -> DatasetName:
@@ -45,6 +49,11 @@ class _Transformation(_Part, frozen=True):
     type: str = "DIRECT"
     subtype: str | None = None
     description: str | None = None
+    """Only one of ours is kept. Other producers put the SQL here, with its literals."""
+
+    def __post_init__(self) -> None:
+        if self.description and (not self.description.startswith(OUR_MASK) or NOT_TEXT.search(self.description)):
+            msgspec.structs.force_setattr(self, "description", None)
 
 
 class _InputField(_Named, frozen=True):
@@ -283,5 +292,4 @@ def _edges(field: _InputField, column: str) -> list[Edge]:
 
 
 def _mask(how: _Transformation) -> str | None:
-    said = how.description or ""
-    return said.removeprefix(OUR_MASK) if said.startswith(OUR_MASK) and not NOT_TEXT.search(said) else None
+    return how.description.removeprefix(OUR_MASK) if how.description else None

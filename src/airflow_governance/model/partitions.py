@@ -86,6 +86,13 @@ def without_partition_values(path: str) -> str:
     return _VALUE_OF_THE_DATA.sub(r"\1...", path)
 
 
+def as_any_partition(path: str) -> str:
+    """The path with `_` for the value of each `key=value`. It is still that of a partition of the same dataset."""
+    for pattern, placeholder in _VARYING_PARTS[:2] if "{value}" not in path else ():
+        path = pattern.sub(placeholder.replace("{value}", "_"), path)
+    return path
+
+
 def as_glob(path: str) -> str:
     return _PLACEHOLDER.sub("*", path)
 

@@ -11,6 +11,7 @@ from airflow_governance.lineage.sql.grammar import Grammar
 from airflow_governance.lineage.sql.literals import LITERALS
 from airflow_governance.lineage.sql.rephrasing import plain_definition, rephrased, word_of
 from airflow_governance.model.limits import MAX_SQL_LENGTH
+from airflow_governance.model.names import NOT_TEXT
 
 DEFINES_ROUTINE = re.compile(
     r"(?:create|alter) (?:(?!(?:table|view|index|type|schema|sequence|policy|role|user|on) )[^ (]+ ){0,8}?"
@@ -69,6 +70,8 @@ class Statement:
 
 
 def split(script: str, grammar: Grammar) -> list[Statement]:
+    # No catalog could keep a name with such a character.
+    script = NOT_TEXT.sub("\ufffd", script)
     tokens = grammar.tokenize(script) if len(script) <= MAX_SQL_LENGTH else None
     if tokens is None:
         return [Statement(grammar, script, [])]
