@@ -10,7 +10,7 @@ import pytest
 import sqlglot
 from sqlglot import exp
 
-from airflow_governance import Table
+from airflow_governance import File, Table
 from airflow_governance.model.errors import UsageError
 from airflow_governance.model.limits import MAX_NAME_BYTES
 from airflow_governance.reports.external_table import create_external_table
@@ -29,6 +29,7 @@ COLUMNS = [
     "=1+1",
     "<script>\x1b[31m",
 ]
+INERT = [name.replace("=", "'=") for name in COLUMNS]
 TABLE = "=\"'`%d :n {x};--\n.[<script>\\"
 SSNS = [f"312-58-774{n}" for n in range(3)]
 
@@ -67,7 +68,8 @@ def test_hostile_names_go_through_every_command(kind, site, request, governance)
         f"{name}.maxLength": 3 for name in COLUMNS
     }
     assert list(read_columns(site.folder / "copy.csv")) == ["id", *COLUMNS]
-    assert list(read_columns(site.folder / "failed.csv")) == ["failed_check", "id", *COLUMNS]
+    assert list(read_columns(site.folder / "failed.csv")) == ["failed_check", "id", *INERT]
+    assert site.tagged(File("failed.csv", header=True)).keys() == set(INERT)
     copied, failed = (database.run(f"select * from {quoted(TABLE + end, mark)}") for end in "23")
     assert (len(copied), len(failed)) == (3, 2)
     assert site.tagged(Table(quoted(TABLE + "2"), "db")).keys() == set(COLUMNS)
@@ -75,7 +77,29 @@ def test_hostile_names_go_through_every_command(kind, site, request, governance)
     assert "312-58" not in str([shown, copied, failed, written])
     assert "<script>" not in written[0]
     assert len(ElementTree.fromstring(written[3]).findall(".//failure")) == len(COLUMNS)
-    assert {each["column"] for each in exported} == {"id", "failed_check", *COLUMNS, "'=1+1"} - {"=1+1"}
+    assert {each["column"] for each in exported} == {"id", "failed_check", *INERT}
+
+
+def test_exceptions_hold_no_formula_and_a_copy_keeps_its_values(site, governance):
+    formulas = ["=A1", " @SUM(A1)", "-2+3+cmd|' /C x'!A0", "+HYPERLINK(A1)"]
+    others = ["-5", "-1.5e-3", "+4 (2)", "-", "a=b"]
+    source = site.write("a.jsonl", "\n".join(json.dumps({"n": 1, "code": each}) for each in formulas + others))
+    governance("rule", "test", "n > 1", source, "--exceptions", "failed.csv", status=1)
+    assert read_columns(site.folder / "failed.csv")["code"] == [f"'{each}" for each in formulas] + others
+    assert site.mask(source, "copy.csv")["code"] == formulas + others
+
+
+def test_the_catalog_keeps_no_value_from_an_events_paths_and_descriptions(site):
+    source = site.write(f"in/ssn={SSNS[0]}/part-00001.csv", "email\nkim@example.org\n")
+    site.profile(source)
+    read = {"namespace": "file", "name": str(source)}
+    field = read | {"field": "email", "transformations": [{"description": f"coalesce(email, '{SSNS[1]}')"}]}
+    lineage = {"columnLineage": {"fields": {"x": {"inputFields": [field]}}}}
+    target = site.write("b.csv", "x\n1\n")
+    datasets = {"inputs": [read], "outputs": [{"namespace": "file", "name": str(target), "facets": lineage}]}
+    site.hook.ingest({"eventTime": "2026-01-01", "run": {"runId": "1"}, "job": read | {"name": "job"}} | datasets)
+    assert site.masks(target) == {"x": "hash"}
+    assert not any(b"312-58" in path.read_bytes() for path in site.home.rglob("*") if path.is_file())
 
 
 def test_a_statement_passes_on_the_tags_of_columns_that_mysql_quotes(site, mariadb):
@@ -111,7 +135,7 @@ def test_each_catalog_refuses_a_name_that_one_could_not_keep(any_site, name, cau
     assert hook.datasets() == []
     with pytest.raises(UsageError, match=f"column 2 .* {cause}"):
         any_site.mask(any_site.write("a.jsonl", json.dumps({"id": 1, name: SSNS[0]})))
-    with pytest.raises(UsageError, match=f"the id .*{cause}"):
+    with pytest.raises(UsageError, match=f"line 3: .*{cause}"):
         hook.register_contract(any_site.write("c.yaml", HEAD.replace("things", json.dumps(name))))
 
 

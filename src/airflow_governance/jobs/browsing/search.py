@@ -11,6 +11,7 @@ from airflow_governance.jobs.browsing.viewer import Viewer
 from airflow_governance.model.errors import UsageError, quotes_no_data
 from airflow_governance.model.limits import MAX_EXPORTED_ROWS
 from airflow_governance.model.paging import Window
+from airflow_governance.reports.spreadsheets import as_cell
 
 _FIGURES = ("kind", "published", "columns", "sensitive", "masked", "waiting", "rows", "score")
 
@@ -48,6 +49,4 @@ def _row(hit: ColumnHit | DatasetHit) -> Sequence[object]:
 
 
 def _as_text(row: Iterable[object]) -> list[object]:
-    """A spreadsheet would run a cell that starts like a formula."""
-    starts = ("=", "+", "-", "@")
-    return [f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(starts) else cell for cell in row]
+    return [as_cell(cell) if isinstance(cell, str) else cell for cell in row]

@@ -1,6 +1,6 @@
 """The exceptions dataset: every failed row, masked, beside the name of the check that it failed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 
@@ -9,6 +9,7 @@ import pyarrow as pa
 from airflow_governance.datasets.databases.target import TableTarget
 from airflow_governance.datasets.dataset import distinct_names
 from airflow_governance.datasets.files.folder import FolderTarget
+from airflow_governance.datasets.files.target import FileTarget
 from airflow_governance.datasets.target import Rows, Tally, Target
 from airflow_governance.jobs.checking.failed_rows import FailedRows
 from airflow_governance.jobs.opening import storable
@@ -18,6 +19,7 @@ from airflow_governance.model.errors import UsageError, quotes_no_data
 from airflow_governance.model.lineage import Edge, Flow, Write, WriteMode, now, through
 from airflow_governance.model.names import ColumnRef
 from airflow_governance.model.results import DatasetReport
+from airflow_governance.reports.spreadsheets import as_cell, as_cells
 
 CHECK_COLUMN = "failed_check"
 
@@ -28,14 +30,22 @@ def write_exceptions(failed: FailedRows, check_names: Sequence[str], target: Tar
     workspace, plan = failed.workspace, failed.protection.plan
     label = pa.field(distinct_names([*plan.schema.names, CHECK_COLUMN])[-1], pa.string())
     schema = plan.schema.insert(0, label)
+    names = schema.names
+    # Unlike a copy, this is for people, who open it in a spreadsheet.
+    if is_for_spreadsheets := isinstance(target, FileTarget) and target.format.name in ("csv", "tsv"):
+        schema = pa.schema((name, pa.string()) for name in distinct_names(map(as_cell, names)))
     _refuse_unfit(target, schema)
-    flow = _flow(failed, target, schema)
+    flow = _flow(failed, target, dict(zip(names, schema.names, strict=True)))
     # It has its tags before anyone can read it.
     with workspace.writing() as session:
         session.lineage.record(replace(flow, succeeded=False))
     with closing(failed.masked()) as found:
         labelled = Tally(batch.add_column(0, label, pa.repeat(check_names[at], batch.num_rows)) for at, batch in found)
-        target.publish(Rows(schema, labelled, {step.column for step in plan.written if isinstance(step.mask, Keep)}))
+        batches = (
+            pa.record_batch([*map(as_cells, batch.columns)], schema=schema) if is_for_spreadsheets else batch
+            for batch in labelled
+        )
+        target.publish(Rows(schema, batches, {step.column for step in plan.written if isinstance(step.mask, Keep)}))
     description, source, edges = target.describe(schema), failed.protection.examined.result, flow.writes[0].edges
     with workspace.writing() as session:
         session.lineage.record(replace(flow, ended_at=now()))
@@ -61,15 +71,16 @@ def _refuse_unfit(target: Target, schema: pa.Schema) -> None:
             raise UsageError(f"{target.name} has no column {', '.join(lacking)}. Add that, or name a new table.")
 
 
-def _flow(failed: FailedRows, target: Target, schema: pa.Schema) -> Flow:
+def _flow(failed: FailedRows, target: Target, names: Mapping[str, str]) -> Flow:
+    """:param names: What each column is called in the target."""
     edges = tuple(
         Edge(
             ColumnRef(failed.tested.dataset.name, step.column),
-            target.spelling(step.column),
+            target.spelling(names[step.column]),
             mask=None if isinstance(step.mask, Keep) else step.mask.name,
         )
         for step in failed.protection.plan.written
     )
     mode = WriteMode.REPLACE if target.replaces_all else WriteMode.ADD
-    write = Write(target.name, mode, edges, tuple(map(target.spelling, schema.names)))
+    write = Write(target.name, mode, edges, tuple(map(target.spelling, names.values())))
     return Flow(failed.workspace.actor, failed.workspace.run_id, now(), (write,), aliases=target.aliases)
