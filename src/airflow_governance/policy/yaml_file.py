@@ -12,6 +12,7 @@ import yaml
 from airflow_governance.model.errors import UsageError
 from airflow_governance.model.limits import MAX_POLICY_BYTES, MAX_YAML_DEPTH
 from airflow_governance.model.yaml_size import TooLargeError, YamlSize
+from airflow_governance.policy.pasted import is_in_curly_quotes, with_plain_spaces
 
 Address = tuple[str | int, ...]
 
@@ -55,11 +56,13 @@ class YamlFile:
         """:param path: What messages call the text."""
         file = cls(path)
         try:
-            root = yaml.compose(text, _MeasuringLoader)
+            root = yaml.compose(with_plain_spaces(text), _MeasuringLoader)
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
             # An unquoted value that starts with `*` or `!` is taken for one of these, and repeated.
             problem = re.sub(r"(alias|tag handle) ['\"].*", r"\1", str(error.problem))
+            if problem.startswith(r"found character '\t'"):
+                problem = "it has a tab where it needs spaces"
             raise MalformedError(path, line, f"this is not valid YAML: {problem}.") from None
         except yaml.YAMLError:
             raise UsageError(f"{path} is not a text file.") from None
@@ -88,6 +91,8 @@ class YamlFile:
         if isinstance(node, yaml.MappingNode):
             return self._mapping(node, address)
         assert isinstance(node, yaml.ScalarNode)
+        if node.style is None and is_in_curly_quotes(node.value) and "description" not in address:
+            raise self.error(address, "the value is in curly quotes, which YAML takes for letters. Use straight ones.")
         return self._scalar(node)
 
     def _scalar(self, node: yaml.ScalarNode) -> Any:
