@@ -84,9 +84,9 @@ def test_each_sheet_with_data_is_a_dataset(site):
     assert site.mask(found.sources[2], "out/{table}.csv") == {"product": ["pen", "ink"], "price": ["2.5", "4"]}
     assert site.result.target_uri.endswith("out/shop_Products.csv")
     assert site.hook.test_rule("amount > 10", "in/shop.xlsx/People").met == 1
-    with pytest.raises(GovernanceError, match="has data on the sheets 'People', 'Products'. Name one"):
+    with pytest.raises(GovernanceError, match=r"has data on the sheets 'People', 'Products'. Name one"):
         site.mask("in/shop.xlsx")
-    with pytest.raises(GovernanceError, match="no sheet 'people'. Did you mean 'People'"):
+    with pytest.raises(GovernanceError, match=r"no sheet 'people'. Did you mean 'People'"):
         site.mask(File("in/shop.xlsx", sheet="people"))
 
 

@@ -57,6 +57,11 @@ def test_a_cut_inside_a_long_field_is_never_read_as_rows(tmp_path):
     assert "too long for Spark" in raised.value.problem
 
 
+def test_totals_are_left_out_of_the_parts_too(tmp_path):
+    _, place, parts = whole_and_parts(tmp_path / "a.csv", "a,b\n" + "x,1\n" * 500 + "Total,500\n,\n", 400)
+    assert rows(batch for part in parts for batch in part.read(place)) == [{"a": "x", "b": "1"}] * 500
+
+
 def test_addresses_and_connections(site):
     def of(**connection):
         site.setenv("AIRFLOW_CONN_CLUSTER", json.dumps(connection))
