@@ -162,6 +162,8 @@ def test_bad_requests_get_their_cause(filled):
         assert cause in filled.request("ana", "GET", f"/api/v1{path}", status).json()["detail"]
     echoed = filled.post("ana", "/findings/decisions", 422, findings=["536-22-1001"], verdict="confirm")
     assert "536" not in echoed["detail"]
+    filled.request(None, "POST", "/api/v1/publish", 413, content=b" " * (2**20 + 1))
+    filled.request("ana", "POST", "/api/v1/lineage", content=b"[]" + b" " * 2**21)
     too_large = filled.request("ana", "POST", "/api/v1/lineage", 413, content=(b" " * 2**20 for _ in range(33)))
     assert "32 MiB" in too_large.text
 

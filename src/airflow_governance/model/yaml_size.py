@@ -1,4 +1,4 @@
-"""Measures YAML while it is parsed. A few aliases can stand for gigabytes, and deep nesting crashes libyaml's loader.
+"""Measures YAML while it is parsed. A few aliases can stand for gigabytes.
 
 It is down here so that reading a contract's schedules, which each parse of a DAG file does, loads no engine.
 """

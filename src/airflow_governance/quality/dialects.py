@@ -43,6 +43,7 @@ _ONLY_IN_DUCKDB = {
     "among_numbers": """(:x IN (SELECT UNNEST(FROM_JSON(:y, '["DOUBLE"]'))))""",
 }
 _ESCAPE_SET_OR_END = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]?|\$", re.DOTALL)
+_LONGEST_FOR_PYTHON = 100
 _FROM, _TO = string.ascii_letters + string.digits, "a" * 26 + "A" * 26 + "9" * 10
 TRANSLATED = f"TRANSLATE(:x, '{_FROM}', '{_TO}')"
 
@@ -173,6 +174,13 @@ def _months_later(seconds: float, months: int) -> float:
     return moment.replace(year, month + 1, min(moment.day, calendar.monthrange(year, month + 1)[1])).timestamp()
 
 
+def _rewritten(text: str, pattern: str, replacement: str) -> str:
+    """Python's engine is the quicker on a short text, and can take quadratic time on a long one."""
+    if len(text) <= _LONGEST_FOR_PYTHON:
+        return re.sub(pattern, replacement, text)
+    return str(compiled(pattern).sub(replacement.encode(), text.encode(errors="replace")).decode())
+
+
 SQLITE_FUNCTIONS: Mapping[str, tuple[int, Callable[..., Any]]] = {
     "matches": (2, lambda text, pattern: matches(pattern, text)),
     "has_match": (2, lambda text, pattern: compiled(pattern).search(text.encode(errors="replace")) is not None),
@@ -185,6 +193,6 @@ SQLITE_FUNCTIONS: Mapping[str, tuple[int, Callable[..., Any]]] = {
     "our_lower": (1, str.lower),
     "our_upper": (1, str.upper),
     "our_right": (2, lambda text, count: text[-count:] if count else ""),
-    "our_replace": (3, lambda text, pattern, replacement: re.sub(pattern, replacement, text)),
+    "our_replace": (3, _rewritten),
 }
 """With the number of arguments of each, none of which is null. One that SQLite has built in is not needed."""
