@@ -175,7 +175,7 @@ def test_spark_is_shown_no_key_and_no_value(site, spark, governance, monkeypatch
     assert json.loads(profile)[0]["columns"][0]["distinct"] == 1
 
     with pytest.raises(GovernanceError, match=r"Unexpected ValueError.*withheld"):
-        site.cluster.map(lambda task: int("marker@" + "example.org"), 1)
+        site.cluster.map(lambda task: int("marker@" + "example.org"), range(1))
     with pytest.raises(GovernanceError, match=r"Unexpected ValueError.*withheld"):
         site.cluster.load(lambda task: int("marker@" + "example.org"), 1, pa.schema({"a": pa.int64()}))
 
@@ -186,3 +186,12 @@ def test_spark_is_shown_no_key_and_no_value(site, spark, governance, monkeypatch
     for secret in (*keys, b"marker@example.org"):
         forms = (secret, secret.hex().encode(), secret.hex().upper().encode(), base64.b64encode(secret)[:-4])
         assert not any(form in shown for form in forms)
+
+
+def test_samples_are_collected_in_as_many_jobs_as_the_driver_has_room_for(site, csv, monkeypatch):
+    jobs, real, source = [], site.cluster.map, csv.put(people())
+    monkeypatch.setattr("airflow_governance.datasets.spark.dataset._VALUES_OF_A_JOB", 2 * 7 * 2_000)
+    monkeypatch.setattr(site.cluster, "map", lambda work, tasks: jobs.append(len(tasks)) or real(work, tasks))
+    site.mask(source, "out/", dry_run=True)
+    assert (max(jobs), len(jobs) > 1) == (2, True)
+    assert site.result.source.dataset.rows == ROWS

@@ -79,7 +79,9 @@ class Catalog:
         self.where = str(self._file) if self._file else f"postgres://{url.host}:{url.port or 5432}/{url.database}"
         arguments = {"timeout": _WAIT_SECONDS} if self._file else {}
         # No pool: a task forks for OpenLineage, and a long copy should not hold a connection.
-        self._engine = sa.create_engine(url, poolclass=sa.NullPool, connect_args=arguments, hide_parameters=True)
+        self._engine = sa.create_engine(
+            url, poolclass=sa.NullPool, pool_reset_on_return=None, connect_args=arguments, hide_parameters=True
+        )
         tune(self._engine, _CONNECT_SECONDS)
         self._is_checked = False
 

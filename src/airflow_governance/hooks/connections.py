@@ -68,7 +68,7 @@ def plain_postgres(conn_id: str, database: str | None = None) -> Database | None
 def _engine_options() -> dict[str, Any]:
     import sqlalchemy as sa
 
-    return {"poolclass": sa.NullPool, "hide_parameters": True}
+    return {"poolclass": sa.NullPool, "pool_reset_on_return": None, "hide_parameters": True}
 
 
 def database_of(hook: Any) -> Database:

@@ -125,8 +125,8 @@ class Database:
                 with suppress(sa.exc.DBAPIError):
                     connection.rollback()
 
-    def errors(self, doing: str) -> AbstractContextManager[None]:
-        return statement_errors(f"Cannot {doing} through {self.conn_id!r}")
+    def errors(self, doing: str, own: sa.Connection | None = None) -> AbstractContextManager[None]:
+        return statement_errors(f"Cannot {doing} through {self.conn_id!r}", own=own)
 
 
 def exact_name(connection: sa.Connection, name: str) -> sa.quoted_name:

@@ -1,7 +1,7 @@
 """A table, a view or a query as a dataset."""
 
 from abc import abstractmethod
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import closing
 from copy import copy
 from dataclasses import replace
@@ -10,11 +10,12 @@ from typing import Any
 
 import pyarrow as pa
 import sqlalchemy as sa
+from sqlalchemy.dialects import mysql
 
 from airflow_governance.datasets.databases import ddl
 from airflow_governance.datasets.databases.database import exact_name
 from airflow_governance.datasets.databases.reflection import Reflection
-from airflow_governance.datasets.databases.rows import declared_type, to_array
+from airflow_governance.datasets.databases.rows import declared_type, short_floats, to_array
 from airflow_governance.datasets.dataset import BATCH_BYTES, Batches, Dataset, distinct_names
 from airflow_governance.datasets.text import JSON
 from airflow_governance.datasets.types import UNTYPED
@@ -41,6 +42,9 @@ class DatabaseDataset(Dataset):
     def _column_names(self, given: Iterable[str]) -> list[str]:
         return list(given)
 
+    def _array(self, name: str, values: Sequence[Any]) -> pa.Array:
+        return to_array(values)
+
     def batches(self) -> Batches:
         connection, json_codes = self.reflection.connection, tuple[int, ...]()
         if connection.dialect.driver == "psycopg":
@@ -62,7 +66,7 @@ class DatabaseDataset(Dataset):
             yield pa.RecordBatch.from_pylist([], declared)
             size = _FIRST_BATCH_ROWS
             while rows := result.fetchmany(size):
-                batch = _to_batch(declared, [to_array(values) for values in zip(*rows, strict=True)])
+                batch = _to_batch(declared, list(map(self._array, self._names, zip(*rows, strict=True))))
                 size = min(1 + BATCH_BYTES * len(rows) // max(batch.nbytes, 1), _MOST_BATCH_ROWS)
                 yield batch
 
@@ -74,6 +78,10 @@ def _to_batch(declared: pa.Schema, columns: list[pa.Array]) -> pa.RecordBatch:
         arrays.append(values.cast(JSON) if is_text and field.type == JSON else values)
         fields.append(pa.field(field.name, arrays[-1].type, metadata=field.metadata if is_text else None))
     return pa.RecordBatch.from_arrays(arrays, schema=pa.schema(fields))
+
+
+def _is_short_float(type_: object) -> bool:
+    return isinstance(type_, mysql.FLOAT) and type_.scale is None
 
 
 class TableDataset(DatabaseDataset):
@@ -95,6 +103,9 @@ class TableDataset(DatabaseDataset):
         dialect = self.reflection.connection.dialect.name
         is_date_in_text = dialect == "sqlite" and isinstance(sql_type, sa.Date | sa.DateTime)
         return pa.field(name, declared_type(sql_type, dialect), metadata=UNTYPED if is_date_in_text else None)
+
+    def _array(self, name: str, values: Sequence[Any]) -> pa.Array:
+        return short_floats(values) if _is_short_float(self.reflected.types.get(name)) else to_array(values)
 
     @property
     def is_read_by_copy(self) -> bool:
@@ -132,7 +143,13 @@ class TableDataset(DatabaseDataset):
 
     def _execute(self) -> sa.CursorResult[Any]:
         quoted = partial(exact_name, self.reflection.connection)
-        columns: list[sa.ColumnClause[Any]] = [sa.column(quoted(name)) for name in self.reflected.types]
+        columns: list[sa.ColumnElement[Any]] = [
+            # MySQL would send only six digits of a FLOAT.
+            sa.column(quoted(name)).op("*")(sa.literal_column("1e0")).label(quoted(name))
+            if _is_short_float(type_)
+            else sa.column(quoted(name))
+            for name, type_ in self.reflected.types.items()
+        ]
         select = sa.select(*columns).select_from(sa.table(quoted(self.table), schema=self.schema or None))
         if self.condition:
             select = select.where(sa.literal_column(self.condition))

@@ -42,14 +42,21 @@ _TURNED_AWAY = re.compile(
 
 
 @contextmanager
-def statement_errors(opening: str, kind: type[GovernanceError] = GovernanceError) -> Iterator[None]:
-    """:param opening: What the message says before the cause."""
+def statement_errors(
+    opening: str, kind: type[GovernanceError] = GovernanceError, own: sa.Connection | None = None
+) -> Iterator[None]:
+    """
+    :param opening: What the message says before the cause.
+    :param own: Where several connections are in use, the loss of another than this one is left to its own handler.
+    """
     try:
         yield
     except sa.exc.PendingRollbackError:
         # What a connection raises from the time that it was lost.
         raise OutageError(f"{opening}: {_LOST}.") from None
     except sa.exc.DBAPIError as error:
+        if own and error.connection_invalidated and not own.invalidated:
+            raise
         raise (OutageError if error.connection_invalidated else kind)(f"{opening}: {_cause(error)}.") from None
 
 

@@ -14,7 +14,7 @@ from sqlalchemy.dialects import postgresql
 from airflow_governance.datasets.databases.slots import Slot
 from airflow_governance.datasets.parallel import map_in_order
 from airflow_governance.datasets.text import as_json, as_text, is_binary, is_number
-from airflow_governance.model.errors import UsageError
+from airflow_governance.model.errors import GovernanceError, UsageError
 
 _INSERTED_AT_ONCE = 5_000
 _exact_json = msgspec.json.Decoder(float_hook=str).decode
@@ -32,13 +32,26 @@ def load(connection: sa.Connection, table: sa.Table, slots: Sequence[Slot], batc
         return copy_in(connection, (str(table.schema), table.name), names, chunks)
     # A driver's own count includes rows that a conflict clause dropped or replaced.
     before, keys = _count_rows(connection, table), table.columns.keys()
+    packet = connection.exec_driver_sql("SELECT @@max_allowed_packet").scalar() if slots[0].dialect == "mysql" else None
     for batch in batches:
         for start in range(0, batch.num_rows, _INSERTED_AT_ONCE):
             columns = [_for_driver(*each) for each in _written(slots, batch[start : start + _INSERTED_AT_ONCE])]
-            connection.execute(
-                table.insert(), [dict(zip(keys, row, strict=True)) for row in zip(*columns, strict=True)]
-            )
+            rows = [dict(zip(keys, row, strict=True)) for row in zip(*columns, strict=True)]
+            try:
+                connection.execute(table.insert(), rows)
+            except sa.exc.DBAPIError as error:
+                # The server hangs up before it has read such a row, and so its own message is lost.
+                if packet and error.connection_invalidated and max(map(_most_bytes, rows)) > packet:
+                    raise GovernanceError(
+                        f"The server hung up, and a row may be larger than its max_allowed_packet of {packet:,} bytes."
+                    ) from None
+                raise
     return _count_rows(connection, table) - before
+
+
+def _most_bytes(row: dict[str, Any]) -> int:
+    """Escaping can double a value."""
+    return 2 * sum(len(each if isinstance(each, bytes) else str(each).encode()) for each in row.values())
 
 
 def _count_rows(connection: sa.Connection, table: sa.Table) -> int:
@@ -46,7 +59,8 @@ def _count_rows(connection: sa.Connection, table: sa.Table) -> int:
 
 
 def _written(slots: Sequence[Slot], batch: pa.RecordBatch) -> list[tuple[Slot, pa.Array]]:
-    columns = [(slot, values) for slot, values in zip(slots, batch.columns, strict=True) if not slot.is_generated]
+    pairs = zip(slots, batch.columns, strict=True)
+    columns = [(slot, slot.without_zero_dates(values)) for slot, values in pairs if not slot.is_generated]
     if rounded := [repr(slot.name) for slot, values in columns if slot.would_round(values)]:
         raise UsageError(f"The target would round values of {', '.join(rounded)}. Give it a type that holds them.")
     return columns

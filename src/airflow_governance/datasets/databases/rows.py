@@ -7,10 +7,12 @@ from types import NoneType
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import sqlalchemy as sa
 
 from airflow_governance.datasets.text import JSON, json_text
 
+_LARGEST_SHORT_FLOAT = 2.0**128 - 2.0**104
 _ARROW_TYPES: dict[frozenset[type], pa.DataType | None] = {
     frozenset(): pa.null(),
     frozenset({str}): pa.string(),
@@ -73,6 +75,14 @@ def to_array(values: Sequence[Any]) -> pa.Array:
     if kinds & {dict, list}:
         return pa.array([None if value is None else json_text(value) for value in values], pa.string()).cast(JSON)
     return pa.array([None if value is None else _text(value) for value in values], pa.string())
+
+
+def short_floats(values: Sequence[float | None]) -> pa.Array:
+    """Floats of 4 bytes, each with the fewest digits that tell it from all others: 1.1, and not 1.100000023841858."""
+    exact = pa.array(values, pa.float64())
+    short = exact.cast(pa.float32()).cast(pa.string()).cast(pa.float64())
+    # The largest would be rounded up, and out of range.
+    return pc.if_else(pc.greater(pc.abs(short), _LARGEST_SHORT_FLOAT), exact, short)
 
 
 def _is_irregular(item_type: pa.DataType) -> bool:

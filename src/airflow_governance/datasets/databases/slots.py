@@ -4,6 +4,7 @@ import datetime as dt
 import ipaddress
 import json
 import math
+import re
 import uuid
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -22,6 +23,7 @@ from airflow_governance.datasets.text import JSON, as_text, is_binary
 _INTEGER_BITS = ((mysql.TINYINT, 8), (sa.SmallInteger, 16), (mysql.MEDIUMINT, 24), (sa.BigInteger, 64))
 _PLACES_BY_UNIT = {"s": 0, "ms": 3, "us": 6}
 _NUMBERS = (sa.Boolean, sa.Integer, sa.Float, sa.Numeric)
+_ZERO_IN_DATE = re.compile(r"0000-\d\d-\d\d|\d{4}-(?:00-\d\d|\d\d-00)")
 _BOOLEANS = ("true", "false", "t", "f", "1", "0")
 
 
@@ -62,13 +64,19 @@ class Slot:
         listed = self.checks.choices if self.checks else ()
         return listed or (tuple(self.type.enums) if isinstance(self.type, sa.Enum) else ())
 
+    def without_zero_dates(self, values: pa.Array) -> pa.Array:
+        """MySQL's way to say that there is no date is null in other databases."""
+        if self.dialect == "mysql" or not (isinstance(self.type, sa.Date | sa.DateTime) and values.type == pa.string()):
+            return values
+        return pc.if_else(pc.starts_with(values, "0000-00-00"), None, values)
+
     def holds(self, values: pa.Array) -> bool:
         """Whether each value is of this type and passes its checks. An unknown type is left for the database."""
         if isinstance(self.type, sa.JSON) and (values.type == JSON or pa.types.is_nested(values.type)):
             return True
         accepts = partial(self._accepts, is_binary(values.type))
         try:
-            texts = set(as_text(values.drop_null()).to_pylist())
+            texts = set(as_text(self.without_zero_dates(values).drop_null()).to_pylist())
             if self.would_round(values) or not all(map(accepts, texts)):
                 return False
         except (ValueError, ArithmeticError):
@@ -116,6 +124,8 @@ class Slot:
             return text.startswith("{") or "=>" in text or not text
         if isinstance(type_, sa.ARRAY):
             return text.startswith(("[", "{"))
+        if isinstance(type_, sa.Date | sa.DateTime) and self.dialect == "mysql" and _ZERO_IN_DATE.match(text):
+            return True
         for kinds, parse in _PARSERS:
             if isinstance(type_, kinds) and not is_bytes:
                 parse(text)

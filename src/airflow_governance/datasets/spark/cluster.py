@@ -64,7 +64,7 @@ class Cluster(ExitStack):
                     self.callback(_quietly, partial(session.conf.set, name, str(before)))
                     session.conf.set(name, value)
 
-    def map(self, work: Callable[[int], R], tasks: int) -> list[R]:
+    def map(self, work: Callable[[int], R], tasks: range) -> list[R]:
         """What it gives for the number of each task. If any fail, all have ended before the first error is raised."""
         with spark_errors("do the work"):
             frame = self._tasks(_outcomes, work, tasks, "task long, outcome binary")
@@ -77,7 +77,7 @@ class Cluster(ExitStack):
     def load(self, read: Callable[[int], Iterable[pa.RecordBatch]], tasks: int, schema: pa.Schema) -> tuple[str, int]:
         """Keep the rows of all tasks on the executors. Gives the name of their view, and their number."""
         with spark_errors("read the rows"):
-            frame = self._tasks(_rows, read, tasks, from_arrow_schema(schema))
+            frame = self._tasks(_rows, read, range(tasks), from_arrow_schema(schema))
             return self._view(frame.persist(), self._loaded), frame.count()
 
     def unload(self) -> None:
@@ -105,9 +105,10 @@ class Cluster(ExitStack):
             with spark_errors("start"):
                 self._defined[name] = self._session.udf.register(name, function, BooleanType())
 
-    def _tasks(self, run: Callable[..., Any], work: Callable[[int], Any], count: int, schema: Any) -> DataFrame:
+    def _tasks(self, run: Callable[..., Any], work: Callable[[int], Any], numbers: range, schema: Any) -> DataFrame:
         """:param run: Is given the sealed work, and rows of a task's number and the key."""
-        sealed, tasks = Sealed.of(work, self._key()), self._session.range(0, count, 1, count)
+        sealed = Sealed.of(work, self._key())
+        tasks = self._session.range(numbers.start, numbers.stop, 1, len(numbers))
         return tasks.crossJoin(self._key_row.hint("broadcast")).mapInArrow(partial(run, sealed), schema)
 
     def _key(self) -> bytes:
@@ -144,6 +145,8 @@ def spark_errors(doing: str) -> Iterator[None]:
             raise UsageError(
                 f"The Python of Spark's executors lacks {missing[1]}. Install this package there too."
             ) from None
+        if "spark.driver.maxResultSize" in str(error):
+            raise GovernanceError(f"Spark could not {doing}: its results pass spark.driver.maxResultSize.") from None
         name = (isinstance(error, PySparkException) and error.getCondition()) or type(error).__name__
         raise GovernanceError(f"Spark could not {doing}: {_CAUSES.get(name.partition('.')[0], name)}.") from None
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from copy import copy
 from functools import cached_property
@@ -19,7 +19,7 @@ from airflow_governance.datasets.files.dataset import FileDataset
 from airflow_governance.datasets.files.formats import PARQUET
 from airflow_governance.datasets.files.storage import FileSystems, Place
 from airflow_governance.datasets.spark.parts import Part, csv_parts, dealt, parquet_parts
-from airflow_governance.datasets.survey import Survey, settled, tallied
+from airflow_governance.datasets.survey import SAMPLE_SIZE, Survey, Tallied, settled, tallied
 from airflow_governance.model.errors import UsageError
 from airflow_governance.model.sources import File
 
@@ -31,6 +31,8 @@ R = TypeVar("R")
 _LEAST_TASK_BYTES = 32 * 2**20
 _MOST_TASKS = 500
 """Each sends a sample of every column to this machine."""
+_VALUES_OF_A_JOB = 5_000_000
+"""Those samples pass through Spark's driver, which by default has 1 GB, and aborts a job that collects more."""
 _POSITIONS_OF_A_TASK = 2**40
 
 
@@ -50,16 +52,23 @@ class SpreadDataset(FileDataset):
 
     def map(self, work: Callable[[int, Batches], R]) -> list[R]:
         """What it gives on the executors, for the number and the rows of each task."""
-        return self.cluster.map(self._on_rows(work), len(self._shares))
+        return self.cluster.map(self._on_rows(work), range(len(self._shares)))
 
     def load(self, read: Callable[[int, Batches], Iterable[pa.RecordBatch]], schema: pa.Schema) -> tuple[str, int]:
         """The name of a view with what it gives for each task's rows, and the number of rows in that."""
         return self.cluster.load(self._on_rows(read), len(self._shares), schema)
 
     def survey(self, sample_size: int) -> Survey:
-        tallies = self.map(lambda task, batches: tallied(batches, sample_size, first_position(task)))
-        self.rows_by_task = [rows for rows, _ in tallies]
-        return settled(tallies, sample_size)
+        return settled(self._tallies(sample_size), sample_size)
+
+    def _tallies(self, sample_size: int) -> Iterator[Tallied]:
+        work = self._on_rows(lambda task, batches: tallied(batches, sample_size, first_position(task)))
+        tasks, self.rows_by_task = range(len(self._shares)), []
+        at_once = max(_VALUES_OF_A_JOB // (len(self.types) * min(sample_size, SAMPLE_SIZE)), 1)
+        for start in tasks[::at_once]:
+            for tally in self.cluster.map(work, tasks[start : start + at_once]):
+                self.rows_by_task.append(tally[0])
+                yield tally
 
     def batches_at(self, positions: NDArray[np.int64]) -> NumberedBatches:
         tasks = positions // _POSITIONS_OF_A_TASK

@@ -11,7 +11,7 @@ from airflow_governance.jobs.workspace import Access
 
 @contextmanager
 def reflecting(access: Access, database: Database, waits_for_locks: bool = True) -> Iterator[Reflection]:
-    with database.snapshot(waits_for_locks) as connection, database.errors("read the schema"):
+    with database.snapshot(waits_for_locks) as connection, database.errors("read the schema", connection):
         identity = server_identity(connection)
         with access.writing() as session:
             session.lineage.meet(database.scope, database.conn_id, identity)

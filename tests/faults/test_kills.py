@@ -72,6 +72,8 @@ def test_a_new_table_does_not_appear_in_mariadb(site, maria, small):
     ((draft,),) = maria.run("show tables")
     assert draft.startswith("governance_draft_")
     assert maria.run(f"select * from {draft}") == []
+    site.mask(small, Table("copy", "db"))
+    assert maria.run("show tables") == [("copy",)]
 
 
 def test_a_folder_stays_whole(site, small):
@@ -81,6 +83,10 @@ def test_a_folder_stays_whole(site, small):
     assert pq.read_table("out")["id"].to_pylist() == site.mask("out", "back.parquet")["id"] == [1]
     drafts = [pq.read_table(path)["email"][0].as_py() for path in (site.folder / "out/_drafts").glob("[!.]*")]
     assert {email[:4] for email in drafts} == {"gh1_"}
+    old, *recent = (site.folder / "out/_drafts").iterdir()
+    os.utime(old, (0, 0))
+    site.mask(small, target)
+    assert set((site.folder / "out/_drafts").iterdir()) == set(recent)
 
 
 def test_a_bucket_stays_whole(site, small, bucket):
@@ -108,3 +114,13 @@ def test_an_object_stays_whole_and_nothing_unmasked_is_left_on_disk(site, small,
     left = [path for folder in (scratch, site.home) for path in folder.rglob("*") if path.is_file()]
     assert left
     assert not [path for path in left if b"kim@example.org" in path.read_bytes()]
+
+
+def test_the_next_run_removes_the_draft_of_a_killed_run_and_not_that_of_a_living_one(site, small):
+    def drafts():
+        return list(site.folder.glob("out/.governance-*"))
+
+    kill_in_mid_write(site, File("out/copy.csv"), meanwhile=lambda: site.mask(small, "out/copy.csv"))
+    assert len(drafts()) == 1
+    site.mask(small, "out/copy.csv")
+    assert not drafts()

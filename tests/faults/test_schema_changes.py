@@ -1,0 +1,115 @@
+"""The source changes between a profile and a mask, or between a mask's two reads."""
+
+from functools import partial
+
+import pytest
+
+from airflow_governance import File, Query, Table
+from airflow_governance.jobs.discover import Selection, discover_folder
+from airflow_governance.jobs.recording import servers
+from tests.faults.line import failure_of
+from tests.support.tasks import run_sql
+
+BEFORE = {"id": 1, "alpha": "x", "email": "kim@example.org", "plan": "pro"}
+CHANGES = {
+    "added": (BEFORE | {"c5": "312-58-7741"}, {"alpha", "email", "c5"}),
+    "renamed": ({"id": 1, "beta": "x", "c3": "kim@example.org", "tier": "pro"}, {"beta", "c3"}),
+    "reordered": (dict(reversed(BEFORE.items())), {"alpha", "email"}),
+    "renamed and moved": ({"id": 1, "plan": "pro", "email": "kim@example.org", "beta": "x"}, {"beta", "email"}),
+    "retyped": (BEFORE | {"alpha": 7, "id": "lee@example.org"}, {"id", "alpha", "email"}),
+    "dropped": ({"id": 1, "email": "kim@example.org", "plan": "pro"}, {"email"}),
+}
+
+
+@pytest.fixture(params=["file", "table"])
+def put(request, site):
+    """Gives the source these columns, where no task sees it."""
+
+    def as_file(row):
+        return site.write("in/a.csv", f"{','.join(row)}\n{','.join(map(str, row.values()))}\n")
+
+    def as_table(row):
+        values = ", ".join(f"{value!r} as {name}" for name, value in row.items())
+        site.sqlite(path=site.write("db.sqlite", "")).run(f"create table t as select {values}")
+        return Table("t", "db")
+
+    return as_file if request.param == "file" else as_table
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_a_change_after_the_profile_leaves_nothing_unprotected(site, put, change):
+    row, sensitive = CHANGES[change]
+    site.profile(source := put(BEFORE))
+    site.hook.tag(source, "alpha", "PII")
+    copy = site.mask(put(row))
+    assert list(copy) == list(row)
+    assert {name for name in row if str(copy[name][0]) != str(row[name])} == sensitive
+
+
+def test_a_rename_that_a_discovery_sees_first_is_explained_and_can_be_overruled(site):
+    site.profile(source := site.write("in/a.csv", "id,alpha\n1,x\n"))
+    site.hook.tag(source, "alpha", "PII")
+    source.write_text("id,beta\n1,x\n")
+    discover_folder(site.hook.workspace(), File("in"), Selection())
+    site.profile(source)
+    (tag,) = site.hook.tags(source)["beta"]
+    assert "may have been renamed" in tag.path[-1].unresolved
+    site.hook.untag(source, "beta", "PII")
+    assert site.masks(source) == {}
+
+
+def test_a_renamed_column_keeps_what_it_inherited(site, pg):
+    pg.run("create table t as select 1 as id, 'x' as alpha")
+    site.hook.tag(Table("t", "db"), "alpha", "PII")
+    run_sql("create table mart as select id, alpha as a from t")
+    pg.run("alter table mart rename a to b")
+    assert site.masks(Table("mart", "db")) == {"b": "redact"}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_a_file_that_changes_between_the_reads_is_not_published(site, change):
+    def write(row):
+        return site.write("a.csv", f"{','.join(row)}\n{','.join(map(str, row.values()))}\n")
+
+    work = partial(site.mask, write(BEFORE), show_plan=lambda _: write(CHANGES[change][0]))
+    assert "changed while it was being read" in failure_of(work)
+    assert not list(site.folder.glob("out/*"))
+
+
+@pytest.mark.parametrize("source", [Table("t", "db"), Query("select * from t", "db")])
+def test_a_table_cannot_be_altered_between_the_reads(site, db, source):
+    db.run("create table t (id int, plan varchar(20))")
+    db.run("insert into t values (1, 'pro')")
+    briefly = {"main": "pragma busy_timeout = 1;", "public": "set lock_timeout = 1;"}
+    start = briefly.get(db.schema, "set statement lock_wait_timeout = 0 for")
+
+    def alter(_):
+        for change in ("add column c3 int", "rename column plan to c2", "drop column plan"):
+            with pytest.raises(Exception, match=r"(?i)lock"):
+                db.run(f"{start} alter table t {change}")
+
+    assert site.mask(source, show_plan=alter) == {"id": [1], "plan": ["pro"]}
+
+
+RELOADS = {
+    "truncated": ["truncate table t", "insert into t values (2)"],
+    "swapped": ["create table fresh as select 2 as id", "drop table t", "alter table fresh rename to t"],
+}
+
+
+@pytest.mark.parametrize("reload", RELOADS)
+@pytest.mark.parametrize("source", [Table("t", "db"), Query("select * from t", "db")])
+def test_a_table_that_is_reloaded_as_the_snapshot_begins_is_not_copied_as_empty(
+    site, server, monkeypatch, source, reload
+):
+    site.connect("db", server).run("create table t as select 1 as id")
+    reloads = iter(RELOADS[reload])
+
+    def reflection(*arguments, real=servers.Reflection):
+        for statement in reloads:
+            server.run(statement)
+        return real(*arguments)
+
+    monkeypatch.setattr(servers, "Reflection", reflection)
+    assert "just as the snapshot began" in failure_of(partial(site.mask, source))
+    assert site.mask(source) == {"id": [2]}
