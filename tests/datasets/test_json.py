@@ -66,6 +66,7 @@ def test_numbers_that_only_python_writes_are_read(site, name):
     [
         (json.dumps(ORDER), "can't be told what a row is"),
         (json.dumps({"data": ROWS, "errors": ROWS}), "several lists of objects"),
+        (json.dumps({"data": {"members": ROWS}}), "inside another object"),
         ('{"id": {"0": 1}, "name": {"0": "secret"}}', "not as a list of objects"),
         ('{"columns": ["name"], "data": [["secret"]]}', "not as a list of objects"),
         ('[\n{"a": 1},\n{"a": "secret"},\n]', "line [34]: this is not valid JSON"),

@@ -73,11 +73,18 @@ PADDING = (
     (r"^([-0-9]{10}) ([0-9]:)", r"\1 0\2"),
 )
 """Gives the month, the day and the hour of a moment their leading zeros."""
-MONTHS_AS_NUMBERS = tuple(
-    (rf"(?i)^([0-9]{{4}})-{name[:3]}(?:{name[3:]}{'|t' * (name == 'september')}|)-", rf"\1-{number:02}-")
+_LATER_NUMBERS_AND_NAME = "|".join(
+    f"[0-9]{{{2 * (12 - number)}}}(?:{name}|{name[:3]}{'t?' * (name == 'september')})"
     for number, name in enumerate(MONTHS, 1)
 )
-"""For a moment that has its month second."""
+MONTHS_AS_NUMBERS = (
+    (r"^([0-9]{4})-([A-Za-z])", r"\1-010203040506070809101112\2"),
+    (rf"(?i)^([0-9]{{4}})-[0-9]*([0-9]{{2}})(?:{_LATER_NUMBERS_AND_NAME})-", r"\1-\2-"),
+)
+"""For a moment that has its month second. All twelve numbers go before the name, which then picks its own.
+
+A step for each month would take six times the passes, and nest deeper than SQLite's parser reads.
+"""
 UNCLEAR_NUMBER = Notation(Family.NUMBER, ((r"^-?[1-9][0-9]?[0-9]?[.][0-9]{3}$", "?"),))
 """Reads neither 1.200 nor 1,200."""
 
@@ -141,8 +148,8 @@ def _undressing(texts: pa.Array) -> tuple[Rewrite, ...]:
     steps.append(ungrouping(_ONLY_FOR_THOUSANDS, ".,"))
     bare = rewritten(texts, steps)
     # Only the euro is often written with a decimal comma.
-    has_point = sign not in (None, "€") or share(bare, SURELY_DECIMAL_POINT)
-    if has_point and not share(bare, SURELY_DECIMAL_COMMA):
+    is_grouped = sign not in (None, "€") or share(bare, r".*\d,\d{3}[.,]\d+")
+    if is_grouped and not share(bare, SURELY_DECIMAL_COMMA):
         steps.append(_THOUSANDS_COMMA)
     return tuple(_those_that_change(texts, steps))
 

@@ -204,6 +204,8 @@ def _diagnose(offset: int, block: bytes, delimiter: str, width: int) -> Malforme
     for row in rows_of(block, delimiter, offset):
         if len(row.cells) != width:
             problem = f"the row has {len(row.cells)} fields separated by {delimiter!r}, but the first row has {width}."
+            if width == 1:
+                problem += " If that is a title, remove it."
             if any(cell.startswith(' "') for cell in row.cells):
                 problem += " A quote opens a field only if no space stands before it."
             return Malformed(row.start, problem)

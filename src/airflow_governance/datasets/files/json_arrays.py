@@ -80,7 +80,7 @@ def item_blocks(
 def refuse_unclear_envelope(fields: dict[str, Any], key: str, offset: int) -> None:
     """An order with its items is one row, and a page of results is many. Only what is beside the list tells which."""
     others = {name: value for name, value in fields.items() if name != key}
-    if any(isinstance(value, list) and value and isinstance(value[0], dict) for value in others.values()):
+    if any(map(_is_list_of_objects, others.values())):
         raise Malformed(offset, f"the JSON object has several lists of objects. Save each as a file. {_AS_ONE_ROW}")
     if not all(len(name) < 40 and _ABOUT_A_LIST.fullmatch(name) for name in others):
         raise Malformed(
@@ -93,6 +93,10 @@ def refuse_unclear_envelope(fields: dict[str, Any], key: str, offset: int) -> No
 def refuse_other_tables(fields: dict[str, Any]) -> None:
     """A table that is saved by columns, by keys or as lists of cells would be taken for one row."""
     values = list(fields.values())
+    if any(isinstance(each, dict) and any(map(_is_list_of_objects, each.values())) for each in values):
+        raise Malformed(
+            0, f"the JSON object has a list of objects inside another object. Save the list alone. {_AS_ONE_ROW}"
+        )
     is_keyed = all(isinstance(each, dict) and each and each.keys() == values[0].keys() for each in values)
     is_columns = all(isinstance(each, list) and len(each) == len(values[0]) > 1 for each in values)
     has_cells = any(isinstance(each, list) and each and isinstance(each[0], list) for each in values)
@@ -102,6 +106,10 @@ def refuse_other_tables(fields: dict[str, Any]) -> None:
             "the JSON object holds a table, but not as a list of objects. "
             f'Save it as one, which in pandas is orient="records". {_AS_ONE_ROW}',
         )
+
+
+def _is_list_of_objects(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
 
 
 def _brackets(text: bytes) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
