@@ -10,6 +10,7 @@ from airflow_governance import File
 from airflow_governance.catalog.browsing.search import Search
 from airflow_governance.jobs.browsing.search import search
 from airflow_governance.model.errors import UsageError
+from airflow_governance.model.limits import MAX_NAME_BYTES
 from airflow_governance.model.paging import Window
 from tests.support import crm
 
@@ -131,6 +132,6 @@ def test_the_command_and_the_hook(site, governance):
 
 
 def test_a_column_can_have_a_very_long_name(any_site):
-    name = "".join(chr(0x4E00 + n * 7919 % 20_000) for n in range(2_000))
+    name = "".join(chr(0x4E00 + n * 7919 % 20_000) for n in range(MAX_NAME_BYTES // 3))
     any_site.profile(File(str(any_site.write("survey.csv", f"{name},b\n1,2\n")), header=True))
     assert [each["name"] for each in any_site.hook.search(f"column where name like '{name[:9]}*'")] == [name]
