@@ -26,13 +26,13 @@ def task(operator, task_id=None, dag=None, **arguments):
     return operator(task_id=task_id or f"task_{next(_numbers)}", dag=dag or DAG("dag"), **arguments)
 
 
-def run(operator):
+def run(operator, context=None):
     task_instance = SimpleNamespace(
         id=uuid.uuid4(), task=operator, dag_id=operator.dag_id, map_index=-1, start_date=None
     )
     on_task_instance_running(None, task_instance)
     ExecutorSafeguard.tracker.set(operator)
-    return operator.execute(context={})
+    return operator.execute(context=context or {})
 
 
 def run_sql(sql, task_id=None, conn_id="db", **arguments):
