@@ -103,6 +103,8 @@ def test_both_examples_under_a_scheduler(site, airflow):
     crm.run("insert into customers values (1, 'Boston', '4111111111111111', 'hunter2!x')")
     site.write("in/people.csv", PEOPLE)
     airflow.add_examples()
+    # Its DAGs would run too, at some times of the week.
+    (airflow.dags / "contract_schedules.py").unlink()
     with airflow.scheduling():
         airflow.trigger("mask_files", source=site.folder / "in", output=site.folder / "out")
         airflow.trigger("mask_database", output=site.folder / "out")

@@ -93,3 +93,8 @@ def test_generated_people_are_never_taken_for_names(locale, makers):
 def test_a_row_with_an_email_is_never_names(rows):
     first, *below = ([*row, "kim@example.org"] for row in rows)
     assert judge_first_row(first, below) not in TAKEN_FOR_NAMES
+
+
+@pytest.mark.parametrize("cell", ["gd1_1__77dea40c19b2e85f03a6", "dea41c07-9b2e-4f63-8a15-77c0e2b9d341"])
+def test_a_digest_that_spells_a_name_is_a_value(cell):
+    assert judge_first_row([cell], [["gd1_1__0c19b2e85f03a67741ff"]]) is FirstRow.VALUES

@@ -151,7 +151,7 @@ def test_sql_does_not_pass_by_missing_the_values_that_it_cannot_read(site):
         owed="SELECT COUNT(*) FROM things WHERE amount < 0", unpaid="SELECT COUNT(*) FROM things WHERE NOT paid"
     )
     rules["properties"] = [{"name": "amount", "logicalType": "number"}, {"name": "paid", "logicalType": "boolean"}]
-    source = site.write("things.csv", "id,amount,paid\n1,2.50, true\n2,(3.25), true\n")
+    source = site.write("things.csv", "id,amount,paid\n1,2.50, true\n2,less 3.25, true\n")
     result = run(site, of_things(rules), source, only="sql")
     assert [each.status for each in result.checks] == ["failed", "passed"]
     assert "values of 'amount' that are not of the declared type" in named(result, "owed").problem

@@ -8,6 +8,7 @@ from airflow_governance.jobs.opening import opened
 from airflow_governance.jobs.rules.binding import BoundRule
 from airflow_governance.jobs.rules.reading import only_columns
 from airflow_governance.model.sources import as_source
+from airflow_governance.quality.patterns import Unportable
 from airflow_governance.quality.rules.bindings import Bindings
 from airflow_governance.quality.rules.form import read_rule
 from airflow_governance.quality.sql import Sql, column
@@ -43,7 +44,12 @@ class Counter:
             window.replace(exp.column(f"w{number}"))
             windows.append(window.as_(f"w{number}"))
         select = "SELECT :n, :letter FROM (SELECT source.*, :windows FROM source) AS source"
-        rows = self.read.engine.run(Sql(select, n=column("n"), letter=letter, windows=windows))
+        sql = Sql(select, n=column("n"), letter=letter, windows=windows)
+        try:
+            rows = self.read.engine.run(sql)
+        except Unportable:
+            self.left_the_database.append(rule)
+            rows = self.read.fallback().run(sql)
         return "".join(letter for _, letter in sorted(rows, key=lambda row: int(row[0])))
 
 

@@ -25,5 +25,14 @@ def test_each_engine_agrees_with_python_on_every_row(store):
             if number % 5 == 0:
                 outcome = counter.outcome(text)
                 assert (outcome.rows, outcome.met, outcome.unknown) == (60, expected.count("T"), expected.count("U"))
-        assert counter.left_the_database == []
+        # SQLite's parser takes the least nesting.
+        assert len(counter.left_the_database) <= (RULES / 10 if store.kind == "sqlite" else 0)
     assert mixed > 0.7 * RULES
+
+
+@pytest.mark.parametrize("store", ["sqlite"], indirect=True)
+def test_a_rule_too_deep_for_sqlite_is_still_counted(store, governance):
+    store.put({"a": [1, 2, 3]})
+    rule = "abs(" * 30 + "a" + ")" * 30 + " > 1"
+    counts = governance("rule", "test", rule, "db:things", "--failed-rows", 5, "--json", status=1)
+    assert (counts["met"], counts["checks"][0]["failed_rows"]) == (2, [{"a": "1"}])

@@ -17,6 +17,7 @@ from airflow_governance.model.findings import FirstRow
 
 _ROWS_COMPARED = 40
 _PATTERNED = re.compile(r"[\d@]")
+_DIGEST = re.compile(r"[0-9a-f]{16}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}", re.IGNORECASE)
 
 
 class _Cell(Enum):
@@ -181,6 +182,9 @@ def _compare_forms(cell: str, values: list[str], in_series: bool) -> _Cell | Non
     if not values:
         return None
     if _PATTERNED.search(cell) and _form(cell) in map(_form, values):
+        return _Cell.VALUE
+    # No two have the same form, and their letters can spell a class's name, such as `dea`.
+    if _DIGEST.search(cell) and any(map(_DIGEST.search, values)):
         return _Cell.VALUE
     if cell not in values and _share(values, lambda value: bool(_PATTERNED.search(value))) >= 0.9:
         is_plain_below = kinds[Kind.TEXT] <= len(values) / 10

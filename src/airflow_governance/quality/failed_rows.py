@@ -57,6 +57,8 @@ class RowFinder:
                 positions[number] = _positions(self.engine, condition, limit)
                 continue
             try:
+                # Only the database can tell whether it takes so much nesting.
+                self.engine.run(_select([*map(column, self.columns)], condition, [], 0))
                 statement = self.engine.statement(_select([*map(column, self.columns)], condition, [], limit))
             except Unportable:
                 positions[number] = _positions(self.fallback(), condition, limit)

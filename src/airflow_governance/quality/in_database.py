@@ -12,6 +12,7 @@ from airflow_governance.datasets.databases.rewrites import refuse_rewritten
 from airflow_governance.model.errors import GovernanceError
 from airflow_governance.quality.dialects import MARIADB, POSTGRES, SQLITE, SQLITE_FUNCTIONS, Dialect, passing_nulls
 from airflow_governance.quality.engine import Engine, Rows
+from airflow_governance.quality.patterns import Unportable
 from airflow_governance.quality.sql import Sql, column
 
 # A server can lack a collation, store another encoding, or read a backslash in another way.
@@ -19,6 +20,8 @@ _PROBE = Sql(
     "SELECT characters(without_case(as_text(:text))), count(*) FROM (SELECT 1 AS one FROM source LIMIT 0) AS no_rows",
     text="\\\N{CYRILLIC CAPITAL LETTER ZHE}",
 )
+
+_TOO_DEEP_FOR_SQLITE = ("parser stack overflow", "Recursion limit", "Expression tree is too large")
 
 
 class DatabaseEngine(Engine):
@@ -46,7 +49,12 @@ class DatabaseEngine(Engine):
         # In PostgreSQL an error ends the transaction, and with it the snapshot.
         savepoint = self._connection.begin_nested if self.dialect is POSTGRES else nullcontext
         with self._dataset.reflection.database.errors(f"measure {self._dataset.name.name}"), savepoint():
-            return self._connection.exec_driver_sql(sql, parameters, {"no_parameters": not parameters}).all()
+            try:
+                return self._connection.exec_driver_sql(sql, parameters, {"no_parameters": not parameters}).all()
+            except sa.exc.OperationalError as error:
+                if self.dialect is SQLITE and str(error.orig).startswith(_TOO_DEEP_FOR_SQLITE):
+                    raise Unportable from None
+                raise
 
     def _select(self, dataset: TableDataset, used: Mapping[str, str]) -> str:
         columns = [column(name).as_(alias) for name, alias in used.items()] or [exp.convert(1).as_("one")]

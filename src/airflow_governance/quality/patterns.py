@@ -25,7 +25,7 @@ _MOST_REPEATS = 255
 
 
 class Unportable(Exception):  # noqa: N818
-    """Only RE2 is sure to read the pattern as it is meant."""
+    """Only DuckDB is sure to run the SQL as it is meant: it has a pattern that takes RE2, or is nested too deep."""
 
 
 def format_of(text: str) -> str:
