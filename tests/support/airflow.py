@@ -10,12 +10,17 @@ import subprocess
 import textwrap
 import time
 from contextlib import ExitStack, closing, contextmanager
+from importlib import metadata
 from pathlib import Path
+
+from packaging.version import Version
 
 from tests.support.postgres import free_port
 from tests.support.site import PROGRAMS
 
-_XCOMS = "xcom_v2 join task_instance on task_instance.id = task_instance_id"
+VERSION = Version(metadata.version("apache-airflow")).release
+_INDEX = "region_index" if VERSION >= (3, 4) else "map_index"
+_XCOMS = "xcom_v2 join task_instance on task_instance.id = task_instance_id" if VERSION >= (3, 4) else "xcom"
 EXAMPLES = Path(__file__).resolve().parents[2] / "dags_examples"
 
 
@@ -55,12 +60,10 @@ class Airflow:
             return connection.execute(sql, parameters).fetchall()
 
     def states(self):
-        return dict(self.query("select task_id || iif(region_index < 0, '', region_index), state from task_instance"))
+        return dict(self.query(f"select task_id || iif({_INDEX} < 0, '', {_INDEX}), state from task_instance"))
 
     def xcom(self, task_id, key="return_value"):
-        rows = self.query(
-            f"select value from {_XCOMS} where task_id = ? and key = ? order by region_index", task_id, key
-        )
+        rows = self.query(f"select value from {_XCOMS} where task_id = ? and key = ? order by {_INDEX}", task_id, key)
         return [json.loads(value) for (value,) in rows]
 
     def events(self, job=None, kind=None):

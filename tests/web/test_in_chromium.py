@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support import crm
+from tests.support.airflow import VERSION
 
 pytestmark = pytest.mark.slow
 
@@ -67,11 +68,11 @@ def test_discover_review_publish_and_preview_as_another_user(portal, log_in):
         f"create table clients (email, phone, ssn, ip_address, plan); insert into clients values {rows}"
     )
     airflow.add_dag(ONBOARDING)
-    with airflow.scheduling(has_a_server=True):
+    with airflow.scheduling(triggerer=VERSION < (3, 3), has_a_server=True):
         airflow.trigger("onboarding")
         reader, readers = log_in("vic")
         page, frame = log_in("ana")
-        airflow.wait_for(lambda: airflow.states().get("review") == "awaiting_input", "the review", 240)
+        airflow.wait_for(lambda: airflow.states().get("review") in ("awaiting_input", "deferred"), "the review", 240)
         readers.goto(f"{portal.home}/")
         expect(readers.get_by_text("Nothing is published for you yet")).to_be_visible()
 
