@@ -66,6 +66,14 @@ def test_a_renamed_column_keeps_what_it_inherited(site, pg):
     assert site.masks(Table("mart", "db")) == {"b": "redact"}
 
 
+def test_a_task_that_is_the_first_to_read_a_renamed_column_passes_its_tag_on(site, pg):
+    pg.run("create table t as select 1 as id, 'x' as alpha")
+    site.hook.tag(Table("t", "db"), "alpha", "PII")
+    pg.run("alter table t rename alpha to beta")
+    run_sql("create table mart as select id, beta as b from t")
+    assert site.masks(Table("mart", "db")) == {"b": "redact"}
+
+
 @pytest.mark.parametrize("change", CHANGES)
 def test_a_file_that_changes_between_the_reads_is_not_published(site, change):
     def write(row):

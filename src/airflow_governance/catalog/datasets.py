@@ -42,8 +42,8 @@ class Datasets:
         self._ids: dict[DatasetName, int] = {}
         self.changed: set[int] = set()
         """Those whose description or tags may have changed in this transaction."""
-        self.lost_columns: list[tuple[int, list[str]]] = []
-        """Those that were found to lack a column in this transaction, with all that they had."""
+        self.described: list[tuple[int, Sequence[str], Sequence[str]]] = []
+        """Those that were described in this transaction, with the columns that they had and that they have."""
 
     def find(self, name: DatasetName) -> int | None:
         name = self._servers.canonical(name)
@@ -97,8 +97,7 @@ class Datasets:
         source = {"source": description.source.to_json()} if description.source else {}
         self.update(dataset_id, kind=description.kind, comment=description.comment, removed_at=None, **source)
         before = self.set_columns(dataset_id, description.columns)
-        if not {column.name for column in description.columns}.issuperset(before):
-            self.lost_columns.append((dataset_id, before))
+        self.described.append((dataset_id, before, [column.name for column in description.columns]))
         return dataset_id
 
     def columns(self, dataset_id: int) -> tuple[Column, ...]:

@@ -34,6 +34,9 @@ class Lineage:
     ) -> None:
         self._connection, self._datasets, self._servers, self._propagation = connection, datasets, servers, propagation
         self._history = history
+        self._read: list[tuple[int, Sequence[str], Sequence[str]]] = []
+        """The datasets whose columns a flow told of, with those that were known and those that it saw."""
+        self._written: set[int] = set()
 
     def meet(self, database: DatasetName, conn_id: str, identity: ServerIdentity | None) -> None:
         """Note a connection's server. If the catalog knows it by another name too, the two become one."""
@@ -70,6 +73,7 @@ class Lineage:
             if following and following.mode is WriteMode.DROP:
                 self._move_with_rename(write, following.dataset)
         for dataset in written:
+            self._written.add(dataset.id)
             writer = None if dataset.id in overlapped else flow.run_id
             latest = max(flow.ended_at, dataset.written_at or flow.ended_at)
             self._datasets.update(dataset.id, written_at=latest, written_by=writer)
@@ -77,8 +81,11 @@ class Lineage:
                 self._history.audit(WRITTEN, dataset.id)
 
     def follow_renames(self) -> None:
-        for dataset_id, before in self._datasets.lost_columns:
-            if flow := possible_renames(self._propagation.holdings(dataset_id), before):
+        """A task that wrote a dataset has said where its columns come from."""
+        only_read = [each for each in self._read if each[0] not in self._written]
+        for dataset_id, before, after in (*self._datasets.described, *only_read):
+            is_changed = {*before} - {*after} and {*after} - {*before}
+            if is_changed and (flow := possible_renames(self._propagation.holdings(dataset_id), before, after)):
                 self.record(flow)
 
     def _move_with_rename(self, write: Write, dropped: DatasetName) -> None:
@@ -99,7 +106,8 @@ class Lineage:
             if dataset.source is None:
                 self._datasets.update(dataset.id, source=source.to_json())
         for name, columns in flow.shapes.items():
-            self._note_columns(self._datasets.register(name), columns, are_all=False)
+            dataset_id = self._datasets.register(name)
+            self._read.append((dataset_id, self._note_columns(dataset_id, columns, are_all=False), columns))
         for pair in flow.aliases:
             self.link(*map(self._datasets.register, pair))
         for database, description in flow.blind_spots:
@@ -144,7 +152,8 @@ class Lineage:
         if self._propagation.store(target_id, arrivals, replacing=flow if replaces else None):
             self._propagation.spread(target_id)
 
-    def _note_columns(self, dataset_id: int, columns: Sequence[str], are_all: bool) -> None:
+    def _note_columns(self, dataset_id: int, columns: Sequence[str], are_all: bool) -> list[str]:
+        """Gives those that were known."""
         known = {column.name: column for column in self._datasets.columns(dataset_id)}
         # Another producer may spell a known column in another case.
         spelt = (
@@ -156,6 +165,7 @@ class Lineage:
         self._datasets.set_columns(dataset_id, [known.get(name, Column(name)) for name in names])
         if not names.keys() <= known.keys():
             self._datasets.update(dataset_id, profiled_at=None)
+        return list(known)
 
     def _forget_inputs(self, target_id: int, new_edges: list[StoredEdge], detaches: bool) -> list[StoredEdge]:
         """Remove a replaced dataset's edges, and give those that it has from now on.

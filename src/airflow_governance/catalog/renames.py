@@ -13,10 +13,10 @@ from airflow_governance.model.tags import Status
 _WHY = "that column is gone and this one is new, so it may have been renamed"
 
 
-def possible_renames(holdings: Holdings, before: Sequence[str]) -> Flow | None:
+def possible_renames(holdings: Holdings, before: Sequence[str], after: Sequence[str]) -> Flow | None:
     """:param before: The columns that the dataset had."""
     edges = list[Edge]()
-    for gone, heirs in _successions(before, holdings.columns).items():
+    for gone, heirs in _successions(before, after).items():
         tags = (held.tag for held in holdings.on(gone) if not is_wildcard(held.tag.column))
         if any(tag.status is Status.CONFIRMED or (tag.path and not tag.masked_by) for tag in tags):
             edges += assumed_edges([ColumnRef(holdings.name, gone)], heirs, _WHY)

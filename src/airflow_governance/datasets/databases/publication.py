@@ -130,10 +130,12 @@ def _created(connection: sa.Connection, database: Database, loads: Sequence[Load
             operations = Operations(MigrationContext.configure(connection))
             operations.rename_table(draft, exact_name(connection, name), schema=schema or None)
     except BaseException:
-        with suppress(sa.exc.SQLAlchemyError):
-            connection.rollback()
-            for place in drafts.values():
-                _table(connection, place).drop(connection, checkfirst=True)
+        # With its connection this run has lost its turn, and the name may be the next one's by now.
+        if not connection.invalidated:
+            with suppress(sa.exc.SQLAlchemyError):
+                connection.rollback()
+                for place in drafts.values():
+                    _table(connection, place).drop(connection, checkfirst=True)
         raise
 
 
