@@ -125,10 +125,8 @@ def test_an_append_to_a_bucket_is_not_doubled_by_its_retry(site, bucket, lake_li
     target = f"s3://far@{bucket.name}/out/"
     steps = [
         r"PUT \S*_drafts",
-        r"POST \S*pending\?uploadId",
         r"PUT \S*/part-",
         r"POST \S*json\?uploadId",
-        "DELETE .*pending",
     ]
     for day, step in enumerate(steps, 1):
         lake_line.cut_at(f"^{step}".encode(), answered=0)

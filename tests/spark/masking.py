@@ -190,8 +190,8 @@ def test_spark_is_shown_no_key_and_no_value(site, spark, governance, monkeypatch
 
 def test_samples_are_collected_in_as_many_jobs_as_the_driver_has_room_for(site, csv, monkeypatch):
     jobs, real, source = [], site.cluster.map, csv.put(people())
-    monkeypatch.setattr("airflow_governance.datasets.spark.dataset._VALUES_OF_A_JOB", 2 * 7 * 2_000)
+    monkeypatch.setattr("airflow_governance.datasets.spark.dataset._VALUES_OF_A_JOB", 7 * 2_000)
     monkeypatch.setattr(site.cluster, "map", lambda work, tasks: jobs.append(len(tasks)) or real(work, tasks))
     site.mask(source, "out/", dry_run=True)
-    assert (max(jobs), len(jobs) > 1) == (2, True)
+    assert jobs == [1, 1]
     assert site.result.source.dataset.rows == ROWS

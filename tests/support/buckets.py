@@ -12,7 +12,7 @@ from moto.server import ThreadedMotoServer
 
 @cache
 def started():
-    """One serves all tests, since Airflow keeps a connection's file system for the life of the process."""
+    """One serves all tests."""
     server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
     server.start()
     atexit.register(server.stop)

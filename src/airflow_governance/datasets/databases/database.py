@@ -100,8 +100,8 @@ class Database:
             with self.errors("start reading"):
                 for statement in _SNAPSHOT_STATEMENTS.get(self.engine.name, ()):
                     connection.exec_driver_sql(statement)
-                if not waits_for_locks and (statement := _SHORT_WAITS.get(self.dialect)):
-                    connection.exec_driver_sql(statement)
+                if not waits_for_locks and self.dialect in _SHORT_WAITS:
+                    connection.exec_driver_sql(_SHORT_WAITS[self.dialect])
             yield connection
 
     @contextmanager

@@ -49,7 +49,7 @@ def _keep_alive(connection: Any, record: object) -> None:
 
 def _keep_odd_dates(connection: Any, record: object) -> None:
     """mysqlclient gives null for 0000-00-00 and 1983-04-00, which Python has no date for. They are read as text."""
-    from MySQLdb.constants import FIELD_TYPE
+    from MySQLdb.constants import FIELD_TYPE  # type: ignore[import-untyped]
 
     for code in (FIELD_TYPE.DATE, FIELD_TYPE.DATETIME, FIELD_TYPE.TIMESTAMP):
         connection.converter[code] = lambda text, parse=connection.converter[code]: parse(text) or text

@@ -33,6 +33,6 @@ class Ledger:
     def clear(self) -> None:
         """Row by row, or InnoDB would also lock the gaps, and hold up appends to other tables."""
         entries = self.table.select().filter_by(target=self._target)
-        if self.exists() and (found := self._connection.execute(entries).mappings().all()):
-            by_key = {key: sa.bindparam(key) for key in ("target", "batch")}
-            self._connection.execute(self.table.delete().filter_by(**by_key), found)
+        if self.exists() and (found := self._connection.execute(entries).all()):
+            deletion = self.table.delete().filter_by(target=self._target, batch=sa.bindparam("name"))
+            self._connection.execute(deletion, [{"name": entry.batch} for entry in found])
