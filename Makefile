@@ -6,7 +6,7 @@ PYTEST := $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadfile 
 PRODUCT := .venv/.product
 INSTALLED := .venv/.installed
 
-.PHONY: demo ui test quick lint format bench docs constraints dbt mysql
+.PHONY: demo ui test quick oldest lint format bench docs constraints dbt mysql
 
 demo: $(PRODUCT)  ## Mask made-up patients, or FILE=..., in a real Airflow
 	@$(BIN)/python dags_examples/demo/run.py .demo $(if $(FILE),"$(FILE)")
@@ -19,6 +19,14 @@ test: $(INSTALLED)  ## All tests
 
 quick: $(INSTALLED)  ## The tests that start no Airflow
 	$(PYTEST) -m "not slow" $(PYTEST_FLAGS)
+
+oldest: $(PRODUCT)  ## The tests on the oldest Airflow that we claim, with the libraries of its day
+	$(PYTHON) -m venv --clear .venv/oldest
+	$(INSTALL) --python .venv/oldest/bin/python --exclude-newer 2026-04-20 apache-airflow==3.2.0 \
+		$(addprefix apache-airflow-providers-,'amazon[s3fs]' celery mysql postgres sqlite)
+	$(INSTALL) --python .venv/oldest/bin/python apache-airflow==3.2.0 --editable ".[dev,mysql]" \
+		apache-airflow-providers-common-sql==1.36.0 apache-airflow-providers-openlineage==2.17.0
+	$(PYTEST:$(BIN)/%=.venv/oldest/bin/%) $(PYTEST_FLAGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check

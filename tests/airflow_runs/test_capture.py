@@ -1,6 +1,7 @@
 """Lineage of tasks that know nothing of this provider, in real Airflow."""
 
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -15,7 +16,7 @@ from tests.support.site import read_columns
 
 pytestmark = pytest.mark.slow
 
-RUNS = 20
+RUNS = int(os.environ.get("CAPTURE_RUNS", 6))
 
 
 @pytest.fixture

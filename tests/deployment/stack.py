@@ -92,7 +92,7 @@ class Stack:
         for service, options in parts.items():
             self._start(service, self._command(service) + options, self._environment(service, service, {}))
         for name, changes in workers.items():
-            options = [*quiet, "--without-mingle", "--celery-hostname", name, "--queues", f"default,{name}"]
+            options = [*quiet, "--without-mingle", "--without-gossip", "--queues", f"default,{name}"]
             self._start(name, self._command("worker") + options, self._environment("worker", name, changes))
         self.wait_for(lambda: is_listening(self._api), "the API server")
         self.api = httpx.Client(base_url=f"http://127.0.0.1:{self._api}", timeout=120)
