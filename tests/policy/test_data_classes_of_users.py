@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from airflow_governance.classify import BUILT_IN_CLASSES, BUILT_IN_TERMS
-from airflow_governance.jobs import detectors
+from airflow_governance.jobs.inspecting import detectors
 from airflow_governance.model.errors import GovernanceError, UsageError
 
 SHIPS = "id,escort,cargo\n1, ZORBLAT ,oil\n2,quuxen,oil\n3,other,ore\n"

@@ -12,7 +12,7 @@ import pytest
 
 from airflow_governance import Query, Table
 from airflow_governance.datasets.survey import survey
-from airflow_governance.jobs.engines import engines
+from airflow_governance.jobs.inspecting.engines import engines
 from airflow_governance.jobs.opening import opened
 from airflow_governance.model.errors import GovernanceError, UsageError
 from airflow_governance.model.sources import as_source

@@ -177,7 +177,7 @@ def test_nothing_stays_in_a_write_ahead_log(site):
 
 
 def test_a_tag_that_arrives_while_rows_are_measured_is_heeded(site, monkeypatch):
-    from airflow_governance.jobs import measuring
+    from airflow_governance.jobs.inspecting import measuring
 
     def measure_and_tag(*arguments, measure=measuring.measure):
         by_a_steward(site)

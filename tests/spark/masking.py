@@ -7,9 +7,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from airflow_governance import File, Table
-from airflow_governance.jobs import spreading
 from airflow_governance.jobs.decrypt import decrypt
-from airflow_governance.jobs.delivery import Delivery
+from airflow_governance.jobs.masking import spreading
+from airflow_governance.jobs.masking.delivery import Delivery
 from airflow_governance.model.errors import FailedCheckError, GovernanceError, UsageError
 from tests.spark.people import ROWS, files_in, people, rows_in
 from tests.support.buckets import bucket, endpoint  # noqa: F401
@@ -84,7 +84,7 @@ def test_a_mask_that_breaks_its_promise_on_an_executor_publishes_nothing(site, m
         with patch(
             "airflow_governance.masks.Hash.bind", lambda self, subkeys: lambda values: values.take([0] * len(values))
         ):
-            from airflow_governance.jobs.spreading import _write_share
+            from airflow_governance.jobs.masking.spreading import _write_share
 
             return _write_share(*arguments)
 

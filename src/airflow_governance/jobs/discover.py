@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from airflow_governance.catalog.datasets import StoredDataset
 from airflow_governance.datasets.files.dataset import datasets_in
 from airflow_governance.datasets.files.formats import WORKBOOK, split_name
+from airflow_governance.jobs.inspecting.reporting import report_of
 from airflow_governance.jobs.opening import open_file, storable
 from airflow_governance.jobs.recording.definitions import Definitions
 from airflow_governance.jobs.recording.events import record_flows
 from airflow_governance.jobs.recording.servers import reflecting
-from airflow_governance.jobs.reporting import report_of
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.model.errors import EmptyError, GovernanceError, quotes_no_data
 from airflow_governance.model.lineage import Flow

@@ -10,14 +10,14 @@ import numpy as np
 import pyarrow as pa
 
 from airflow_governance.datasets.frame import NAMESPACE, FrameDataset, Origin, as_series
-from airflow_governance.jobs.examining import examine
-from airflow_governance.jobs.filtered_tables import filters_of
+from airflow_governance.jobs.inspecting.examining import examine
+from airflow_governance.jobs.inspecting.scanning import names_of, parts_of, register
+from airflow_governance.jobs.masking.filtered_tables import filters_of
+from airflow_governance.jobs.masking.protection import Protection, protect
+from airflow_governance.jobs.masking.restoration import plan_restoration
 from airflow_governance.jobs.opening import definitions_of, opened, storable
 from airflow_governance.jobs.profile import profile
-from airflow_governance.jobs.protection import Protection, protect
 from airflow_governance.jobs.recording.events import record_flows
-from airflow_governance.jobs.restoration import plan_restoration
-from airflow_governance.jobs.scanning import names_of, parts_of, register
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.masks import Keep
 from airflow_governance.model.errors import UsageError, quotes_no_data

@@ -1,8 +1,8 @@
 """Answers from the lineage, and a steward's blocks on it."""
 
 from airflow_governance.catalog.datasets import StoredDataset
+from airflow_governance.jobs.inspecting.upstream import examine_upstream, look_at
 from airflow_governance.jobs.tag import decision_reason, locate
-from airflow_governance.jobs.upstream import examine_upstream, look_at
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.model.errors import UsageError, quotes_no_data
 from airflow_governance.model.names import ColumnRef

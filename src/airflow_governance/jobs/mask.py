@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from airflow_governance.datasets.dataset import Dataset
 from airflow_governance.datasets.spark.dataset import SpreadDataset
 from airflow_governance.datasets.target import Target
-from airflow_governance.jobs.delivery import prepare
+from airflow_governance.jobs.masking.delivery import prepare
+from airflow_governance.jobs.masking.spreading import SpreadCopy
+from airflow_governance.jobs.masking.targets import open_target
 from airflow_governance.jobs.opening import opened, refuse_for_spark
-from airflow_governance.jobs.spreading import SpreadCopy
-from airflow_governance.jobs.targets import open_target
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.model.errors import UsageError, quotes_no_data
 from airflow_governance.model.partitions import without_partition_values

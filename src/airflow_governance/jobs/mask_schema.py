@@ -10,13 +10,13 @@ from airflow_governance.datasets.databases.reflection import Reflection
 from airflow_governance.datasets.databases.schemas.copy import SchemaCopy, refuse_other_kinds
 from airflow_governance.datasets.databases.schemas.members import Members
 from airflow_governance.datasets.databases.schemas.source import SourceSchema
-from airflow_governance.jobs.delivery import Delivery
 from airflow_governance.jobs.discover import Selection
-from airflow_governance.jobs.examining import examine
-from airflow_governance.jobs.outcomes import effects_of, outcome_of
-from airflow_governance.jobs.protection import protect
+from airflow_governance.jobs.inspecting.examining import examine
+from airflow_governance.jobs.masking.copied_definitions import effects_of, outcome_of
+from airflow_governance.jobs.masking.delivery import Delivery
+from airflow_governance.jobs.masking.protection import protect
+from airflow_governance.jobs.masking.targets import refuse_the_source
 from airflow_governance.jobs.recording.servers import reflecting
-from airflow_governance.jobs.targets import refuse_the_source
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.model.errors import UsageError, quotes_no_data
 from airflow_governance.model.lineage import now

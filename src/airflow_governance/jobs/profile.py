@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 from airflow_governance.datasets.dataset import Dataset
 from airflow_governance.datasets.survey import SAMPLE_SIZE
-from airflow_governance.jobs.examining import examine, judge_columns
+from airflow_governance.jobs.inspecting.examining import examine, judge_columns
+from airflow_governance.jobs.inspecting.reporting import report_of
+from airflow_governance.jobs.inspecting.scanning import names_of
+from airflow_governance.jobs.inspecting.withholding import erase_for_policy, guarded_columns
 from airflow_governance.jobs.opening import dataset_id_of, opened, refuse_for_spark
-from airflow_governance.jobs.reporting import report_of
-from airflow_governance.jobs.scanning import names_of
 from airflow_governance.jobs.tag import decision_reason
-from airflow_governance.jobs.withholding import erase_for_policy, guarded_columns
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.model.errors import UsageError, quotes_no_data
 from airflow_governance.model.gates import ColumnState, Drift, Gates
@@ -50,7 +50,7 @@ def profile(
     :param workbench: Where the rows of files are measured. The default keeps them all in memory.
     """
     # DuckDB takes a while to load, and other jobs have no need of it.
-    from airflow_governance.jobs.measuring import measure_columns
+    from airflow_governance.jobs.inspecting.measuring import measure_columns
 
     size, most_rows = _sample(sample_size) or SAMPLE_SIZE, _sample(sample_rows)
     if not isinstance(ignore, Mapping | None):

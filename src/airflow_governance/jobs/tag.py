@@ -9,9 +9,9 @@ from airflow_governance.catalog.datasets import StoredDataset
 from airflow_governance.catalog.tags import CERTAIN, ValueForm
 from airflow_governance.classify import ColumnSample
 from airflow_governance.classify.likeness import form_of, is_meaningful
+from airflow_governance.jobs.inspecting.scanning import register
+from airflow_governance.jobs.inspecting.upstream import look_at
 from airflow_governance.jobs.opening import dataset_id_of, opened, storable, without_identifiers
-from airflow_governance.jobs.scanning import register
-from airflow_governance.jobs.upstream import look_at
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.model.errors import (
     GovernanceError,

@@ -59,7 +59,7 @@ class ProfileOperator(GovernanceOperator):
     def run_job(self, workspace: Workspace, context: Context) -> dict[str, Any]:
         from airflow_governance.hooks.settings import scratch_folder
         from airflow_governance.jobs.profile import profile
-        from airflow_governance.jobs.publishing import ReportFile
+        from airflow_governance.jobs.report_files import ReportFile
         from airflow_governance.model.gates import Gates
         from airflow_governance.quality.workbench import Workbench
         from airflow_governance.reports.profile_text import profile_tables

@@ -15,8 +15,8 @@ from airflow_governance.jobs import lineage as tracing
 from airflow_governance.jobs import mask as masking
 from airflow_governance.jobs import profile as profiling
 from airflow_governance.jobs import tag as tagging
-from airflow_governance.jobs.publishing import ReportFile
 from airflow_governance.jobs.recording.events import ingest
+from airflow_governance.jobs.report_files import ReportFile
 from airflow_governance.lineage.event_files import read_json_items
 from airflow_governance.model.errors import FailedCheckError, UsageError
 from airflow_governance.model.gates import Drift, Gates

@@ -9,11 +9,11 @@ from airflow_governance.catalog.browsing.sight import Sight
 from airflow_governance.catalog.datasets import StoredDataset
 from airflow_governance.catalog.markings import is_waiting
 from airflow_governance.jobs.browsing.viewer import Viewer, seen_dataset
-from airflow_governance.jobs.lessons import without_lessons
+from airflow_governance.jobs.inspecting.lessons import without_lessons
+from airflow_governance.jobs.inspecting.scanning import names_of
 from airflow_governance.jobs.opening import open_file
 from airflow_governance.jobs.profile import stored_profile
 from airflow_governance.jobs.retention.limits import retention_of
-from airflow_governance.jobs.scanning import names_of
 from airflow_governance.model.errors import GovernanceError, UsageError, quotes_no_data
 from airflow_governance.model.names import ALL_COLUMNS, DatasetName, is_wildcard
 from airflow_governance.model.paging import Page, Window

@@ -14,11 +14,11 @@ from airflow_governance.datasets.text import as_text
 from airflow_governance.jobs.browsing.viewer import Viewer
 from airflow_governance.jobs.contracts.registry import stored as stored_contract
 from airflow_governance.jobs.contracts.testing import test_contract
-from airflow_governance.jobs.examining import examine
+from airflow_governance.jobs.inspecting.examining import examine
+from airflow_governance.jobs.inspecting.scanning import names_of, parts_of
+from airflow_governance.jobs.masking.protection import protect
 from airflow_governance.jobs.opening import dataset_ids_of, definitions_of, opened, require_same
-from airflow_governance.jobs.protection import protect
 from airflow_governance.jobs.rules.testing import run_rule
-from airflow_governance.jobs.scanning import names_of, parts_of
 from airflow_governance.jobs.tag import decision_reason
 from airflow_governance.masks import Keep
 from airflow_governance.model.checks import CheckRun, Reporting

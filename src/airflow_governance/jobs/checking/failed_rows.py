@@ -12,9 +12,9 @@ import pyarrow as pa
 
 from airflow_governance.datasets.text import as_text
 from airflow_governance.jobs.checking.tested import Tested
-from airflow_governance.jobs.examining import Examination, examine, judge_columns
-from airflow_governance.jobs.protection import Protection, protect
-from airflow_governance.jobs.withholding import guarded_columns
+from airflow_governance.jobs.inspecting.examining import Examination, examine, judge_columns
+from airflow_governance.jobs.inspecting.withholding import guarded_columns
+from airflow_governance.jobs.masking.protection import Protection, protect
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.masks import Drop, Hash, Keep, Redact
 from airflow_governance.model.checks import CheckedDataset, Row

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from airflow_governance.datasets.dataset import Dataset
-from airflow_governance.jobs.examining import Examination
+from airflow_governance.jobs.inspecting.examining import Examination
 from airflow_governance.model.quality import CheckResult
 from airflow_governance.quality.engine import Engine
 from airflow_governance.quality.failed_rows import Failing

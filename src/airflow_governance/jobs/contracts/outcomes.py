@@ -5,8 +5,8 @@ from dataclasses import replace
 from sqlglot import exp
 
 from airflow_governance.jobs.checking import Judged
+from airflow_governance.jobs.checking.statements import shown_sql
 from airflow_governance.jobs.contracts.sensitivity import Sensitivity
-from airflow_governance.jobs.statements import shown_sql
 from airflow_governance.lineage.sql import without_literals
 from airflow_governance.model.checks import ListedRule
 from airflow_governance.model.quality import CheckResult, Outcome

@@ -8,11 +8,11 @@ from functools import cached_property
 from airflow_governance.classify.classes.free_form import NESTED_DATA
 from airflow_governance.datasets.dataset import Batches
 from airflow_governance.datasets.spark.dataset import SpreadDataset
-from airflow_governance.jobs.examining import Examination, examine, judge_columns
+from airflow_governance.jobs.inspecting.examining import Examination, examine, judge_columns
+from airflow_governance.jobs.inspecting.scanning import register, scan
+from airflow_governance.jobs.inspecting.upstream import examine_upstream
+from airflow_governance.jobs.inspecting.withholding import guarded_columns
 from airflow_governance.jobs.opening import storable, without_identifiers
-from airflow_governance.jobs.scanning import register, scan
-from airflow_governance.jobs.upstream import examine_upstream
-from airflow_governance.jobs.withholding import guarded_columns
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.model.errors import GovernanceError, UsageError
 from airflow_governance.model.names import fold

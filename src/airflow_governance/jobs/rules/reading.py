@@ -10,7 +10,7 @@ import pyarrow as pa
 from airflow_governance.datasets.databases.dataset import DatabaseDataset
 from airflow_governance.datasets.dataset import Batches, Dataset
 from airflow_governance.datasets.survey import Survey, SurveyedColumn, survey
-from airflow_governance.jobs.engines import engines
+from airflow_governance.jobs.inspecting.engines import engines
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.quality.engine import Engine
 from airflow_governance.quality.readings import Reading

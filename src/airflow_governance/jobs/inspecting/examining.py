@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from airflow_governance.catalog import Session
 from airflow_governance.datasets.dataset import Dataset
 from airflow_governance.datasets.survey import SAMPLE_SIZE
-from airflow_governance.jobs.reporting import report_of, with_tags
-from airflow_governance.jobs.scanning import Scan, scan
-from airflow_governance.jobs.upstream import examine_upstream
-from airflow_governance.jobs.withholding import erase_for_policy
+from airflow_governance.jobs.inspecting.reporting import report_of, with_tags
+from airflow_governance.jobs.inspecting.scanning import Scan, scan
+from airflow_governance.jobs.inspecting.upstream import examine_upstream
+from airflow_governance.jobs.inspecting.withholding import erase_for_policy
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.model.results import ColumnReport, DatasetReport, ProfileResult
 from airflow_governance.model.schemas import Kind

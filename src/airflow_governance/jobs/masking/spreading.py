@@ -9,8 +9,8 @@ from airflow_governance.datasets.files.drafts import Draft, Drafting
 from airflow_governance.datasets.files.folder import FolderTarget
 from airflow_governance.datasets.spark.dataset import SpreadDataset
 from airflow_governance.datasets.target import Rows, Tally, Target
-from airflow_governance.jobs.protection import Protection
-from airflow_governance.jobs.row_gate import RowGate
+from airflow_governance.jobs.masking.protection import Protection
+from airflow_governance.jobs.masking.row_gate import RowGate
 from airflow_governance.masks.grants import Grant
 from airflow_governance.model.errors import UsageError
 from airflow_governance.protect.plan import MaskPlan

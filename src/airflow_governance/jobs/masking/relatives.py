@@ -11,8 +11,8 @@ from airflow_governance.datasets.databases.dataset import DatabaseDataset
 from airflow_governance.datasets.databases.foreign_keys import ForeignKeys, KeyColumn
 from airflow_governance.datasets.databases.reflection import Reflection, qualified_name
 from airflow_governance.datasets.dataset import Dataset
-from airflow_governance.jobs.scanning import Scan, find, is_stored
-from airflow_governance.jobs.upstream import look_at
+from airflow_governance.jobs.inspecting.scanning import Scan, find, is_stored
+from airflow_governance.jobs.inspecting.upstream import look_at
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.model.names import ALL_COLUMNS, ColumnRef, fold
 from airflow_governance.model.schemas import Kind

@@ -14,14 +14,14 @@ from airflow_governance.datasets.dataset import Batches, Dataset
 from airflow_governance.datasets.files.dataset import is_document
 from airflow_governance.datasets.files.text import TEXT_COLUMN
 from airflow_governance.datasets.target import Tally, Target
-from airflow_governance.jobs.documents import without_laid_out_values
-from airflow_governance.jobs.examining import Examination, examine
-from airflow_governance.jobs.fellow_slots import fellow_slots
-from airflow_governance.jobs.filtered_tables import filters_of
-from airflow_governance.jobs.key_spellings import refuse_other_spellings
-from airflow_governance.jobs.relatives import families_of
-from airflow_governance.jobs.row_gate import RowGate
-from airflow_governance.jobs.scanning import names_of, parts_of
+from airflow_governance.jobs.inspecting.documents import without_laid_out_values
+from airflow_governance.jobs.inspecting.examining import Examination, examine
+from airflow_governance.jobs.inspecting.scanning import names_of, parts_of
+from airflow_governance.jobs.masking.fellow_slots import fellow_slots
+from airflow_governance.jobs.masking.filtered_tables import filters_of
+from airflow_governance.jobs.masking.key_spellings import refuse_other_spellings
+from airflow_governance.jobs.masking.relatives import families_of
+from airflow_governance.jobs.masking.row_gate import RowGate
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.masks import Hash, Scrub
 from airflow_governance.masks.keys import Subkey, Subkeys

@@ -13,7 +13,7 @@ from airflow_governance.classify.switched_off import classify_without
 from airflow_governance.classify.text.spans import Span, label, merged
 from airflow_governance.datasets.files.text import TEXT_COLUMN
 from airflow_governance.datasets.files.text_paragraphs import paragraphs
-from airflow_governance.jobs.detectors import detectors
+from airflow_governance.jobs.inspecting.detectors import detectors
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.model.findings import Finding
 from airflow_governance.policy.vocabulary import class_of

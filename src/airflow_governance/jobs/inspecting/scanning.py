@@ -18,9 +18,9 @@ from airflow_governance.datasets.files.text import TEXT_COLUMN
 from airflow_governance.datasets.frame import FrameDataset
 from airflow_governance.datasets.spark.dataset import SpreadDataset
 from airflow_governance.datasets.survey import SAMPLE_SIZE, Survey, SurveyedColumn, survey
-from airflow_governance.jobs.detectors import detectors
-from airflow_governance.jobs.documents import DocumentReading
-from airflow_governance.jobs.lessons import with_lessons
+from airflow_governance.jobs.inspecting.detectors import detectors
+from airflow_governance.jobs.inspecting.documents import DocumentReading
+from airflow_governance.jobs.inspecting.lessons import with_lessons
 from airflow_governance.jobs.opening import Defined, definitions_of, storable
 from airflow_governance.jobs.recording.events import record_flows
 from airflow_governance.jobs.workspace import Workspace

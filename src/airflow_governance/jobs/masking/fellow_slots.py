@@ -13,8 +13,8 @@ from airflow_governance.datasets.databases.schemas.target import SchemaTable
 from airflow_governance.datasets.databases.slots import Slot
 from airflow_governance.datasets.databases.target import TableTarget
 from airflow_governance.datasets.dataset import Dataset
+from airflow_governance.jobs.masking.relatives import foreign_keys
 from airflow_governance.jobs.recording.servers import reflecting
-from airflow_governance.jobs.relatives import foreign_keys
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.model.names import fold, spellings_of
 from airflow_governance.model.schemas import Kind

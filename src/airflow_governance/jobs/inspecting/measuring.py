@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from airflow_governance.classify import DataClass
 from airflow_governance.datasets.databases.dataset import DatabaseDataset
 from airflow_governance.datasets.dataset import Dataset
-from airflow_governance.jobs.engines import engines
-from airflow_governance.jobs.examining import Examination
+from airflow_governance.jobs.inspecting.engines import engines
+from airflow_governance.jobs.inspecting.examining import Examination
 from airflow_governance.jobs.rules.reading import Copies
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.model.errors import GovernanceError

@@ -4,11 +4,11 @@ import pyarrow as pa
 
 from airflow_governance.catalog.datasets import StoredDataset
 from airflow_governance.classify import ColumnSample
-from airflow_governance.jobs.lessons import with_lessons
+from airflow_governance.jobs.inspecting.lessons import with_lessons
+from airflow_governance.jobs.inspecting.scanning import find, is_stored, scan
 from airflow_governance.jobs.opening import definitions_of, opened
 from airflow_governance.jobs.recording.events import record_flows
 from airflow_governance.jobs.recording.scripts import settle_announced
-from airflow_governance.jobs.scanning import find, is_stored, scan
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.lineage.naming import XCOM
 from airflow_governance.model.errors import GovernanceError, MissingError, OutageError

@@ -7,8 +7,8 @@ import pyarrow as pa
 
 from airflow_governance.classify import ColumnSample, DataClass, classify
 from airflow_governance.datasets.dataset import Dataset
-from airflow_governance.jobs.detectors import detectors
-from airflow_governance.jobs.scanning import Scan, names_of, parts_of
+from airflow_governance.jobs.inspecting.detectors import detectors
+from airflow_governance.jobs.inspecting.scanning import Scan, names_of, parts_of
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.model.names import ColumnRef
 from airflow_governance.model.tags import Label

@@ -6,8 +6,8 @@ from typing import Any
 
 from airflow_governance.datasets.dataset import Dataset
 from airflow_governance.datasets.files.dataset import FileDataset
-from airflow_governance.jobs.examining import Examination
-from airflow_governance.jobs.scanning import names_of
+from airflow_governance.jobs.inspecting.examining import Examination
+from airflow_governance.jobs.inspecting.scanning import names_of
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.masks import EncryptFormat, Keep, Mask
 from airflow_governance.model.errors import UsageError

@@ -14,10 +14,10 @@ from airflow_governance.datasets.files.formats import TEXT
 from airflow_governance.datasets.files.target import FileTarget
 from airflow_governance.datasets.target import Rows, Target
 from airflow_governance.datasets.text import as_text
-from airflow_governance.jobs.examining import Examination
+from airflow_governance.jobs.inspecting.examining import Examination
+from airflow_governance.jobs.inspecting.reporting import report_of
+from airflow_governance.jobs.masking.protection import Protection, protect
 from airflow_governance.jobs.opening import storable
-from airflow_governance.jobs.protection import Protection, protect
-from airflow_governance.jobs.reporting import report_of
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.masks import Keep, Nullify
 from airflow_governance.model.errors import UsageError

@@ -12,11 +12,11 @@ from airflow_governance.datasets.files.target import FileTarget
 from airflow_governance.datasets.survey import SurveyedColumn, survey
 from airflow_governance.datasets.target import Target
 from airflow_governance.datasets.text import map_leaves
-from airflow_governance.jobs.examining import Examination
-from airflow_governance.jobs.format_columns import format_masks
+from airflow_governance.jobs.inspecting.examining import Examination
+from airflow_governance.jobs.inspecting.scanning import Scan
+from airflow_governance.jobs.masking.format_columns import format_masks
+from airflow_governance.jobs.masking.protection import subkeys_for
 from airflow_governance.jobs.opening import without_identifiers
-from airflow_governance.jobs.protection import subkeys_for
-from airflow_governance.jobs.scanning import Scan
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.masks import MASKS
 from airflow_governance.model.errors import UsageError, did_you_mean
