@@ -163,3 +163,12 @@ def test_the_example_in_the_docs_decrypts(site, mask):
     keys = (site.home / "governance/keys").read_text()
     assert example["decrypt"](copy["ssn"][0], keys) == ("", b"312-58-7741")
     assert example["decrypt"](copy["birth_date"][0], keys) == ("date", b"1983-04-17")
+
+
+def test_a_row_that_looks_like_totals_is_restored_too(site, governance):
+    encrypting(site, "ref", "encrypt")
+    site.mask(
+        site.write("a.jsonl", '{"k": "a", "n": 1, "ref": "x"}\n{"k": "b", "n": 2}\n{"k": "Total", "n": 3}'), "b.csv"
+    )
+    governance("decrypt", "b.csv", "c.csv")
+    assert read_columns(site.folder / "c.csv")["k"] == ["a", "b", "Total"]

@@ -17,7 +17,7 @@ from airflow_governance.model.errors import quotes_no_data
 from airflow_governance.model.lineage import Edge, Flow, Write, WriteMode, now
 from airflow_governance.model.names import ColumnRef
 from airflow_governance.model.results import DatasetReport, ProfileResult
-from airflow_governance.model.sources import Source
+from airflow_governance.model.sources import File, Source
 from airflow_governance.model.tags import Status, Tag
 
 
@@ -50,6 +50,9 @@ def decrypt(
     """:param columns: Those to restore, if not all."""
     workspace.policy.audience(audience)
     started_at = now()
+    if isinstance(source, File):
+        # A mask wrote it, so a row that looks like units or totals is data.
+        source = replace(source, all_rows=True)
     with opened(workspace, source) as dataset:
         copy, examined = open_target(workspace, target, dataset), examine(workspace, dataset)
         restoration = plan_restoration(workspace, dataset, examined, copy, columns, audience)
