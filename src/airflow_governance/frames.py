@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from airflow_governance.model.errors import UsageError
 from airflow_governance.model.sources import File, Source, SourceLike, as_source
 
 if TYPE_CHECKING:
@@ -97,6 +99,8 @@ def read(
 def _workspace(policy: str | Path | None) -> Workspace:
     from airflow_governance.hooks.installation import Installation
 
+    if find_spec("pandas") is None:
+        raise UsageError("A DataFrame needs pandas. Install this package's `pandas` extra.")
     return Installation().workspace(policy)
 
 

@@ -1,5 +1,6 @@
 import datetime as dt
 import pickle
+import sys
 from collections import namedtuple
 from dataclasses import dataclass
 from decimal import Decimal
@@ -189,3 +190,9 @@ def test_a_frame_that_cannot_be_masked_says_why(site):
         frames.mask(pd.DataFrame({"kim@example.org": [1]}))
     with pytest.raises(UsageError, match="not valid Unicode"):
         frames.mask(pd.DataFrame({"word": pd.Series(["caf\udce9"], dtype=object)}))
+
+
+def test_without_pandas_the_extra_is_named(site, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pandas", None)
+    with pytest.raises(UsageError, match="`pandas` extra"):
+        frames.read("people.csv")
