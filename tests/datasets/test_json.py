@@ -65,6 +65,8 @@ def test_numbers_that_only_python_writes_are_read(site, name):
     ("text", "message"),
     [
         (json.dumps(ORDER), "can't be told what a row is"),
+        (json.dumps({"results": [], "links": ROWS}), "can't be told what a row is"),
+        (json.dumps({"schema": ROWS, "rows": [["secret"]]}), "can't be told what a row is"),
         (json.dumps({"data": ROWS, "errors": ROWS}), "several lists of objects"),
         (json.dumps({"data": {"members": ROWS}}), "inside another object"),
         ('{"id": {"0": 1}, "name": {"0": "secret"}}', "not as a list of objects"),

@@ -51,6 +51,8 @@ def test_units_and_totals_are_data_when_told_so(site):
     [
         ["Shell,5", "Eni,4", "Total,7"],
         ["Shell,5", "Total,5"],
+        ["Shell,0.001", "Eni,0.005", "Total,0.003"],
+        [",(null)", "Eni,4", "Aral,1"],
         ["Shell,5", "Eni,4", "Total,9", "Aral,1"],
         ["Shell,kg", "Eni,4", "Aral,1"],
         [",kg", "Eni,g", "Aral,t"],
@@ -70,6 +72,11 @@ def test_totals_are_added_up_over_all_of_a_long_file(site, monkeypatch):
 def test_totals_that_do_not_add_up_are_not_guessed_at(site):
     with pytest.raises(GovernanceError, match="labelled as totals, but holds no sum"):
         site.mask(site.write("a.csv", REPORT.replace("1.207,25", "999")))
+
+
+def test_one_sum_among_many_amounts_does_not_make_totals(site):
+    with pytest.raises(GovernanceError, match="holds few sums"):
+        site.mask(site.write("a.csv", "company,rank,sales,staff\nShell,1,50,9\nEni,2,70,8\nTotal,3,90,4\n"))
 
 
 def test_the_header_of_a_pandas_series_is_no_row(site):

@@ -15,6 +15,7 @@ _AS_ONE_ROW = 'To read all of it as one row, pass File(format="jsonl") or --form
 _NEXT_DOCUMENT = re.compile(rb"\}[ \t]*+[\r\n]\s*+\{")
 _AN_OBJECT = re.compile(rb"\s*+\{")
 _EMPTY_ROWS = re.compile(rb'"(?:data|results?|items|records|rows|values?)"\s*+:\s*+\[(?=\s*+\])')
+_ROWS = re.compile(r"(?i)(?:results?|items|records|rows)$")
 _ABOUT_A_LIST = re.compile(
     r"(?i)[_@$]*(?:odata\.)?(?:[-_ ]?(?:total|count|size|length|num|pages?|paging|pagination|per|offset|limit|start|"
     r"next|prev|previous|cursor|token|has|more|links?|url|meta|metadata|info|status|success|ok|done|code|message|errors?|"
@@ -82,7 +83,9 @@ def refuse_unclear_envelope(fields: dict[str, Any], key: str, offset: int) -> No
     others = {name: value for name, value in fields.items() if name != key}
     if any(map(_is_list_of_objects, others.values())):
         raise Malformed(offset, f"the JSON object has several lists of objects. Save each as a file. {_AS_ONE_ROW}")
-    if not all(len(name) < 40 and _ABOUT_A_LIST.fullmatch(name) for name in others):
+    # Beside a list of links or errors, `results` can be empty, or hold the rows in another form.
+    has_rival = any(_ROWS.search(name) and isinstance(value, list | dict) for name, value in others.items())
+    if has_rival or not all(len(name) < 40 and _ABOUT_A_LIST.fullmatch(name) for name in others):
         raise Malformed(
             offset,
             "the JSON object has a list of objects beside other fields, so it can't be told what a row is. "

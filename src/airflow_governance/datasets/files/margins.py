@@ -1,6 +1,5 @@
 """Rows that frame a table and are not its data: units below the header, and totals at the end."""
 
-import math
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 
@@ -21,6 +20,7 @@ _UNIT = re2.compile(
     r"|(?i:[ymd]{2,4}(?:[-/.][ymd]{2,4}){2})|[(\[][^\d()\[\]@]{1,15}[23]?[)\]]"
 )
 _NO_UNIT = ("", "-")
+_NO_VALUE = re2.compile(r"(?i)[(\[](?:null|none|nan|n/?a|blank|empty|missing|unknown|not set|redacted|removed)[)\]]")
 _TOTAL = re2.compile(
     r"(?i)(?:grand |overall )?(?:totals?|sum|summe|gesamt(?:summe|ergebnis)?|totaa?le?|somme|total g[eé]n[eé]ral):?"
 )
@@ -32,6 +32,8 @@ def is_units_row(cells: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
     """Whether it holds only units, and each stands above values that have digits."""
     units = {place: cell.strip() for place, cell in enumerate(cells) if cell.strip() not in _NO_UNIT}
     if not units or len(cells) < 2 or not all(map(_UNIT.fullmatch, units.values())):
+        return False
+    if all(map(_NO_VALUE.fullmatch, units.values())):
         return False
     columns = ([row[place] for row in below if place < len(row) and row[place].strip()] for place in units)
     return all(
@@ -60,29 +62,32 @@ def without_totals(place: Place, read: Callable[[], Batches], left_out: Callable
             yield batch
     if held is None:
         return
-    if rows > _LEAST_ROWS and _adds_up(held, read):
+    sums = _which_add_up(held, read) if rows > _LEAST_ROWS else []
+    has_gaps = rows > _LEAST_ROWS and any(values.null_count for values in held.columns)
+    # In a row of data one number can be a sum by chance, as 3 is below 1 and 2.
+    if any(sums) and (has_gaps or 2 * sum(sums) >= len(sums)):
         left_out()
-    elif rows > _LEAST_ROWS and any(values.null_count for values in held.columns):
+    elif any(sums) or has_gaps:
         raise GovernanceError(
-            f"The last row of {place} is labelled as totals, but holds no sum of the rows above it. "
-            "Remove it, or read it as data with File(all_rows=True) or --all-rows."
+            f"The last row of {place} is labelled as totals, but holds {'few sums' if any(sums) else 'no sum'} of the "
+            "rows above it. Remove it, or read it as data with File(all_rows=True) or --all-rows."
         )
     else:
         yield held
 
 
-def _adds_up(last: pa.RecordBatch, read: Callable[[], Batches]) -> bool:
-    """Whether any of its cells is the sum of those above, with either decimal mark."""
+def _which_add_up(last: pa.RecordBatch, read: Callable[[], Batches]) -> list[bool]:
+    """For each of its amounts but zeros, whether it is the sum of those above, with either decimal mark."""
     stated = _sums(last)
     above = sum((_sums(batch) for batch in read()), -stated)
-    return any(
-        total and math.isclose(total, found, rel_tol=1e-6, abs_tol=0.011)
-        for total, found in zip(stated, above, strict=True)
-    )
+    # A total can be rounded to cents, but that would make any two small numbers equal.
+    tolerance = np.maximum(1e-6 * abs(stated), 0.011 * np.minimum(abs(stated), 1))
+    is_sum = (stated != 0) & (abs(stated - above) <= tolerance)
+    return [bool(each) for each in is_sum.any(axis=1)[stated.any(axis=1)]]
 
 
 def _sums(batch: pa.RecordBatch) -> np.ndarray:
-    return np.array([_sum(texts, mark) for texts in map(bare_amounts, batch.columns) for mark in ".,"])
+    return np.array([[_sum(texts, mark) for mark in ".,"] for texts in map(bare_amounts, batch.columns)])
 
 
 def _sum(texts: pa.Array, decimal_mark: str) -> float:
