@@ -102,6 +102,32 @@ def test_a_decision_holds_however_the_sheet_is_reached_and_for_no_other_sheet(si
         assert site.masks(source) == {"product": "redact", "price": "nullify"}
 
 
+@pytest.mark.parametrize(
+    ("pattern", "source"),
+    [
+        ("shop.xlsx/Goods", "in/shop.xlsx"),
+        ("shop.xlsx/Goods", File("in", sheet="Goods")),
+        ("Goods", "in"),
+        ("shop/Goods", "in/shop.xlsx/Goods"),
+        ("shop_Goods", "in/shop.xlsx"),
+    ],
+)
+def test_a_rule_for_a_sheet_holds_however_it_is_reached(site, pattern, source):
+    site.write("in/shop.xlsx", saved(Goods=PRODUCTS))
+    site.rules(f"{{when: {{dataset: {pattern}, column: [price]}}, mask: nullify}}")
+    assert site.masks(source) == {"price": "nullify"}
+
+
+def test_discovery_gives_a_sheet_the_policys_tags_for_its_workbook(site):
+    site.write("in/shop.xlsx", saved(Old=PRODUCTS, New=PRODUCTS))
+    site.policy("datasets: {shop: {tags: {price: PII}}}")
+    found = discover_folder(site.hook.workspace(), File("in"), Selection())
+    with site.hook.workspace().catalog.reading() as session:
+        assert [bool(session.tags.by_column(session.datasets.find(each.name))["price"]) for each in found.inputs] == [
+            True
+        ] * 2
+
+
 def test_a_drafted_contract_finds_its_sheet_and_passes(site, governance):
     site.write("shop.xlsx", saved(People=[HEADER, *ROWS], Products=PRODUCTS))
     draft(site.hook.workspace(), File("shop.xlsx", sheet="People"), path=site.folder / "c.yaml")

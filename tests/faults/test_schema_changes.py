@@ -121,3 +121,14 @@ def test_a_table_that_is_reloaded_as_the_snapshot_begins_is_not_copied_as_empty(
     monkeypatch.setattr(servers, "Reflection", reflection)
     assert "just as the snapshot began" in failure_of(partial(site.mask, source))
     assert site.mask(source) == {"id": [2]}
+
+
+@pytest.mark.parametrize("tagged", ["product", "item"])
+def test_a_column_that_is_renamed_from_one_partition_to_the_next_keeps_its_tags(site, tagged):
+    site.write("in/a_2027-01-01.csv", "product,price\npen,1\n")
+    site.write("in/a_2027-01-02.csv", "item,price\npen,1\n")
+    site.hook.tag("in/a_{date}.csv", tagged, "PII")
+    assert site.masks("in/a_{date}.csv").keys() == {"product", "item"}
+    assert site.masks("in/a_2027-01-02.csv").keys() == {"item"}
+    site.hook.untag("in/a_{date}.csv", tagged, "PII")
+    assert site.masks("in/a_{date}.csv") == {}

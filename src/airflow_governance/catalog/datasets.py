@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import pairwise
 from typing import Any
 
 import sqlalchemy as sa
@@ -98,6 +99,9 @@ class Datasets:
         self.update(dataset_id, kind=description.kind, comment=description.comment, removed_at=None, **source)
         before = self.set_columns(dataset_id, description.columns)
         self.described.append((dataset_id, before, [column.name for column in description.columns]))
+        # Read together, files show the old name beside the new one. Their paths don't say which is which.
+        for one, other in pairwise(description.layouts):
+            self.described += [(dataset_id, one, other), (dataset_id, other, one)]
         return dataset_id
 
     def columns(self, dataset_id: int) -> tuple[Column, ...]:

@@ -1,7 +1,7 @@
 """What a dataset declares about itself, and how that changes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from airflow_governance.model.names import DatasetName
@@ -40,6 +40,8 @@ class Description:
     """What reopens all of the dataset. A Query has none, since its SQL can hold sensitive literals."""
     columns: tuple[Column, ...]
     comment: str | None = None
+    layouts: tuple[tuple[str, ...], ...] = field(default=(), compare=False)
+    """The different lists of columns that its files have."""
 
 
 @dataclass(frozen=True)

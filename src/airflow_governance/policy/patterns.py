@@ -10,6 +10,8 @@ from pathlib import PurePosixPath
 from airflow_governance.model.names import DatasetName, fold
 from airflow_governance.model.partitions import dataset_path, is_file_namespace
 
+_SHEET = re.compile(r"(.+)\.(?i:xls[xmb]?|ods)/([^/]+)")
+
 
 def matches_any(patterns: Iterable[str], names: Sequence[DatasetName], exactly: bool = False) -> bool:
     """A pattern matches a whole name or its last parts, in any case: `staff` and `*.staff` match `hr.public.staff`.
@@ -35,6 +37,9 @@ def _spellings(name: DatasetName) -> frozenset[str]:
         return frozenset([fold(str(name))])
     paths = {str(name), dataset_path(str(name))}
     paths |= {re.sub(r"[-_. ]?\{(?:date|run)\}", "", path) for path in paths}
+    # A sheet is named as if its workbook were a folder, which can go without its extension too.
+    sheets = [found.groups() for path in paths if (found := _SHEET.fullmatch(path))]
+    paths |= {each for book, sheet in sheets for each in (book, f"{book}/{sheet}", f"{book}_{sheet}")}
     stems = {re.sub(r"(?:\.[A-Za-z]\w*){1,2}$", "", path) for path in paths} | {
         posixpath.splitext(path)[0] for path in paths
     }

@@ -25,7 +25,7 @@ from airflow_governance.datasets.files.partitioning import HIVE_NULL
 from airflow_governance.datasets.files.storage import FileSystems, Place
 from airflow_governance.datasets.files.streams import COMPRESSIONS, Malformed, through_compression
 from airflow_governance.datasets.files.text import Encoding, write_text
-from airflow_governance.datasets.files.workbook import sheets_with_data
+from airflow_governance.datasets.files.workbook import WorkbookReader, sheets_with_data
 from airflow_governance.datasets.types import UNTYPED, common_type
 from airflow_governance.model.errors import EmptyError, GovernanceError, MissingError, UsageError
 from airflow_governance.model.names import DatasetName, fold
@@ -56,6 +56,7 @@ class FileDataset(Dataset):
         self._names: dict[str, list[str]] = {}
         """What the columns of each file are called here."""
         self._columns: dict[str, pa.DataType] | None = None
+        self._layouts: tuple[tuple[str, ...], ...] = ()
 
     def _narrow_to(self, sheet: str) -> None:
         """Each sheet is a dataset of its own."""
@@ -97,14 +98,18 @@ class FileDataset(Dataset):
             Column(name, str(type_) if self.format is PARQUET else "text")
             for name, type_ in (self._columns or {}).items()
         )
-        return Description(self.name, Kind.FILE, self.reopening_source, columns)
+        return Description(self.name, Kind.FILE, self.reopening_source, columns, layouts=self._layouts)
 
     @property
     def reopening_source(self) -> File:
         return replace(self.file, path=self._partitions.uri, compression=None, partition_by=None)
 
     def member_names(self) -> list[DatasetName]:
-        return [member.name for member in self.members]
+        """With their sheets, since a policy can name one that is read without its name or through a folder."""
+        names = [member.name for member in self.members]
+        if isinstance(reader := self._reader, WorkbookReader):
+            names += (_name_of_sheet(each.name, sheet) for each in self.members for sheet in reader.sheets_of(each))
+        return names
 
     def batches(self) -> Batches:
         return self._read(only_names=False)
@@ -122,6 +127,7 @@ class FileDataset(Dataset):
 
     def _read(self, only_names: bool) -> Batches:
         columns: dict[str, pa.DataType] = {}
+        layouts: dict[str, dict[str, None]] = defaultdict(dict)
         for member in self.members:
             with closing(self._read_member(member, self._reader)) as batches:
                 for number, batch in enumerate(islice(batches, 1 if only_names else None)):
@@ -132,12 +138,13 @@ class FileDataset(Dataset):
                         self._names[member.path] = batch.schema.names
                     batch = self._with_partition_columns(member, batch)
                     if number == 0 or not self.format.declares_columns:
+                        layouts[member.path] |= dict.fromkeys(batch.schema.names)
                         for field in batch.schema:
                             columns[field.name] = common_type(columns.get(field.name, field.type), field.type)
                     yield batch
         if not columns:
             raise EmptyError(f"{self.place} is empty: it has no columns.")
-        self._columns = columns
+        self._columns, self._layouts = columns, tuple(dict.fromkeys(map(tuple, layouts.values())))
 
     def _read_member(self, member: Place, read: Callable[[Place], Batches]) -> Batches:
         with member.errors("read"):

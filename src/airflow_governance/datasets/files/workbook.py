@@ -13,12 +13,14 @@ from typing import IO
 
 from airflow_governance.datasets.dataset import BATCH_BYTES, Batches
 from airflow_governance.datasets.files.csv import DelimitedReader
-from airflow_governance.datasets.files.csv_layout import Layout, find_layout
+from airflow_governance.datasets.files.csv_layout import FirstRowJudge, Layout, find_layout
+from airflow_governance.datasets.files.notes import Notes
 from airflow_governance.datasets.files.storage import Place
 from airflow_governance.datasets.files.streams import Malformed
 from airflow_governance.model.errors import GovernanceError, UsageError, did_you_mean
 from airflow_governance.model.gates import listed
 from airflow_governance.model.limits import MAX_WORKBOOK_BYTES
+from airflow_governance.model.sources import File
 
 _PROGRAM = Path(__file__).with_name("workbook_process.py")
 _PROBLEMS = {
@@ -36,6 +38,18 @@ def sheets_with_data(place: Place) -> list[str]:
 
 
 class WorkbookReader(DelimitedReader):
+    def __init__(self, file: File, judge: FirstRowJudge, notes: Notes) -> None:
+        super().__init__(file, judge, notes)
+        self._filled: dict[str, list[str]] = {}
+
+    def sheets_of(self, place: Place) -> list[str]:
+        """The one that is named, or else those with data."""
+        if self._file.sheet:
+            return [self._file.sheet]
+        if place.path not in self._filled:
+            self._filled[place.path] = sheets_with_data(place)
+        return self._filled[place.path]
+
     def __call__(self, place: Place) -> Batches:
         try:
             yield from super().__call__(place)
@@ -48,6 +62,8 @@ class WorkbookReader(DelimitedReader):
     def _chunks(self, place: Place) -> Iterator[bytes]:
         wanted = self._file.sheet
         with _converting(place, wanted) as (sheets, text):
+            if wanted is None:
+                self._filled[place.path] = sheets
             if wanted is None and len(sheets) > 1:
                 raise UsageError(
                     f"{place} has data on the sheets {listed(tuple(map(repr, sheets)))}. "
