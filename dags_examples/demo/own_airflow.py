@@ -1,5 +1,6 @@
 """An Airflow for a demo, which must not touch one that is already set up on this machine."""
 
+import json
 import os
 import shlex
 import subprocess
@@ -40,6 +41,14 @@ class OwnAirflow:
     def run(self, *command: str, quiet: bool = True) -> bool:
         say(f"$ {shlex.join(command)}")
         return self.start(*command, quiet=quiet).wait() == 0
+
+    def ask(self, *words: str) -> dict:
+        """What a `governance` command answers as JSON."""
+        done = subprocess.run(["governance", *words, "--json"], env=self.environment, capture_output=True)
+        answer = json.loads(done.stdout)
+        if done.returncode:
+            sys.exit(answer["error"])
+        return answer
 
     def start(self, *command: str, quiet: bool = True) -> subprocess.Popen[bytes]:
         with self.log.open("a") as sink:

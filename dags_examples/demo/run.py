@@ -29,8 +29,11 @@ def main(home: Path, file: str | None) -> None:
     run, log = airflow.run, airflow.log
     conf = json.dumps({"source": str(source), "output": str(output)})
     airflow.set_up()
+    # Each sheet of a workbook is a source of its own.
+    found = [each["source"] for each in airflow.ask("discover", str(source))["datasets"]]
+    sources = [str(source / each.get("sheet", "")) for each in found] or [str(source)]
     has_passed = run("airflow", "dags", "test", "mask_files", "--conf", conf)
-    if not run("governance", "profile", str(source), quiet=False) or not has_passed:
+    if not run("governance", "profile", *sources, quiet=False) or not has_passed:
         sys.exit(f"The DAG failed. See {log}")
     for copy in output.glob("*.parquet"):
         rows = pq.read_table(copy)[:1]
