@@ -9,10 +9,11 @@ RUN python -m venv /opt/venv && /opt/venv/bin/pip install --no-cache-dir --const
 FROM python:3.11-slim-bookworm
 RUN apt-get update && apt-get install --yes --no-install-recommends libmariadb3 && rm -r /var/lib/apt/lists/*
 # A new volume takes the owner of the folder that it covers.
-RUN useradd --create-home --uid 50000 airflow && install --directory --owner airflow /opt/airflow /data /secrets
+RUN useradd --create-home --uid 50000 airflow \
+    && install --directory --owner airflow /opt/airflow /opt/airflow/logs /data /secrets
 COPY --from=build /opt/venv /opt/venv
-COPY docker /opt/governance/docker
-COPY dags_examples /opt/governance/dags_examples
+COPY --chown=airflow docker /opt/governance/docker
+COPY --chown=airflow dags_examples /opt/governance/dags_examples
 ENV PATH=/opt/venv/bin:$PATH AIRFLOW_HOME=/opt/airflow
 USER airflow
 WORKDIR /opt/airflow

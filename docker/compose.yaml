@@ -1,9 +1,12 @@
-# Airflow with Celery workers that share no AIRFLOW_HOME, and made-up data to try it on. See docs/deployment.md.
+# Airflow with Celery workers that share only logs and files, and made-up data to try it on. See docs/deployment.md.
 x-airflow: &airflow
   image: airflow-governance
+  # `init` builds it. No registry has it.
+  pull_policy: never
   restart: unless-stopped
   init: true
-  volumes: [secrets:/secrets, data:/data]
+  # A worker serves its own logs only for as long as its container lasts.
+  volumes: [secrets:/secrets, data:/data, logs:/opt/airflow/logs]
   depends_on:
     init: {condition: service_completed_successfully}
   environment:
@@ -50,6 +53,10 @@ services:
     <<: *airflow
     command: [airflow, api-server]
     ports: ["127.0.0.1:8080:8080"]
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8080/api/v2/version')"]
+      interval: 5s
+      retries: 60
   scheduler:
     <<: *airflow
     command: [airflow, scheduler]
@@ -63,6 +70,9 @@ services:
     <<: *airflow
     command: [airflow, celery, worker]
     deploy: {replicas: 2}
+    # A task that can't reach the API server fails.
+    depends_on:
+      api-server: {condition: service_healthy}
 
   postgres:
     image: postgres:15
@@ -106,4 +116,4 @@ services:
     ports: ["127.0.0.1:3000:3000"]
     depends_on: [marquez]
 
-volumes: {data: {}, mariadb: {}, postgres: {}, secrets: {}}
+volumes: {data: {}, logs: {}, mariadb: {}, postgres: {}, secrets: {}}
