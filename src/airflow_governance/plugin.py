@@ -17,6 +17,9 @@ class GovernancePlugin(AirflowPlugin):
     external_views: ClassVar[list[Any]] = mounting.views()  # type: ignore[misc]
 
 
-# So that a task can return a source for another to use. Airflow 3.2 has no such list, and takes `to_json()`.
-for source_class in (File, Table, Query) if hasattr(serde, "allow_class") else ():
-    serde.allow_class(source_class)
+# So that a task can return a source for another to use. Airflow 3.2 has the list, but no function for it.
+for source_class in (File, Table, Query):
+    if hasattr(serde, "allow_class"):
+        serde.allow_class(source_class)
+    else:
+        serde._extra_allowed.add(f"{source_class.__module__}.{source_class.__name__}")

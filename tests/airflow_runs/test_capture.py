@@ -3,7 +3,6 @@
 import json
 import os
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -179,7 +178,7 @@ def test_rows_that_go_through_xcom(airflow, db):
 @pytest.fixture
 def dbt(site, db):
     """A project whose models rename the tagged column, through an ephemeral model, a view and a table."""
-    program = Path(sys.prefix, "dbt/bin/dbt")
+    program = Path(__file__).resolve().parents[2] / ".venv/dbt/bin/dbt"
     if not program.exists():
         pytest.skip("dbt is not installed; `make dbt` installs it")
     output = {

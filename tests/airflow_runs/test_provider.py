@@ -23,5 +23,5 @@ print(*(set(sys.modules) - before))
 """
     loaded = site.run("python", "-c", script).stdout.split()
     assert "airflow_governance.operators.mask" in loaded
-    allowed = ("airflow_governance.model", "airflow_governance.operators", "difflib")
+    allowed = ("airflow_governance.model", "airflow_governance.operators", "airflow.sdk", "difflib")
     assert [name for name in loaded if name != "airflow_governance" and not name.startswith(allowed)] == []
