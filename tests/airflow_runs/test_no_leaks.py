@@ -239,6 +239,10 @@ def marked(site, postgres):
 
 def test_no_marker_gets_out(site, airflow, marked, staging, shared):
     site.setenv("AIRFLOW__LOGGING__LOGGING_LEVEL", "DEBUG")
+    # The OpenLineage provider's own events for a hook quote its SQL. Older versions can't switch them off.
+    site.setenv(
+        "AIRFLOW__OPENLINEAGE__EMISSION_POLICY", json.dumps([{"scope": {}, "controls": {"hook_lineage": False}}])
+    )
     airflow.add_dag(DAG)
     with airflow.scheduling():
         airflow.trigger("leaks")
@@ -274,5 +278,7 @@ def test_no_marker_gets_out(site, airflow, marked, staging, shared):
 
 def not_the_hooks_own(path):
     """With or without this provider, a SQL hook logs each statement at the level DEBUG, and has events of its own."""
-    quoting = rb"(?m)^.*(?:Executing following statements against DB|leaks\.ok_hooks\.query\.\d).*"
-    return re.sub(quoting, b"", path.read_bytes()) if path.suffix in (".log", ".out", ".jsonl") else path.read_bytes()
+    own = rb"Executing following statements against DB|OpenLineage calling SQL parser|leaks\.ok_hooks\.query\.\d"
+    if path.suffix not in (".log", ".out", ".jsonl"):
+        return path.read_bytes()
+    return b"\n".join(line for line in path.read_bytes().splitlines() if not re.search(own, line))
