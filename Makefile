@@ -47,7 +47,9 @@ bench: $(INSTALLED)  ## Time each job beside its peers, and what capture adds to
 	$(BIN)/python -m benchmarks.capture
 	$(BIN)/python -m benchmarks.parsing
 	$(BIN)/python -m benchmarks.catalog
+	$(BIN)/python -m benchmarks.catalog postgres
 	$(BIN)/python -m benchmarks.pages
+	$(BIN)/python -m benchmarks.pages postgres
 	$(BIN)/python -m benchmarks.profile
 	$(BIN)/python -m benchmarks.detect $(wildcard ../shared/data/columns)
 
