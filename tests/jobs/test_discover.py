@@ -1,3 +1,5 @@
+import pytest
+
 from airflow_governance import File, Table
 from airflow_governance.jobs.discover import Selection, discover_database, discover_folder
 from airflow_governance.model.schemas import Column
@@ -105,3 +107,12 @@ def test_one_bad_file_spoils_only_its_own_task(site):
         True
     ] * 3
     assert site.mask(result.sources[0]) == {"id": [1, 3], "x": [2, 4]}
+
+
+@pytest.mark.parametrize("fault", ["drop table t", "create or replace view odd as select wipe() as n"])
+def test_a_view_that_mariadb_cannot_describe_is_named(site, mariadb, governance, fault):
+    site.connect("db", mariadb).run("create table t (id int)")
+    mariadb.run("create function wipe() returns int modifies sql data begin delete from t; return 0; end")
+    mariadb.run("create view odd as select id from t")
+    mariadb.run(fault)
+    assert "odd" in governance("discover", f"db:{mariadb.schema}", status=2)

@@ -53,7 +53,7 @@ def test_hostile_names_go_through_every_command(kind, site, request, governance)
     site.write("c.yaml", HEAD + "schema: " + json.dumps([{"name": TABLE, "properties": properties}]))
     rule = " AND ".join(f"{quoted(name)} matches_regex '1$'" for name in COLUMNS)
 
-    shown = governance("discover", "db")
+    shown = governance("discover", f"db:{database.schema}")
     shown += governance("profile", source, "--report", "report.html")
     shown += governance("mask", source, "copy.csv")
     for _ in range(2):

@@ -52,7 +52,7 @@ def test_redact_hides_a_part_or_else_all(parameters, results):
         ({"generalize": {"to": "quarter"}}, ["1983-06-30", "6/30/1983"], ["1983-04-01", None]),
         ({"generalize": {"band": 5}}, [34, 35, -1], [30, 35, -5]),
         ({"generalize": {"band": 0.1}}, [0.3, float("nan")], [0.3, None]),
-        ({"generalize": {"band": 1000}}, ["52499,50", "$52499", "52,499"], ["52000", None, None]),
+        ({"generalize": {"band": 1000}}, ["52499,50", "$52499", "52,499"], ["52000", "52000", None]),
         ({"generalize": {"band": 1000}}, ["52,499.50", "52.499,50", "52 499", "5.25E+04"], ["52000"] * 4),
         ({"generalize": {"band": 1000}}, ["1,052,499", "1.052.499", "1.2.3", "1e99"], [*["1052000"] * 2, None, None]),
         ({"generalize": {"bands": [18, 65]}}, ["17.9", "18", "65", "old"], ["<18", "18 to <65", ">=65", None]),

@@ -2,8 +2,8 @@
 
 import re
 import warnings
-from collections.abc import Collection, Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
@@ -16,7 +16,7 @@ from sqlalchemy.engine.reflection import ObjectKind
 from airflow_governance.datasets.databases.database import Database
 from airflow_governance.datasets.databases.internals import DRAFT_PREFIX, LEDGER, Place
 from airflow_governance.model.databases import SqlContext, TableShape
-from airflow_governance.model.errors import MissingError, UsageError, did_you_mean
+from airflow_governance.model.errors import GovernanceError, MissingError, UsageError, did_you_mean
 from airflow_governance.model.names import DatasetName, spellings_of
 from airflow_governance.model.schemas import Column, Description, Kind
 from airflow_governance.model.sources import Table
@@ -124,9 +124,9 @@ class Reflection:
         inspector, dialect = self.inspector, self.connection.dialect
         chosen: dict[str, Any] = {"schema": schema, "filter_names": names, "kind": ObjectKind.ANY}
         with unknown_types_allowed():
-            for name in names if dialect.name == "sqlite" else ():
-                # Only SQLite lets a view outlive its tables, and its error doesn't say which view that is.
-                with self.database.errors(f"describe {name}"):
+            for name in names if self.database.dialect in ("sqlite", "mysql") else ():
+                # These let a view outlive what it needs, and the error doesn't say which view that is.
+                with self.database.errors(f"describe {name}"), self._broken_views_named(name):
                     inspector.get_columns(name, schema)
             columns = inspector.get_multi_columns(**chosen)
             primary_keys = inspector.get_multi_pk_constraint(**chosen)
@@ -160,6 +160,13 @@ class Reflection:
                 ReflectedTable(schema, name, description, {each["name"]: each["type"] for each in columns[key]})
             )
         return tables
+
+    @contextmanager
+    def _broken_views_named(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except sa.exc.UnreflectableTableError:
+            raise GovernanceError(f"The view {name!r} needs a table, a column or a right that is gone.") from None
 
     def columns(self, schema: str, table: str) -> list[ReflectedColumn]:
         with unknown_types_allowed():
