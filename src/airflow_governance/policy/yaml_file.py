@@ -37,7 +37,7 @@ class _MeasuringLoader(yaml.SafeLoader):
     def get_event(self) -> Any:
         self._size.add(event := super().get_event())
         if isinstance(event, yaml.ScalarEvent) and "\0" in event.value:
-            raise yaml.MarkedYAMLError(problem="found an escaped null character", problem_mark=self.get_mark())
+            raise yaml.MarkedYAMLError(problem="found an escaped null character (NUL)", problem_mark=self.get_mark())
         return event
 
 
