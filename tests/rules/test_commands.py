@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import pytest
@@ -39,7 +40,8 @@ def test_a_test_gives_counts_and_results_to_act_on(site, store, governance):
     assert "4 rows: 3 met, 1 not met." in shown
     kept = b"".join(path.read_bytes() for path in (*site.folder.glob("out/*"), *site.home.rglob("catalog*")))
     everything = json.dumps(answer) + shown + kept.decode("latin-1")
-    assert [each for each in ("35340", "36000", "-58-7741") if each in everything] == []
+    # The digits could also be those of a timestamp or an id.
+    assert re.findall(r"(?<![\w.])(?:35340|36000)\b|-58-7741", everything) == []
 
 
 @pytest.mark.parametrize("store", ENGINES, indirect=True)
