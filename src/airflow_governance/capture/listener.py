@@ -34,8 +34,9 @@ def is_switched_off() -> bool:
 
 
 def is_wanted(dag_id: str) -> bool:
-    wanted = [each for each in patterns() if each[0] != "!"] or ["*"]
-    unwanted = [each[1:] for each in patterns() if each[0] == "!"]
+    listed = patterns()
+    wanted = [each for each in listed if each[0] != "!"] or ["*"]
+    unwanted = [each[1:] for each in listed if each[0] == "!"]
     return any(fnmatchcase(dag_id, each) for each in wanted) and not any(fnmatchcase(dag_id, each) for each in unwanted)
 
 

@@ -4,7 +4,6 @@ import json
 from argparse import Namespace
 from dataclasses import asdict
 
-from airflow_governance.cli.doctor.examinations import examine
 from airflow_governance.cli.output import Output
 from airflow_governance.hooks.installation import KEYS_CONN_TYPE, Installation
 from airflow_governance.masks.keys import Keyring
@@ -26,6 +25,9 @@ def init(arguments: Namespace, output: Output) -> None:
 
 
 def doctor(arguments: Namespace, output: Output) -> None:
+    # It loads the policy's engines, which the other commands here have no need of.
+    from airflow_governance.cli.doctor.examinations import examine
+
     diagnoses = []
     for each in examine(arguments.policy):
         diagnoses.append(each)

@@ -2,8 +2,8 @@
 
 import re
 import warnings
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
@@ -125,9 +125,7 @@ class Reflection:
         chosen: dict[str, Any] = {"schema": schema, "filter_names": names, "kind": ObjectKind.ANY}
         with unknown_types_allowed():
             for name in names if self.database.dialect in ("sqlite", "mysql") else ():
-                # These let a view outlive what it needs, and the error doesn't say which view that is.
-                with self.database.errors(f"describe {name}"), self._broken_views_named(name):
-                    inspector.get_columns(name, schema)
+                self._refuse_broken(schema, name)
             columns = inspector.get_multi_columns(**chosen)
             primary_keys = inspector.get_multi_pk_constraint(**chosen)
             foreign_keys = inspector.get_multi_foreign_keys(**chosen)
@@ -161,10 +159,11 @@ class Reflection:
             )
         return tables
 
-    @contextmanager
-    def _broken_views_named(self, name: str) -> Iterator[None]:
+    def _refuse_broken(self, schema: str, name: str) -> None:
+        """SQLite and MySQL let a view outlive what it needs, and their errors don't say which view that is."""
         try:
-            yield
+            with self.database.errors(f"describe {name}"):
+                self.inspector.get_columns(name, schema)
         except sa.exc.UnreflectableTableError:
             raise GovernanceError(f"The view {name!r} needs a table, a column or a right that is gone.") from None
 
