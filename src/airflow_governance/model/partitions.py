@@ -2,6 +2,9 @@
 
 import re
 from fnmatch import fnmatchcase
+from itertools import chain
+
+from airflow_governance.model.extensions import EXTENSIONS, OTHER_DATA_EXTENSIONS
 
 _YEAR, _MONTH, _DAY = r"(?:19|20)\d\d", r"(?:0[1-9]|1[0-2])", r"(?:0[1-9]|[12]\d|3[01])"
 _MONTH_NAME = (
@@ -22,11 +25,12 @@ _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<![0-9a-z])[0-9a-f]{32}(
 _RUN_ID = rf"(?:manual|scheduled|backfill|asset_triggered)__{_DATE}(?:_[A-Za-z0-9]{{8}}(?![A-Za-z0-9]))?"
 _EXTENSIONS = r"(?:\.[A-Za-z]\w*)*"
 _COMPRESSION = r"\.(?:gz|bz2|xz|zst)"
+_KNOWN_EXTENSION = rf"\.(?i:{'|'.join(chain(*EXTENSIONS.values(), OTHER_DATA_EXTENSIONS))})"
 
 _VARYING_PARTS = (
     (re.compile(r"(?<![^/])([^/=]+=)[^/]*(?=/)"), r"\1{value}"),
-    # A value can have dots of its own, so only the last extension is kept.
-    (re.compile(rf"(?<![^/])([^/=]+=)[^/]*?((?:\.[A-Za-z]\w*)?(?:{_COMPRESSION})?)$"), r"\1{value}\2"),
+    # A value can have dots of its own, as `john.doe` has, so only a known extension is kept.
+    (re.compile(rf"(?<![^/])([^/=]+=)[^/]*?((?:{_KNOWN_EXTENSION})?(?i:{_COMPRESSION})?)$"), r"\1{value}\2"),
     (re.compile(rf"{_RUN_ID}|{_UUID}"), "{run}"),
     (re.compile(rf"(?<!\d){_DATE}(?!\d)"), "{date}"),
 )

@@ -7,10 +7,11 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import PurePosixPath
 
+from airflow_governance.model.extensions import WORKBOOK_EXTENSIONS
 from airflow_governance.model.names import DatasetName, fold
 from airflow_governance.model.partitions import dataset_path, is_file_namespace
 
-_SHEET = re.compile(r"(.+)\.(?i:xls[xmb]?|ods)/([^/]+)")
+_SHEET = re.compile(rf"(.+)\.(?i:{'|'.join(WORKBOOK_EXTENSIONS)})/([^/]+)")
 
 
 def matches_any(patterns: Iterable[str], names: Sequence[DatasetName], exactly: bool = False) -> bool:

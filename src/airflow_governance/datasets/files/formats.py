@@ -21,13 +21,13 @@ from airflow_governance.datasets.files.workbook import WorkbookReader
 from airflow_governance.datasets.survey import SurveyedColumn
 from airflow_governance.datasets.text import JSON
 from airflow_governance.model.errors import UsageError
+from airflow_governance.model.extensions import EXTENSIONS
 from airflow_governance.model.sources import File
 
 
 @dataclass(frozen=True)
 class Format:
     name: str
-    extensions: tuple[str, ...]
     reader: Callable[[File, FirstRowJudge, Notes], Callable[[Place], Batches]]
     writer: Callable[[File], Callable[[IO[bytes], pa.Schema, Iterable[pa.RecordBatch]], None]]
     types_text: Callable[[SurveyedColumn], bool]
@@ -36,10 +36,9 @@ class Format:
     """Whether the reader's first batch names all of a file's columns."""
 
 
-def _delimited(name: str, extensions: tuple[str, ...], delimiter: str) -> Format:
+def _delimited(name: str, delimiter: str) -> Format:
     return Format(
         name,
-        extensions,
         reader=partial(CsvReader, delimiter),
         writer=lambda file: partial(write_csv, file.delimiter or delimiter),
         types_text=lambda column: False,
@@ -52,33 +51,24 @@ def _refuse_workbook(file: File) -> NoReturn:
     )
 
 
-WORKBOOK = Format(
-    "xlsx",
-    ("xlsx", "xlsm", "xls", "xlsb", "ods", "excel"),
-    WorkbookReader,
-    _refuse_workbook,
-    types_text=lambda column: False,
-)
+WORKBOOK = Format("xlsx", WorkbookReader, _refuse_workbook, types_text=lambda column: False)
 PARQUET = Format(
     "parquet",
-    ("parquet", "pq"),
     reader=lambda file, judge, notes: read_parquet,
     writer=lambda file: partial(write_parquet, file.compression or "snappy"),
     types_text=lambda column: True,
 )
 TEXT = Format(
     "text",
-    ("txt", "text", "md", "markdown", "log"),
     reader=lambda file, judge, notes: partial(read_text, file, judge),
     writer=lambda file: partial(write_text, Encoding()),
     types_text=lambda column: False,
 )
 FORMATS = (
-    _delimited("csv", ("csv",), ","),
-    _delimited("tsv", ("tsv", "tab"), "\t"),
+    _delimited("csv", ","),
+    _delimited("tsv", "\t"),
     Format(
         "jsonl",
-        ("jsonl", "ndjson", "json"),
         reader=lambda file, judge, notes: JsonReader(file, notes),
         writer=lambda file: write_jsonl,
         types_text=lambda column: column.read_type != JSON and not pa.types.is_temporal(column.type),
@@ -88,7 +78,8 @@ FORMATS = (
     PARQUET,
     TEXT,
 )
-_BY_EXTENSION = {extension: each for each in FORMATS for extension in each.extensions}
+_BY_EXTENSION = {extension: each for each in FORMATS for extension in EXTENSIONS[each.name]}
+_BY_NAME = _BY_EXTENSION | {"excel": WORKBOOK}
 
 
 def split_name(path: str) -> tuple[str, Format | None]:
@@ -103,7 +94,7 @@ def split_name(path: str) -> tuple[str, Format | None]:
 
 
 def format_of(file: File, place: Place) -> Format:
-    found = _BY_EXTENSION.get(file.format.lower()) if file.format else split_name(place.path)[1]
+    found = _BY_NAME.get(file.format.lower()) if file.format else split_name(place.path)[1]
     if found is None:
         raise UsageError(
             f"The format of {place} is not known. The formats are {', '.join(each.name for each in FORMATS)}, "
