@@ -3,7 +3,7 @@
 import pytest
 
 from airflow_governance import File
-from airflow_governance.datasets.files import streams
+from airflow_governance.datasets.files import margins, streams
 from airflow_governance.model.errors import GovernanceError
 from airflow_governance.reports.profile_text import profile_tables
 from airflow_governance.reports.terminal import as_log_text
@@ -88,3 +88,10 @@ def test_a_first_row_of_plain_words_is_data_if_it_recurs_and_is_otherwise_remark
     assert len(copy["column_1"]) == 62
     assert list(site.mask(site.write("b.csv", "think,say\nwalk,run\n"))) == ["think", "say"]
     assert "--no-header" in site.result.to_json()["notes"][0]
+
+
+def test_totals_are_added_up_in_only_the_first_pass(site, monkeypatch):
+    passes, add_up = [], margins._which_add_up
+    monkeypatch.setattr(margins, "_which_add_up", lambda *given: passes.append(given) or add_up(*given))
+    assert site.mask(site.write("a.csv", REPORT))["product"] == ["pen", "ink"]
+    assert len(passes) == 1

@@ -57,7 +57,9 @@ class DelimitedReader(ABC):
     def __call__(self, place: Place) -> Batches:
         if self._file.all_rows:
             return self._rows(place)
-        return without_totals(place, partial(self._rows, place), lambda: self._notes[place.path].update([Note.TOTALS]))
+        is_added_up = Note.TOTALS in self._notes.get(place.path, ())
+        read = partial(self._rows, place)
+        return without_totals(place, read, lambda: self._notes[place.path].update([Note.TOTALS]), is_added_up)
 
     def layout_of(self, place: Place) -> Layout | None:
         """Of a file whose start has been read."""

@@ -48,8 +48,13 @@ def could_be_totals(cells: Iterable[str | None]) -> bool:
     return bool(_TOTAL.fullmatch(next(filled, ""))) and all(map(_AMOUNT.fullmatch, filled))
 
 
-def without_totals(place: Place, read: Callable[[], Batches], left_out: Callable[[], None]) -> Batches:
-    """All but a last row of totals. Only where there could be one is the file read again, to add it up."""
+def without_totals(
+    place: Place, read: Callable[[], Batches], left_out: Callable[[], None], is_added_up: bool
+) -> Batches:
+    """All but a last row of totals. Only where there could be one is the file read again, to add it up.
+
+    :param is_added_up: Whether an earlier pass has found that row to be the totals.
+    """
     held, rows = None, 0
     with closing(read()) as batches:
         for batch in batches:
@@ -61,6 +66,9 @@ def without_totals(place: Place, read: Callable[[], Batches], left_out: Callable
                 batch, held = batch[:-1], batch.take([batch.num_rows - 1])
             yield batch
     if held is None:
+        return
+    if is_added_up:
+        left_out()
         return
     sums = _which_add_up(held, read) if rows > _LEAST_ROWS else []
     has_gaps = rows > _LEAST_ROWS and any(values.null_count for values in held.columns)
