@@ -132,3 +132,70 @@ def test_a_column_that_is_renamed_from_one_partition_to_the_next_keeps_its_tags(
     assert site.masks("in/a_2027-01-02.csv").keys() == {"item"}
     site.hook.untag("in/a_{date}.csv", tagged, "PII")
     assert site.masks("in/a_{date}.csv") == {}
+
+
+def swap(first, second, table="t"):
+    steps = ((first, "spare"), (second, first), ("spare", second))
+    return "; ".join(f"alter table {table} rename {old} to {new}" for old, new in steps)
+
+
+@pytest.mark.parametrize("propagate", [True, False])
+def test_columns_that_swap_names_share_what_a_person_tagged(site, put, propagate):
+    site.hook.tag(put({"id": 1, "alpha": "secret", "plan": "pro"}), "alpha", "PII", propagate=propagate)
+    assert site.masks(put({"id": 1, "plan": "secret", "alpha": "pro"})).keys() == {"alpha", "plan"}
+
+
+def test_a_rejection_does_not_clear_the_column_that_takes_its_name(site, put):
+    source = put({"id": 1, "desk": "help@example.org", "home": "kim@example.org"})
+    site.hook.untag(source, "desk", "email")
+    assert site.masks(source).keys() == {"home"}
+    copy = site.mask(put({"id": 1, "home": "help@example.org", "desk": "kim@example.org"}))
+    assert "kim@" not in str(copy)
+    assert any("swapped names with 'home'" in str(entry["detail"]) for entry in site.hook.audit(source))
+    site.hook.untag(source, "desk", "email")
+    assert site.masks(source).keys() == {"home"}
+
+
+def test_columns_whose_types_move_with_their_names_were_only_reordered(site, pg):
+    pg.run("create table t as select 1 as id, 'x'::text as alpha")
+    site.hook.tag(Table("t", "db"), "alpha", "PII")
+    pg.run("drop table t; create table t as select 'x'::text as alpha, 1 as id")
+    assert site.masks(Table("t", "db")).keys() == {"alpha"}
+
+
+@pytest.mark.parametrize(
+    ("unseen", "captured", "table", "sensitive"),
+    [
+        (swap("a", "p", "mart"), "select 1", "mart", {"a", "p"}),
+        (swap("a", "p", "mart"), "create table m as select id, p from mart", "m", {"p"}),
+        ("alter table t rename alpha to beta", "insert into t values (2, 'y', 'pro')", "t", {"beta"}),
+        (
+            "drop table mart; create table mart as select id, alpha as a, plan as p, alpha as n from t",
+            "select 1",
+            "mart",
+            {"a", "n"},
+        ),
+        (
+            "alter table mart add n text; update mart set n = 'x'",
+            "create table m as select id, n from mart",
+            "m",
+            {"n"},
+        ),
+        ("select 1", "alter table mart add n text default 'new'", "mart", {"a"}),
+        ("select 1", "alter table mart add if not exists n text default 'new'", "mart", {"a"}),
+        ("select 1", "do $$ begin alter table mart add n text default 'new'; end $$", "mart", {"a"}),
+        (
+            "select 1",
+            "drop table mart; create table mart as select id, plan as p, alpha as a, 'c' as n from t",
+            "mart",
+            {"a"},
+        ),
+    ],
+)
+def test_lineage_is_trusted_only_for_the_columns_that_it_saw(site, pg, unseen, captured, table, sensitive):
+    pg.run("create table t as select 1 as id, 'x' as alpha, 'pro' as plan")
+    site.hook.tag(Table("t", "db"), "alpha", "PII")
+    run_sql("create table mart as select id, alpha as a, plan as p from t")
+    pg.run(unseen)
+    run_sql(captured)
+    assert site.masks(Table(table, "db")).keys() == sensitive

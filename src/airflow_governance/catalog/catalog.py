@@ -22,6 +22,7 @@ from airflow_governance.catalog.runs import Runs
 from airflow_governance.catalog.servers import Servers
 from airflow_governance.catalog.tables import REVISION, VERSION_TABLE, value_statistics
 from airflow_governance.catalog.tags import Tags
+from airflow_governance.catalog.unseen_changes import UnseenChanges
 from airflow_governance.datasets.databases.drivers import tune
 from airflow_governance.datasets.databases.failures import connection_errors, statement_errors
 from airflow_governance.model.errors import NotSetUpError, OutageError, UsageError
@@ -65,6 +66,7 @@ class Session:
         propagation = Propagation(connection, self.datasets)
         self.tags = Tags(connection, self.datasets, propagation, self.history)
         self.lineage = Lineage(connection, self.datasets, self.servers, propagation, self.history)
+        self.unseen_changes = UnseenChanges(self.datasets, propagation, self.lineage, self.tags)
         self.graph = Graph(connection, self.datasets, propagation, self.history)
         self.profiles = Profiles(connection, self.datasets, propagation, self.history)
         self.contracts = Contracts(connection, self.history)
@@ -97,7 +99,7 @@ class Catalog:
             self._check_revision(connection)
             session = Session(connection, actor, task)
             yield session
-            session.lineage.follow_renames()
+            session.unseen_changes.follow()
             session.profiles.erase_where_tagged()
             session.index.refresh(session.datasets.changed)
         if session.profiles.has_erased:

@@ -37,14 +37,26 @@ class StoredDataset:
     """None while it is staged."""
 
 
+@dataclass(frozen=True)
+class Sighting:
+    """The columns that a dataset was known to have, and those that it was then seen with."""
+
+    dataset_id: int
+    before: Sequence[Column]
+    after: Sequence[Column]
+    is_description: bool
+    is_in_order: bool
+    """Whether both lists are from the dataset itself. An event can list columns in any order."""
+
+
 class Datasets:
     def __init__(self, connection: sa.Connection, servers: Servers, history: History) -> None:
         self._connection, self._servers, self._history = connection, servers, history
         self._ids: dict[DatasetName, int] = {}
         self.changed: set[int] = set()
         """Those whose description or tags may have changed in this transaction."""
-        self.described: list[tuple[int, Sequence[str], Sequence[str]]] = []
-        """Those that were described in this transaction, with the columns that they had and that they have."""
+        self.sightings: list[Sighting] = []
+        """Those of this transaction."""
 
     def find(self, name: DatasetName) -> int | None:
         name = self._servers.canonical(name)
@@ -95,21 +107,22 @@ class Datasets:
     def describe(self, description: Description) -> int:
         """Store what was just read from the dataset itself."""
         dataset_id = self.register(description.name)
+        was_opened = self.get(dataset_id).source is not None
         source = {"source": description.source.to_json()} if description.source else {}
         self.update(dataset_id, kind=description.kind, comment=description.comment, removed_at=None, **source)
         before = self.set_columns(dataset_id, description.columns)
-        self.described.append((dataset_id, before, [column.name for column in description.columns]))
+        self.sightings.append(Sighting(dataset_id, before, description.columns, True, was_opened))
         # Read together, files show the old name beside the new one. Their paths don't say which is which.
-        for one, other in pairwise(description.layouts):
-            self.described += [(dataset_id, one, other), (dataset_id, other, one)]
+        for one, other in pairwise([*map(Column, layout)] for layout in description.layouts):
+            self.sightings += (Sighting(dataset_id, *pair, True, False) for pair in ((one, other), (other, one)))
         return dataset_id
 
     def columns(self, dataset_id: int) -> tuple[Column, ...]:
         query = sa.select(*_COLUMN_FIELDS).where(_columns.c.dataset_id == dataset_id).order_by(_columns.c.id)
         return tuple(Column(*row) for row in self._connection.execute(query))
 
-    def set_columns(self, dataset_id: int, columns: Sequence[Column]) -> list[str]:
-        """Gives the names of those that it had."""
+    def set_columns(self, dataset_id: int, columns: Sequence[Column]) -> tuple[Column, ...]:
+        """Gives those that it had."""
         if tuple(columns) != (before := self.columns(dataset_id)):
             self.changed.add(dataset_id)
             self._connection.execute(_columns.delete().where(_columns.c.dataset_id == dataset_id))
@@ -117,7 +130,7 @@ class Datasets:
                 self._connection.execute(
                     _columns.insert(), [vars(each) | {"dataset_id": dataset_id} for each in columns]
                 )
-        return [column.name for column in before]
+        return before
 
     def record_discovery(
         self, namespace: str, found: Sequence[Description], was_sought: Callable[[StoredDataset], bool]

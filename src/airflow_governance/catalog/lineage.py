@@ -8,17 +8,17 @@ from itertools import zip_longest
 import sqlalchemy as sa
 
 from airflow_governance.catalog import tables
-from airflow_governance.catalog.datasets import Datasets
+from airflow_governance.catalog.datasets import Datasets, Sighting
 from airflow_governance.catalog.history import WRITTEN, History
 from airflow_governance.catalog.holdings import Lookback, label_of
 from airflow_governance.catalog.ids import among
 from airflow_governance.catalog.propagation import Propagation, StoredEdge
-from airflow_governance.catalog.renames import possible_renames
 from airflow_governance.catalog.servers import Servers
 from airflow_governance.model.databases import ServerIdentity
 from airflow_governance.model.lineage import Flow, Write, WriteMode
 from airflow_governance.model.names import ALL_COLUMNS, ColumnRef, DatasetName, column_key, fold, spellings_of
 from airflow_governance.model.schemas import Column
+from airflow_governance.model.sources import Table
 
 _edges = tables.edges
 
@@ -34,9 +34,8 @@ class Lineage:
     ) -> None:
         self._connection, self._datasets, self._servers, self._propagation = connection, datasets, servers, propagation
         self._history = history
-        self._read: list[tuple[int, Sequence[str], Sequence[str]]] = []
-        """The datasets whose columns a flow told of, with those that were known and those that it saw."""
-        self._written: set[int] = set()
+        self.reshaped: set[int] = set()
+        """The datasets whose new columns a run of this transaction accounts for."""
 
     def meet(self, database: DatasetName, conn_id: str, identity: ServerIdentity | None) -> None:
         """Note a connection's server. If the catalog knows it by another name too, the two become one."""
@@ -73,20 +72,11 @@ class Lineage:
             if following and following.mode is WriteMode.DROP:
                 self._move_with_rename(write, following.dataset)
         for dataset in written:
-            self._written.add(dataset.id)
             writer = None if dataset.id in overlapped else flow.run_id
             latest = max(flow.ended_at, dataset.written_at or flow.ended_at)
             self._datasets.update(dataset.id, written_at=latest, written_by=writer)
             if flow.succeeded and self._history.task:
                 self._history.audit(WRITTEN, dataset.id)
-
-    def follow_renames(self) -> None:
-        """A task that wrote a dataset has said where its columns come from."""
-        only_read = [each for each in self._read if each[0] not in self._written]
-        for dataset_id, before, after in (*self._datasets.described, *only_read):
-            is_changed = {*before} - {*after} and {*after} - {*before}
-            if is_changed and (flow := possible_renames(self._propagation.holdings(dataset_id), before, after)):
-                self.record(flow)
 
     def _move_with_rename(self, write: Write, dropped: DatasetName) -> None:
         """A tag that doesn't propagate still stays on its table when that gets another name."""
@@ -101,13 +91,24 @@ class Lineage:
                 self._propagation.gained.add(new_id)
 
     def _note_datasets(self, flow: Flow) -> None:
+        stored = {name: self._datasets.get(self._datasets.register(name)) for name in (*flow.sources, *flow.shapes)}
+        looked_up = {name for name in flow.shapes if isinstance(flow.sources.get(name), Table)}
         for name, source in flow.sources.items():
-            dataset = self._datasets.get(self._datasets.register(name))
-            if dataset.source is None:
-                self._datasets.update(dataset.id, source=source.to_json())
+            if stored[name].source is None:
+                self._datasets.update(stored[name].id, source=source.to_json())
         for name, columns in flow.shapes.items():
-            dataset_id = self._datasets.register(name)
-            self._read.append((dataset_id, self._note_columns(dataset_id, columns, are_all=False), columns))
+            dataset = stored[name]
+            before = self._note_columns(dataset.id, columns, are_all=False, are_in_order=name in looked_up)
+            is_in_order = name in looked_up and dataset.source is not None
+            if dataset.removed_at is None or name not in {write.dataset for write in flow.writes}:
+                self._datasets.sightings.append(
+                    Sighting(dataset.id, before, [*map(Column, columns)], False, is_in_order)
+                )
+        # SQL that only adds rows says nothing of how the table got its columns.
+        remade = (
+            each.dataset for each in flow.writes if each.mode is not WriteMode.ADD or each.dataset not in looked_up
+        )
+        self.reshaped.update(map(self._datasets.register, () if flow.is_definition else {*flow.reshaped, *remade}))
         for pair in flow.aliases:
             self.link(*map(self._datasets.register, pair))
         for database, description in flow.blind_spots:
@@ -152,7 +153,9 @@ class Lineage:
         if self._propagation.store(target_id, arrivals, replacing=flow if replaces else None):
             self._propagation.spread(target_id)
 
-    def _note_columns(self, dataset_id: int, columns: Sequence[str], are_all: bool) -> list[str]:
+    def _note_columns(
+        self, dataset_id: int, columns: Sequence[str], are_all: bool, are_in_order: bool = False
+    ) -> Sequence[Column]:
         """Gives those that were known."""
         known = {column.name: column for column in self._datasets.columns(dataset_id)}
         # Another producer may spell a known column in another case.
@@ -161,11 +164,11 @@ class Lineage:
             if not are_all
             else columns
         )
-        names = dict.fromkeys(spelt if are_all else [*known, *spelt])
+        names = dict.fromkeys(spelt if are_all else [*spelt, *known] if are_in_order else [*known, *spelt])
         self._datasets.set_columns(dataset_id, [known.get(name, Column(name)) for name in names])
         if not names.keys() <= known.keys():
             self._datasets.update(dataset_id, profiled_at=None)
-        return list(known)
+        return [*known.values()]
 
     def _forget_inputs(self, target_id: int, new_edges: list[StoredEdge], detaches: bool) -> list[StoredEdge]:
         """Remove a replaced dataset's edges, and give those that it has from now on.

@@ -135,6 +135,15 @@ class Tags:
         self._propagation.reconsider(dataset_id, column)
         return list(labels.values())
 
+    def reopen(self, dataset_id: int, column: str, identities: Collection[Label], because: str) -> None:
+        """Suggest again those of the labels that were rejected, since that may have been about other values."""
+        holdings = self._propagation.holdings(dataset_id)
+        for (key, identity), row in _by_identity(holdings).items():
+            if row.status == Status.REJECTED and key == holdings.key(column) and identity in identities:
+                reason = f"it was rejected, but since then {because}"
+                self._put(dataset_id, row, Tag(row.column, label_of(row), Status.SUGGESTED, reason))
+                self._propagation.spread(dataset_id)
+
     def _put(
         self,
         dataset_id: int,

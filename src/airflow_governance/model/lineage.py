@@ -67,6 +67,8 @@ class Flow:
     """Pairs of datasets that hold the same rows, such as a table and its files, or a table and its partition."""
     blind_spots: tuple[tuple[DatasetName, str], ...] = ()
     """What ran that can't be seen into, with the database that it ran in."""
+    reshaped: tuple[DatasetName, ...] = ()
+    """The tables whose columns it may have changed, whether or not it wrote to them."""
     is_provisional: bool = False
     """Whether a later flow of the same run will know better, and take back the edges that this one only assumes."""
     is_definition: bool = False
@@ -89,6 +91,7 @@ class Flow:
             shapes={**self.shapes, **other.shapes},
             aliases=self.aliases + other.aliases,
             blind_spots=self.blind_spots + other.blind_spots,
+            reshaped=self.reshaped + other.reshaped,
         )
 
 

@@ -82,7 +82,8 @@ def _follow_in_database(access: Access, database: Database, script: Script, comm
 def _flow(database: Database, script: Script, resolution: Resolution, *blind_spots: str) -> Flow:
     spots = (*resolution.blind_spots, *sorted(script.blind_spots), *blind_spots)
     reads = tuple(name for name in resolution.reads if not is_system_table(name))
-    return Flow("", "", now(), resolution.writes, reads, blind_spots=tuple((database.scope, spot) for spot in spots))
+    in_database = tuple((database.scope, spot) for spot in spots)
+    return Flow("", "", now(), resolution.writes, reads, blind_spots=in_database, reshaped=resolution.reshaped)
 
 
 def _with_file(

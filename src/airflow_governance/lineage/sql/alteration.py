@@ -167,6 +167,7 @@ def _add_column(table: Table, column: exp.ColumnDef, scope: Scope) -> None:
     if column.args.get("exists"):
         # It may have been there all along, so earlier statements keep seeing it.
         _set_shape(table, Relation(fields))
+        session.journal.reshape(table.dataset)
     else:
         _reshape(table, Relation(fields), ColumnChange(None, name), session)
     session.write(table, Relation())

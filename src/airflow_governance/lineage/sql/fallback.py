@@ -41,7 +41,10 @@ def assume_statement(statement: Statement, session: Session) -> None:
         _forget_shape(statement, session)
         return
     if _is_block_that_only_declares(statement, session):
-        assume(statement.text, session, UNPARSED, writes=False)
+        with session.watching() as tables:
+            assume(statement.text, session, UNPARSED, writes=False)
+        for table in tables:
+            session.journal.reshape(table.dataset)
         return
     only_reads = bool(_QUERY.match(statement.outline)) and not statement.words & _WRITING_WORDS
     if not only_reads and _CALLS.search(statement.text):

@@ -21,6 +21,7 @@ class Journal:
         self._selected_at: dict[DatasetName, int] = {}
         self._uploads: dict[Upload, None] = {}
         self._blind_spots: dict[str, None] = {}
+        self._reshaped: dict[DatasetName, None] = {}
 
     def write(self, write: Write, *, is_view: bool = False) -> None:
         """A view that could only be added is added again after each write to its sources, which it shows."""
@@ -85,6 +86,10 @@ class Journal:
     def blind_spot(self, description: str) -> None:
         self._blind_spots[description] = None
 
+    def reshape(self, dataset: DatasetName | None) -> None:
+        if dataset:
+            self._reshaped[dataset] = None
+
     def resolution(self) -> Resolution:
         return Resolution(
             tuple(self._writes),
@@ -92,4 +97,5 @@ class Journal:
             tuple(self._selected),
             tuple(self._uploads),
             tuple(self._blind_spots),
+            tuple(self._reshaped),
         )

@@ -52,3 +52,5 @@ class Resolution:
     uploads: tuple[Upload, ...] = ()
     blind_spots: tuple[str, ...] = ()
     """What ran that can't be seen into, such as `procedure refresh_mart`. They hold no literals."""
+    reshaped: tuple[DatasetName, ...] = ()
+    """The tables whose columns it may have changed."""

@@ -99,6 +99,7 @@ class Session:
     def note(self, table: Table, change: Change) -> None:
         if table.dataset:
             self.history.record(table.place, change)
+            self.journal.reshape(table.dataset)
 
     def _pass_on(self, table: Table, values: Relation) -> None:
         for keep_up in table.upkeep:
