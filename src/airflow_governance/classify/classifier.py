@@ -69,7 +69,7 @@ class Classifier:
         return self._classify(columns_of(samples), table, depth=0)
 
     def _classify(self, columns: list[Column], table: str, depth: int) -> list[Findings]:
-        found = self._classify_flat(columns, table)
+        found = self._add_unpadded_ids(columns, self._classify_flat(columns, table), table)
         if depth <= _DEEPEST:
             found = [self._look_inside(*pair, table, depth) for pair in zip(columns, found, strict=True)]
         if depth == 0:
@@ -88,6 +88,18 @@ class Classifier:
         if _is_a_map(cases, table_name, found):
             return [tuple(each for each in findings if each.data_class not in _ON_A_MAP) for findings in found]
         return found
+
+    def _add_unpadded_ids(self, columns: list[Column], found: list[Findings], table: str) -> list[Findings]:
+        """Stored as numbers, a tenth of all SSNs have eight digits."""
+        padded = [None if _protects(own) else each.with_lost_zeros() for each, own in zip(columns, found, strict=True)]
+        if not any(padded):
+            return found
+        samples = [sample or column.sample for sample, column in zip(padded, columns, strict=True)]
+        again = self._classify_flat(columns_of(samples), table)
+        return [
+            new if sample and GOVERNMENT_ID in self._terms(new) else old
+            for sample, old, new in zip(padded, found, again, strict=True)
+        ]
 
     def _look_inside(self, column: Column, findings: Findings, table: str, depth: int) -> Findings:
         """A nested column is reported as a whole, since no mask for a single kind of value fits it."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -17,6 +17,7 @@ from airflow_governance.classify.data_class import Kind
 
 PLACEHOLDER = r"(?i:|-+|\?+|\.|n/?a|n\.a\.|nan|null|none|nil|unknown|missing|tbd|\\N|#N/A|not (?:available|provided))"
 _PROBE_SIZE = 64
+_LENGTHS_OF_IDS = range(9, 14)
 _KEPT_AS_TEXT = r"""="(.*)"|'([-+(]?\d[^']*)"""
 """How a spreadsheet is told not to read digits as a number."""
 WRITTEN_KINDS = {Kind.FLAG: patterns.FLAG, Kind.DATE: patterns.DATE, Kind.NUMBER: patterns.NUMBER}
@@ -86,6 +87,16 @@ class Column:
         if not self:
             return Kind.NUMBER if _is_numeric(declared) else None
         return next((kind for kind, pattern in WRITTEN_KINDS.items() if self.mostly(pattern, 0.95)), Kind.TEXT)
+
+    def with_lost_zeros(self) -> ColumnSample | None:
+        """The sample as it would be if these were ids of one length, which lost their leading zeros as numbers."""
+        if self.kind is not Kind.NUMBER or not self.mostly(r"[1-9]\d{5,12}", 0.98):
+            return None
+        lengths = pc.binary_length(self.texts)
+        bounds = pc.min_max(lengths).as_py()
+        if bounds["min"] == bounds["max"] or bounds["max"] not in _LENGTHS_OF_IDS:
+            return None
+        return replace(self.sample, values=pc.ascii_lpad(self.texts, bounds["max"], "0"))
 
     def around(self, reach: int) -> Iterator[Column]:
         """The columns up to so many places away."""

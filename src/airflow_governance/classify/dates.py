@@ -8,8 +8,8 @@ from airflow_governance.classify.column import Column
 from airflow_governance.classify.data_class import Kind
 
 _YEAR = re.compile(r"(?<![\d:.])(?:1[89]|20)\d\d|(?<=\d\.)(?:19|20)\d\d\b")
-_SHORT_YEAR = re.compile(r"(?:\w+[-/. ]\w+[-/. ]|\d\d?[A-Za-z]{3})(\d\d)")
-_TIME_OF_DAY = re.compile(r"[T ](?!00:00|12:00:00 AM)\d\d?:\d\d")
+_SHORT_YEAR = re.compile(r"(?:\w+[-/. ]\w+(?:[-/. ]|, )|\d\d?[A-Za-z]{3})(\d\d)(?:,? \d\d?:.*)?")
+_TIME_OF_DAY = re.compile(r"[T ](?!0?0:00|12:00(?::00)? ?[Aa][Mm])\d\d?:\d\d")
 _WORKING_AGE = 15
 
 

@@ -30,11 +30,12 @@ API_TOKEN = (
     r"|[sr]k_(?:live|test)_\w{10,}|sk-(?:proj-|ant-)[\w-]{20,}|sk-[A-Za-z\d]{32,}|AIza[\w-]{35})"
 )
 HONORIFIC = r"(?:Mrs?|Ms|Miss|Mx|Dr|Prof|Herr|Frau|Mme|Mlle|Sra?|Sig|Dott|Dhr|Mevr)\.?"
-_TIME = r"(?:[T ]\d\d?:\d\d[\d:.,]*(?: ?(?:[AaPp][Mm]|Z|UTC|[+-][\d:]+)| [\d:]*)?)?"
+_TIME = r"(?:(?:T|,? )\d\d?:\d\d[\d:.,]*(?: ?(?:[AaPp][Mm]|Z|UTC|[+-][\d:]+)| [\d:]*)?)?"
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[A-Za-z]{0,8}\.?"
 DATE = (
     r"(?:[12]\d{3}[-/.][01]?\d[-/.][0-3]?\d|[0-3]?\d[-/.][0-3]?\d[-/.][12]\d{3}|[0-3]?\d/[0-3]?\d/\d\d"
-    rf"|\d\d?[ -]?{_MONTH}[ ,-]*\d{{2,4}}|{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}}){_TIME}"
+    r"|[0-3]\d\.[01]\d\.\d\d|[0-3]\d-[0-3]\d-\d\d"
+    rf"|\d\d?[ -]?{_MONTH}[ ,-]*\d{{2,4}}|{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d\d(?:\d\d)?){_TIME}"
 )
 NUMBER = r"[-+]?[$€£¥]? ?-?(?:\d+|\d{1,3}(?:[,.]\d{3})+)?(?:[.,]\d+|\d)?(?:[eE][-+]?\d\d?)? ?[%€]?"
 FLAG = r"(?i:[01ynft]|yes|no|true|false|on|off|ja|nein|nee|oui|non|s[ií]|sim|não)"

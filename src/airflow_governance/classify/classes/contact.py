@@ -42,6 +42,10 @@ def _is_grouped_like_a_phone(text: str) -> bool:
     )
 
 
+def _are_many_at_random(column: Column) -> bool:
+    return profiles.many(column) and profiles.issued_at_random(column)
+
+
 def _is_made_up_word(text: str) -> bool:
     return not lexicon.is_ordinary_word(text.lower().split(".")[0].split("_")[0].rstrip("0123456789"))
 
@@ -105,6 +109,7 @@ PHONE = DataClass(
         Sign(r"1?[2-9]\d\d[2-9]\d{6}", share=0.97, when=profiles.scattered),
         Sign(r"0[1-9]\d{8,9}|[2-9]\d\d[2-9]\d{6}", share=0.95, when=profiles.mostly_unique, near=CONTACT),
         Sign(r"[6-9]\d{9}", share=0.98, when=profiles.scattered, near=DIRECT_IDENTIFIER),
+        Sign(r"[2-9]\d{10,12}", checksums.is_phone_without_its_plus, share=0.9, when=_are_many_at_random, unnamed=True),
         Sign(_ANY_PHONE, _is_grouped_like_a_phone, share=0.6, among_people=True),
         Sign(r"\+?\d{9,13}", share=0.9, when=profiles.issued_at_random, near=CONTACT, within=3, unnamed=True),
         Sign(r"\+?\d{9,13}", share=0.9, when=profiles.issued_at_random, near=NAME, unnamed=True),

@@ -13,9 +13,15 @@ from airflow_governance.classify.data_class import (
     telltale,
 )
 from airflow_governance.classify.digits.check_digits import TWO_DIGITS, checked
-from airflow_governance.classify.digits.checksums import is_card, valid_as
+from airflow_governance.classify.digits.checksums import has_an_issuer, is_card, valid_as
 
 _GROUPED_CARD = r"\d{4}(?:[ .-]\d{3,7}){2,4}(?:[ .-]\d\d?)?"
+
+
+def _is_cut_to_fifteen_digits(column: Column) -> bool:
+    """Excel keeps no more of a number. The lost digit is the check digit, which anyone can work out again."""
+    # A counter differs only towards its end, and a round amount only towards its start.
+    return all(len({text[start : start + 3] for text in column.probe}) >= 3 for start in (6, 12))
 
 
 def _has_several_issuers(column: Column) -> bool:
@@ -43,6 +49,7 @@ CREDIT_CARD = DataClass(
         Sign(r"\d{12,19}", is_card, share=0.15, when=profiles.several, certain=True),
         Sign(r"\d{12,19}", is_card),
         Sign(r"[3-6]\d{3}(?:[ -]?\d{4}){3}|3[47]\d{13}", share=0.9, when=_has_several_issuers),
+        Sign(r"[2-6]\d{14}0{1,4}|3[47]\d{13}", has_an_issuer, share=0.9, when=_is_cut_to_fifteen_digits),
     ),
     examples=("4111 1111 1111 1111", "5555555555554444", "378282246310005", "6011-0009-9013-9424"),
     near_misses=("1760000000008", "1760000001238", "4111111111111112"),

@@ -24,7 +24,8 @@ _CALLED_AFTER_PEOPLE = """
     movie book song font collection series variety
 """
 _WORDS = Kind.TEXT | Kind.BINARY
-_DAY = rf"{patterns.DATE}|(?:19|20)\d\d[01]\d[0-3]\d"
+_SPREADSHEET_SERIAL = r"[1-4]\d{4}(?:\.0)?"
+_DAY = rf"{patterns.DATE}|(?:19|20)\d\d[01]\d[0-3]\d|{_SPREADSHEET_SERIAL}"
 _ANY_DATE = Kind.DATE | Kind.TEXT | Kind.NUMBER | Kind.BINARY
 
 FIRST_NAME = DataClass(

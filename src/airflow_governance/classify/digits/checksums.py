@@ -28,10 +28,14 @@ def passes_luhn(text: str) -> bool:
     return (sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])) % 10 == 0
 
 
+def has_an_issuer(digits: str) -> bool:
+    return _ISSUED_CARD.fullmatch(digits) is not None
+
+
 def is_card(text: str) -> bool:
     """One number in ten passes Luhn, so an issuer must also have that prefix at that length."""
     digits = digits_of(text)
-    return 12 <= len(digits) <= 19 and _ISSUED_CARD.fullmatch(digits) is not None and passes_luhn(digits)
+    return 12 <= len(digits) <= 19 and has_an_issuer(digits) and passes_luhn(digits)
 
 
 def valid_as(*modules: str) -> Callable[[str], bool]:
@@ -58,6 +62,16 @@ def is_international_phone(text: str) -> bool:
     except phonenumbers.NumberParseException:
         return False
     return phonenumbers.is_possible_number_with_reason(number) == phonenumbers.ValidationResult.IS_POSSIBLE
+
+
+def is_phone_without_its_plus(digits: str) -> bool:
+    """A spreadsheet takes +447400123456 for a number. Many others have a phone's length, so it has to be in use."""
+    import phonenumbers
+
+    try:
+        return phonenumbers.is_valid_number(phonenumbers.parse(f"+{digits}"))
+    except phonenumbers.NumberParseException:
+        return False
 
 
 def is_ipv6(text: str) -> bool:
