@@ -52,6 +52,33 @@ def test_cells_come_out_as_they_were_stored(site):
     assert copy == {name: texts for name, (_, texts) in columns.items()}
 
 
+def test_a_number_that_is_shown_as_a_code_reads_as_it_is_shown(site):
+    columns = {
+        "c1": (r"000\-00\-0000", [78051120, 312587741], ["078-05-1120", "312-58-7741"]),
+        "c2": (r"[<=9999999]###\-####;\(###\)\ ###\-####", [2125551234, 5550199], ["(212) 555-1234", "555-0199"]),
+        "code": ("00000", [2151, 1234567], ["02151", "1234567"]),
+        "amount": (r"#\ ###\ ##0", [1234, 5], ["1234", "5"]),
+        "rate": ("0000.000", [12, 5], ["12", "5"]),
+        "order": ("General", [1.2345e17, 7], ["123450000000000000", "7"]),
+    }
+    book = openpyxl.Workbook()
+    for place, (name, (shown_as, numbers, _)) in enumerate(columns.items(), 27):
+        for row, value in enumerate([name, *numbers], 2):
+            book.active.cell(row, place, value).number_format = shown_as
+    book.save("a.xlsx")
+    rows = [columns, *zip(*(texts for _, _, texts in columns.values()), strict=True)]
+    clean = site.write("a.csv", "".join(",".join(row) + "\n" for row in rows))
+    assert site.mask("a.xlsx", "b.csv") == site.mask(clean, "c.csv")
+    assert site.result.to_xcom()["masked"] == {"c1": "hash", "c2": "hash"}
+
+
+def test_an_error_names_no_sheet_that_could_be_a_persons(site):
+    source = site.write("a.xlsx", saved(**dict.fromkeys(["Totals", "Kim Lee", "john.doe", "312-58-7741"], PRODUCTS)))
+    for sheet in (None, "Kim"):
+        with pytest.raises(GovernanceError, match=r"'Totals'(, \(name withheld\)){3}\."):
+            site.mask(File(source, sheet=sheet))
+
+
 def test_a_sheet_without_a_header_keeps_its_first_row(site):
     copy = site.mask(site.write("a.xlsx", saved(Sheet=ROWS)))
     assert copy["column_1"] == [1, 2]

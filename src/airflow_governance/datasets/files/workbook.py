@@ -18,6 +18,7 @@ from airflow_governance.datasets.files.notes import Notes
 from airflow_governance.datasets.files.storage import Place
 from airflow_governance.datasets.files.streams import Malformed
 from airflow_governance.model.errors import GovernanceError, UsageError, did_you_mean
+from airflow_governance.model.findings import FirstRow
 from airflow_governance.model.gates import listed
 from airflow_governance.model.limits import MAX_WORKBOOK_BYTES
 from airflow_governance.model.sources import File
@@ -66,17 +67,25 @@ class WorkbookReader(DelimitedReader):
                 self._filled[place.path] = sheets
             if wanted is None and len(sheets) > 1:
                 raise UsageError(
-                    f"{place} has data on the sheets {listed(tuple(map(repr, sheets)))}. "
+                    f"{place} has data on the sheets {self._listed(sheets)}. "
                     "Name one with File(sheet=...) or --sheet, or after a / at the end of the path."
                 )
             if wanted is not None and wanted not in sheets:
-                hint = did_you_mean(wanted, sheets) or f" It has {listed(tuple(map(repr, sheets)))}."
+                hint = did_you_mean(wanted, filter(self._is_harmless, sheets)) or f" It has {self._listed(sheets)}."
                 raise UsageError(f"{place} has no sheet {wanted!r}.{hint}")
             yield text.read(BATCH_BYTES)
             while chunk := text.read(BATCH_BYTES // 8):
                 yield chunk
             # A process that is stopped halfway leaves text that ends as if the sheet did.
             text.close()
+
+    def _listed(self, sheets: list[str]) -> str:
+        return listed(tuple(repr(each) if self._is_harmless(each) else "(name withheld)" for each in sheets))
+
+    def _is_harmless(self, sheet: str) -> bool:
+        """A workbook can have a sheet for each person."""
+        verdict, is_a_word = self._judge([sheet], []), sheet.isalpha() and sheet.istitle()
+        return verdict is FirstRow.NAMES or (verdict is FirstRow.PROBABLY_NAMES and is_a_word)
 
     def _row_at(self, place: Place, offset: int) -> int:
         before = bytearray()
