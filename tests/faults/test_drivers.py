@@ -2,6 +2,7 @@
 
 import time
 from contextlib import closing
+from datetime import datetime
 from functools import partial
 
 import pyarrow as pa
@@ -116,6 +117,37 @@ def test_a_default_limit_of_the_server_does_not_shorten_the_copy(site, maria, se
     maria.run("create table t as select seq as id from seq_1_to_50")
     set_global("sql_select_limit", 20)
     assert len(site.mask(Table("t", "db"))["id"]) == 50
+
+
+def test_a_timestamp_keeps_its_instant_whatever_the_zones_of_the_connections(site, maria):
+    for conn_id, zone in (("west", "-08:00"), ("east", "%2B05:30")):
+        site.setenv(f"AIRFLOW_CONN_{conn_id.upper()}", f"{maria.url}?init_command=set+time_zone%3D'{zone}'")
+    maria.run("create table t (shipped timestamp null)")
+    maria.run("insert into t values (from_unixtime(86400))")
+    site.mask(Table("t", "west"), Table("copy", "east"))
+    assert maria.run("select unix_timestamp(shipped) from copy") == [(86400,)]
+    assert site.mask(Query("select * from t", "east"))["shipped"] == [datetime(1970, 1, 2)]
+
+
+def test_mariadb_is_read_in_one_snapshot_whatever_the_servers_isolation(site, maria):
+    site.setenv("AIRFLOW_CONN_DB", f"{maria.url}?init_command=set+session+transaction+isolation+level+read+committed")
+    maria.run("create table t as select 1 as id")
+    with opened(site.hook.workspace(), Table("t", "db")) as dataset:
+        maria.run("insert into t values (2)")
+        assert sum(batch.num_rows for batch in dataset.batches()) == 1
+
+
+def test_definitions_are_understood_where_the_server_quotes_names_as_the_standard_does(site, maria, set_global):
+    maria.run("create table t (id int, name varchar(40), x text as (hex(name)), check (name <> 'Kim Okafor'))")
+    maria.run("create view v as select id, name as label from t")
+    set_global("sql_mode", "'ANSI_QUOTES'")
+    site.hook.tag(Table("t", "db"), "name", "person_name")
+    assert site.masks(Table("v", "db")).keys() == {"label"}
+    assert site.masks(Table("t", "db")).keys() == {"name", "x"}
+    assert site.masks(Query("""select '"' as q, /* ' */ "t"."name" as y from t""", "db")).keys() == {"y"}
+    copy = maria.create_sibling()
+    mask_schema(site.hook.workspace(), Schema("db"), Schema("db", copy.schema))
+    assert "Okafor" not in str(copy.run("show create table t"))
 
 
 def test_mariadb_waits_for_a_reader_that_pauses(site, maria, set_global):

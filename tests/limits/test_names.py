@@ -21,6 +21,7 @@ from tests.support.stores import Store
 COLUMNS = [
     "a\"b'c`d\\",
     "50% %s %(x)s",
+    "__[POSTCOMPILE_x] %(c0)s",
     ":name x :y ? $1",
     "{x} {{ x }} {table}",
     "x;-- /*",
@@ -30,7 +31,7 @@ COLUMNS = [
     "<script>\x1b[31m",
 ]
 INERT = [name.replace("=", "'=") for name in COLUMNS]
-TABLE = "=\"'`%d :n {x};--\n.[<script>\\"
+TABLE = "=\"'`%d :n {x};--\n.[<script>__[SCHEMA_x]\\"
 SSNS = [f"312-58-774{n}" for n in range(3)]
 
 
@@ -111,6 +112,14 @@ def test_a_statement_passes_on_the_tags_of_columns_that_mysql_quotes(site, maria
     outputs = [{"namespace": namespace, "name": f"{mariadb.schema}.b"}]
     site.hook.ingest({"eventTime": "2026-01-01", "run": {"runId": "1"}, "job": job, "outputs": outputs}, conn_id="db")
     assert site.tagged(Table("b", "db")).keys() == {"x`y", "p\nq"}
+
+
+def test_a_generated_column_inherits_where_names_hold_a_percent_sign(site, postgres):
+    site.connect("db", postgres).run("""create table "5%" ("a%" text, words tsvector)""")
+    site.hook.tag(Table("5%", "db"), "a%", "PII")
+    site.profile(Table("5%", "db"))
+    (hop,) = site.hook.tags(Table("5%", "db"))["words"][0].path
+    assert (hop.source.column, hop.unresolved) == ("a%", None)
 
 
 def test_the_ddl_of_an_external_table_has_each_name_as_one_name():

@@ -81,7 +81,7 @@ def _conditions(reflection: Reflection, table: ReflectedTable) -> Iterator[str]:
         yield from (each["sqltext"] for each in reflection.inspector.get_check_constraints(table.name, table.schema))
     elif dialect in _VALUES:
         # SQLAlchemy misses those that are written beside a column.
-        statement = ddl.create_statement(reflection, table.schema, table.name)
+        statement = reflection.create_statement(table.schema, table.name)
         body = next(filter(ddl.is_bracket, ddl.words(statement, dialect)), "()")
         for item in ddl.items(body, dialect) if re.search("(?i)check", body) else ():
             yield from (following for word, following in pairwise(item) if ddl.keyword(word) == "CHECK")

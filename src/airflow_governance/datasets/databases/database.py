@@ -8,13 +8,15 @@ import sqlalchemy as sa
 
 from airflow_governance.datasets.databases.drivers import WATCH_THE_CLIENT, tune
 from airflow_governance.datasets.databases.failures import connection_errors, statement_errors
+from airflow_governance.datasets.databases.names import keep_names_as_text
 from airflow_governance.model.databases import sql_dialect
 from airflow_governance.model.names import DatasetName
 
 _CONNECT_SECONDS = 30
 _SESSION_STATEMENTS = {
     # The server would hang up on a reader that pauses for a minute, and can have a default LIMIT for every query.
-    "mysql": (f"SET SESSION net_write_timeout = {24 * 3600}, sql_select_limit = {2**64 - 1}",),
+    # A TIMESTAMP travels in the session's zone, which two servers may not share, and where an hour can come twice.
+    "mysql": (f"SET SESSION net_write_timeout = {24 * 3600}, sql_select_limit = {2**64 - 1}, time_zone = '+00:00'",),
     "sqlite": ("PRAGMA busy_timeout = 300000",),
 }
 _SHORT_WAITS = {
@@ -24,12 +26,15 @@ _SHORT_WAITS = {
 }
 _SNAPSHOT_STATEMENTS = {
     # Values are read as text. In a style of the server's own, a day could pass for a month, and a float be rounded.
-    "postgresql": (
+    "postgres": (
         "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY",
         "SET LOCAL datestyle = ISO; SET LOCAL intervalstyle = postgres; SET LOCAL extra_float_digits = 2",
     ),
-    "mysql": ("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY",),
-    "mariadb": ("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY",),
+    # At any other level, which can be the server's default, a request for a snapshot is ignored.
+    "mysql": (
+        "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ",
+        "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY",
+    ),
     "sqlite": ("PRAGMA query_only = ON", "PRAGMA foreign_keys = ON", "BEGIN"),
 }
 _WRITING_STATEMENTS = {
@@ -62,6 +67,7 @@ class Database:
 
     def __post_init__(self) -> None:
         tune(self.engine, _CONNECT_SECONDS)
+        keep_names_as_text(self.engine)
 
     @property
     def dialect(self) -> str:
@@ -98,7 +104,7 @@ class Database:
     def snapshot(self, waits_for_locks: bool = True) -> Iterator[sa.Connection]:
         with self._connected() as connection:
             with self.errors("start reading"):
-                for statement in _SNAPSHOT_STATEMENTS.get(self.engine.name, ()):
+                for statement in _SNAPSHOT_STATEMENTS.get(self.dialect, ()):
                     connection.exec_driver_sql(statement)
                 if not waits_for_locks and self.dialect in _SHORT_WAITS:
                     connection.exec_driver_sql(_SHORT_WAITS[self.dialect])
@@ -127,8 +133,3 @@ class Database:
 
     def errors(self, doing: str, own: sa.Connection | None = None) -> AbstractContextManager[None]:
         return statement_errors(f"Cannot {doing} through {self.conn_id!r}", own=own)
-
-
-def exact_name(connection: sa.Connection, name: str) -> sa.quoted_name:
-    """SQLAlchemy doesn't know every reserved word. Where a plain name is folded, it has to stay plain."""
-    return sa.quoted_name(name, quote=None if connection.dialect.requires_name_normalize else True)

@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import mysql
 
 from airflow_governance.datasets.databases import ddl
-from airflow_governance.datasets.databases.database import exact_name
+from airflow_governance.datasets.databases.names import exact_name, with_gaps
 from airflow_governance.datasets.databases.reflection import Reflection
 from airflow_governance.datasets.databases.rows import declared_type, short_floats, to_array
 from airflow_governance.datasets.dataset import BATCH_BYTES, Batches, Dataset, distinct_names
@@ -150,9 +150,9 @@ class TableDataset(DatabaseDataset):
             else sa.column(quoted(name))
             for name, type_ in self.reflected.types.items()
         ]
-        select = sa.select(*columns).select_from(sa.table(quoted(self.table), schema=self.schema or None))
+        select = sa.select(*columns).select_from(sa.table(quoted(self.table), schema=quoted(self.schema) or None))
         if self.condition:
-            select = select.where(sa.literal_column(self.condition))
+            select = select.where(sa.literal_column(with_gaps(self.condition)))
         return self.reflection.connection.execute(select, execution_options=_STREAMING)
 
 

@@ -1,5 +1,6 @@
-"""The statement that SQLite or MySQL keeps of a table, in pieces. Parsing and printing it would respell its types."""
+"""SQL as plain text: quoted, run and taken apart. Parsing and printing a definition would respell its types."""
 
+import re
 from collections.abc import Collection, Iterable
 from typing import Any
 
@@ -7,16 +8,12 @@ import sqlalchemy as sa
 import sqlglot
 from sqlglot import Token, TokenType
 
-from airflow_governance.datasets.databases.reflection import Reflection
+from airflow_governance.model.databases import sql_dialect
 
 _NESTING = {TokenType.L_PAREN: 1, TokenType.R_PAREN: -1}
-
-
-def create_statement(reflection: Reflection, schema: str, table: str) -> str:
-    connection = reflection.connection
-    if reflection.database.dialect == "sqlite":
-        return str(connection.scalar(sa.text("SELECT sql FROM sqlite_master WHERE name = :table"), {"table": table}))
-    return str(run(connection, f"SHOW CREATE TABLE {quoted(connection, schema, table)}").one()[1])
+_MYSQL_QUOTATIONS = re.compile(
+    r"""'(?:[^'\\]|\\.)*+'?|`[^`]*+`?|(?:#|--[ \t])[^\n]*|/\*(?!M?!).*?(?:\*/|\Z)|"((?:[^"]|"")*+)"?""", re.DOTALL
+)
 
 
 def run(connection: sa.Connection, sql: str) -> sa.CursorResult[*tuple[Any, ...]]:
@@ -25,9 +22,21 @@ def run(connection: sa.Connection, sql: str) -> sa.CursorResult[*tuple[Any, ...]
 
 
 def quoted(connection: sa.Connection, *parts: str) -> str:
-    """A name for `run`. SQLAlchemy's own quoting doubles each `%`."""
-    mark = connection.dialect.identifier_preparer.initial_quote
-    return ".".join(mark + part.replace(mark, mark * 2) + mark for part in parts)
+    """A name for SQL that is parsed, or run as it stands. SQLAlchemy's own quoting doubles each `%`."""
+    preparer = connection.dialect.identifier_preparer
+    # Backticks mean a name in each of MySQL's modes.
+    is_mysql = sql_dialect(connection.dialect.name) == "mysql"
+    opening, closing = ("`", "`") if is_mysql else (preparer.initial_quote, preparer.final_quote)
+    return ".".join(opening + part.replace(closing, closing * 2) + closing for part in parts if part)
+
+
+def with_backticks(sql: str) -> str:
+    """MySQL's SQL with each text in double quotes as a name."""
+
+    def respelt(found: re.Match[str]) -> str:
+        return found[0] if found[1] is None else "`" + found[1].replace('""', '"').replace("`", "``") + "`"
+
+    return _MYSQL_QUOTATIONS.sub(respelt, sql)
 
 
 def words(sql: str, dialect: str) -> list[str]:

@@ -1,15 +1,14 @@
 """The rows of a table that are dated before a day."""
 
-from calendar import timegm
 from datetime import UTC, date, datetime, time
 from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
 
-from airflow_governance.datasets.databases.database import exact_name
 from airflow_governance.datasets.databases.dataset import TableDataset
 from airflow_governance.datasets.databases.hazards import hazards_of_deleting
+from airflow_governance.datasets.databases.names import exact_name
 from airflow_governance.model.errors import UsageError, did_you_mean
 from airflow_governance.model.names import spellings_of
 from airflow_governance.model.retention import Ages
@@ -63,9 +62,6 @@ class ExpiringRows:
             bounds = [each.isoformat() for each in bounds]
         elif not isinstance(type_, sa.Date | sa.DateTime):
             raise UsageError(f"{column.name!r} of {self._dataset.name} is {type_}, and not a date or a timestamp.")
-        elif self._database.dialect == "mysql" and isinstance(type_, sa.TIMESTAMP):
-            # It would be compared in the session's zone.
-            day, bounds = sa.func.unix_timestamp(column), [1, timegm(bounds[1].timetuple())]
         elif getattr(type_, "timezone", False):
             bounds = [datetime.combine(each, time(), UTC) for each in bounds]
         is_dated = day >= bounds[0]

@@ -10,11 +10,12 @@ from functools import partial
 import pyarrow as pa
 import sqlalchemy as sa
 
-from airflow_governance.datasets.databases.database import Database, exact_name
+from airflow_governance.datasets.databases.database import Database
 from airflow_governance.datasets.databases.hazards import hazards
 from airflow_governance.datasets.databases.internals import DRAFT_PREFIX, LEDGER, Place
 from airflow_governance.datasets.databases.ledger import Ledger
 from airflow_governance.datasets.databases.loading import load
+from airflow_governance.datasets.databases.names import exact_name
 from airflow_governance.datasets.databases.slots import Slot
 from airflow_governance.datasets.target import Tally
 from airflow_governance.model.errors import GovernanceError, UsageError
@@ -115,13 +116,16 @@ def _created(connection: sa.Connection, database: Database, loads: Sequence[Load
     """Create the tables. Where that can't be undone, each has another name until it is full."""
     hidden = () if database.dialect in _WITH_TRANSACTIONAL_DDL else loads
     drafts = {each.place: (each.place[0], DRAFT_PREFIX + _draft_mark(database, each.place)) for each in hidden}
-    try:
+
+    def drop_drafts() -> None:
         for place in drafts.values():
             _table(connection, place).drop(connection, checkfirst=True)
+
+    try:
+        drop_drafts()
         for each in loads:
-            _table(connection, drafts.get(each.place, each.place), each.slots, is_typed=True).create(
-                connection, checkfirst=True
-            )
+            table = _table(connection, drafts.get(each.place, each.place), each.slots, is_typed=True)
+            table.create(connection, checkfirst=True)
         yield drafts
         for (schema, name), (_, draft) in drafts.items():
             from alembic.migration import MigrationContext
@@ -134,8 +138,7 @@ def _created(connection: sa.Connection, database: Database, loads: Sequence[Load
         if not connection.invalidated:
             with suppress(sa.exc.SQLAlchemyError):
                 connection.rollback()
-                for place in drafts.values():
-                    _table(connection, place).drop(connection, checkfirst=True)
+                drop_drafts()
         raise
 
 

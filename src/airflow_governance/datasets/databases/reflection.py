@@ -13,6 +13,7 @@ from sqlalchemy.dialects import postgresql
 from sqlalchemy.engine.interfaces import ReflectedColumn
 from sqlalchemy.engine.reflection import ObjectKind
 
+from airflow_governance.datasets.databases import ddl
 from airflow_governance.datasets.databases.database import Database
 from airflow_governance.datasets.databases.internals import DRAFT_PREFIX, LEDGER, Place
 from airflow_governance.model.databases import SqlContext, TableShape
@@ -124,8 +125,8 @@ class Reflection:
         inspector, dialect = self.inspector, self.connection.dialect
         chosen: dict[str, Any] = {"schema": schema, "filter_names": names, "kind": ObjectKind.ANY}
         with unknown_types_allowed():
-            for name in names if self.database.dialect in ("sqlite", "mysql") else ():
-                self._refuse_broken(schema, name)
+            for name in names:
+                self.refuse_broken(schema, name)
             columns = inspector.get_multi_columns(**chosen)
             primary_keys = inspector.get_multi_pk_constraint(**chosen)
             foreign_keys = inspector.get_multi_foreign_keys(**chosen)
@@ -151,7 +152,7 @@ class Reflection:
                 )
                 for column in columns[key]
             )
-            source = self._source(schema, name)
+            source = self.source_of(schema, name)
             comment = comments[key]["text"] if key in comments else None
             description = Description(self.database.dataset_name(schema, name), kinds[name], source, described, comment)
             tables.append(
@@ -159,13 +160,17 @@ class Reflection:
             )
         return tables
 
-    def _refuse_broken(self, schema: str, name: str) -> None:
-        """SQLite and MySQL let a view outlive what it needs, and their errors don't say which view that is."""
+    def refuse_broken(self, schema: str, name: str) -> None:
+        """SQLite and MySQL let a view outlive what it needs, and MySQL lists tables that it won't describe."""
+        if self.database.dialect not in ("sqlite", "mysql"):
+            return
         try:
-            with self.database.errors(f"describe {name}"):
+            with self.database.errors(f"describe {name}"), unknown_types_allowed():
                 self.inspector.get_columns(name, schema)
-        except sa.exc.UnreflectableTableError:
-            raise GovernanceError(f"The view {name!r} needs a table, a column or a right that is gone.") from None
+        except (sa.exc.UnreflectableTableError, sa.exc.NoSuchTableError):
+            raise GovernanceError(
+                f"Cannot describe {name}: it needs a table, a column or a right that is gone."
+            ) from None
 
     def columns(self, schema: str, table: str) -> list[ReflectedColumn]:
         with unknown_types_allowed():
@@ -177,7 +182,7 @@ class Reflection:
             return columns
         known = {each["name"].replace("``", "`"): each for each in columns}
         unknown: ReflectedColumn = {"name": "", "type": sa.types.NULLTYPE, "nullable": True, "default": None}
-        listed = self.connection.exec_driver_sql(f"SHOW COLUMNS FROM {self.quoted(schema, table)}").scalars()
+        listed = ddl.run(self.connection, f"SHOW COLUMNS FROM {self.quoted(schema, table)}").scalars()
         return [{**known.get(name, unknown), "name": name} for name in listed]
 
     @cached_property
@@ -201,7 +206,7 @@ class Reflection:
                 shape = TableShape(its_schema, name, tuple(column["name"] for column in columns))
                 generated = {each["name"]: each["computed"]["sqltext"] for each in columns if each.get("computed")}
                 generated = self._search_vectors(columns) | generated
-                found = LookedUp(shape, self.kinds(its_schema)[name], self._source(its_schema, name), generated)
+                found = LookedUp(shape, self.kinds(its_schema)[name], self.source_of(its_schema, name), generated)
                 self.looked_up[self.database.dataset_name(its_schema, name)] = found
                 return shape
         return None
@@ -212,14 +217,33 @@ class Reflection:
         vectors = [each["name"] for each in columns if isinstance(each["type"], postgresql.TSVECTOR)]
         return dict.fromkeys(vectors, f"concat({', '.join(texts)})") if texts else {}
 
-    def _source(self, schema: str, name: str) -> Table:
+    def source_of(self, schema: str, name: str) -> Table:
         return Table(qualified_name(schema, name), self.database.conn_id)
 
     def view_definition(self, view: TableShape) -> str:
+        if self.database.dialect == "mysql":
+            return self.create_statement(view.schema, view.name)
         return self.inspector.get_view_definition(view.name, view.schema)
 
+    def create_statement(self, schema: str, table: str) -> str:
+        """What SQLite or MySQL keeps of the definition of a table or a view."""
+        if self.database.dialect == "sqlite":
+            query = sa.text("SELECT sql FROM sqlite_master WHERE name = :table AND type <> 'trigger'")
+            return str(self.connection.scalar(query, {"table": table}))
+        # MySQL spells it by the session's mode. With ANSI_QUOTES, its names would be taken for literals.
+        ddl.run(self.connection, "SET @own_mode = @@sql_mode, sql_mode = ''")
+        try:
+            return str(ddl.run(self.connection, f"SHOW CREATE TABLE {self.quoted(schema, table)}").one()[1])
+        finally:
+            ddl.run(self.connection, "SET sql_mode = @own_mode")
+
+    def plainly_quoted(self, sql: str) -> str:
+        """Where MySQL's mode is ANSI_QUOTES, a parser would take the names in double quotes for literals."""
+        has_ansi_quotes = self.connection.dialect.identifier_preparer.initial_quote == '"'
+        return ddl.with_backticks(sql) if self.database.dialect == "mysql" and has_ansi_quotes else sql
+
     def quoted(self, *parts: str) -> str:
-        return ".".join(map(self.connection.dialect.identifier_preparer.quote_identifier, filter(None, parts)))
+        return ddl.quoted(self.connection, *parts)
 
 
 def unknown_types_allowed() -> AbstractContextManager[None]:

@@ -59,9 +59,8 @@ class Refresh:
                 for statement in statements:
                     ddl.run(self.connection, statement)
             except sa.exc.DBAPIError as error:
-                if getattr(error.orig, "sqlstate", None) == _NAME_IS_TAKEN or str(error.orig).endswith(
-                    "already exists"
-                ):
+                cause = error.orig
+                if getattr(cause, "sqlstate", None) == _NAME_IS_TAKEN or str(cause).endswith("already exists"):
                     raise UsageError(
                         f"Cannot {doing}: the target has something else under a name that this needs. "
                         "If a table or a column of the source was renamed, have the tables made anew with `recreate`."
@@ -143,9 +142,11 @@ class MysqlRefresh(Refresh):
                 undoing.append(f"DROP TABLE {self.quote(*table.place)}")
             yield
         except BaseException:
-            with suppress(sa.exc.SQLAlchemyError, GovernanceError):
-                self.connection.rollback()
-                self.execute(undoing, "drop the new tables")
+            # With its connection this run has lost its turn, and the next one may have filled the tables by now.
+            if not self.connection.invalidated:
+                with suppress(sa.exc.SQLAlchemyError, GovernanceError):
+                    self.connection.rollback()
+                    self.execute(undoing, "drop the new tables")
             raise
 
     def _refuse_orphans(self) -> None:

@@ -32,7 +32,7 @@ _SQLITE_INDEXES = "SELECT name, sql FROM sqlite_master WHERE type = 'index' AND 
 
 def written_blueprint(reflection: Reflection, schema: str, table: str) -> Blueprint:
     dialect = reflection.database.dialect
-    words = ddl.words(ddl.create_statement(reflection, schema, table), dialect)
+    words = ddl.words(reflection.create_statement(schema, table), dialect)
     body = next(number for number, word in enumerate(words) if ddl.is_bracket(word))
     roles = _CONSTRAINTS | (_MYSQL_INDEXES if dialect == "mysql" else {})
     columns, constraints = {}, []
