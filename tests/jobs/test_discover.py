@@ -3,6 +3,7 @@ import pytest
 from airflow_governance import File, Table
 from airflow_governance.jobs.discover import Selection, discover_database, discover_folder
 from airflow_governance.model.schemas import Column
+from tests.support.stores import Store
 
 
 def discover(site, schemas=None, **selection):
@@ -109,10 +110,43 @@ def test_one_bad_file_spoils_only_its_own_task(site):
     assert site.mask(result.sources[0]) == {"id": [1, 3], "x": [2, 4]}
 
 
-@pytest.mark.parametrize("fault", ["drop table t", "create or replace view odd as select wipe() as n"])
-def test_a_view_that_mariadb_cannot_describe_is_named(site, mariadb, governance, fault):
-    site.connect("db", mariadb).run("create table t (id int)")
-    mariadb.run("create function wipe() returns int modifies sql data begin delete from t; return 0; end")
-    mariadb.run("create view odd as select id from t")
-    mariadb.run(fault)
-    assert "odd" in governance("discover", f"db:{mariadb.schema}", status=2)
+@pytest.mark.parametrize("kind", ["sqlite", "mariadb"])
+def test_a_broken_view_spoils_only_its_own_task(kind, site, request, governance):
+    database = Store(kind, site, request).database
+    for sql in ("table t (id int)", "table u (id int)", "view odd as select id from t", "view v as select id from u"):
+        database.run(f"create {sql}")
+    place = f"db:{database.schema}"
+    governance("discover", place)
+    database.run("drop table t")
+
+    found = governance("discover", place, "--json")
+    assert [(each["dataset"].rpartition(".")[2], len(each["columns"])) for each in found["datasets"]] == [
+        ("odd", 1),
+        ("u", 1),
+        ("v", 1),
+    ]
+    assert [(each["change"], each["dataset"][-2:]) for each in found["changes"]] == [("removed", ".t")]
+    assert [each[:19] for each in found["problems"]] == ["Cannot describe odd"]
+    assert "Cannot describe odd" in governance("profile", f"{place}.odd", status=2)
+
+    database.run("create table t (id int)")
+    assert [each["dataset"][-2:] for each in governance("discover", place, "--json")["changes"]] == [".t"]
+
+
+def test_what_mariadb_lists_and_will_not_describe_is_named(site, mariadb, governance):
+    user = f"reader_{mariadb.schema}"
+    for sql in (
+        "create table open (id int)",
+        "create table partly (id int, email text)",
+        "create view hidden as select email from partly",
+        "create function wipe() returns int modifies sql data begin delete from open; return 0; end",
+        "create view writing as select wipe() as n",
+        f"create user {user}@'127.0.0.1'",
+        *(f"grant select {what} to {user}@'127.0.0.1'" for what in ("on open", "(id) on partly", "on hidden")),
+        f"grant select, show view on writing to {user}@'127.0.0.1'",
+    ):
+        mariadb.run(sql)
+    site.setenv("AIRFLOW_CONN_DB", mariadb.url.replace("root", user))
+    found = governance("discover", "db", "--json")
+    assert [each["dataset"].rpartition(".")[2] for each in found["datasets"] if each["columns"]] == ["open"]
+    assert [each.split()[2].rstrip(":") for each in found["problems"]] == ["hidden", "partly", "writing"]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from airflow_governance.catalog.datasets import StoredDataset
+from airflow_governance.datasets.databases.reflection import Reflection
 from airflow_governance.datasets.files.dataset import datasets_in
 from airflow_governance.datasets.files.formats import WORKBOOK, split_name
 from airflow_governance.jobs.inspecting.reporting import report_of
@@ -13,7 +14,7 @@ from airflow_governance.jobs.recording.definitions import Definitions
 from airflow_governance.jobs.recording.events import record_flows
 from airflow_governance.jobs.recording.servers import reflecting
 from airflow_governance.jobs.workspace import Workspace
-from airflow_governance.model.errors import EmptyError, GovernanceError, quotes_no_data
+from airflow_governance.model.errors import EmptyError, GovernanceError, OutageError, quotes_no_data
 from airflow_governance.model.lineage import Flow
 from airflow_governance.model.names import DatasetName
 from airflow_governance.model.partitions import is_file_namespace, may_share_files
@@ -55,30 +56,45 @@ def discover_database(
     with reflecting(workspace, workspace.databases(conn_id)) as reflection:
         database, searched = reflection.database, reflection.schemas(schemas)
         everything = [database.dataset_name(schema, name) for schema in searched for name in reflection.kinds(schema)]
-        tables = [
-            table
-            for schema in searched
-            for table in reflection.tables(
-                schema,
-                sorted(
-                    name for name in reflection.kinds(schema) if selection.admits(database.dataset_name(schema, name))
-                ),
-            )
-        ]
-        views = [table for table in tables if table.description.kind is not Kind.TABLE]
-        for view in views:
-            reflection.sql_context.find_table(view.schema, view.name)
-        definitions = Definitions(reflection).flows_into(view.description.name for view in views)
+        problems, found = selection.unmatched(everything), list[Description]()
+        for schema in searched:
+            names = (name for name in reflection.kinds(schema) if selection.admits(database.dataset_name(schema, name)))
+            described, obstacles = _described(reflection, schema, sorted(names))
+            found += described
+            problems += obstacles
+        definitions = Definitions(reflection).flows_into(each.name for each in found if each.kind is not Kind.TABLE)
+    unreadable = {each.name for each in found if not each.columns}
+
     # With no schemas named, a schema that was dropped is looked for too.
     scopes = [database.dataset_name(schema, "").name for schema in searched] if schemas else [database.name or ""]
     prefixes = tuple(scope and f"{scope}." for scope in scopes)
 
     def was_sought(dataset: StoredDataset) -> bool:
-        return dataset.name.name.startswith(prefixes) and selection.admits(dataset.name)
+        return (
+            dataset.name.name.startswith(prefixes) and selection.admits(dataset.name) and dataset.name not in unreadable
+        )
 
-    found = [(storable(table.description), table.description.source) for table in tables if table.description.source]
-    result = _record(workspace, database.namespace, found, definitions, was_sought)
-    return replace(result, problems=tuple(selection.unmatched(everything)))
+    sources = [(storable(each), each.source) for each in found if each.source]
+    return replace(_record(workspace, database.namespace, sources, definitions, was_sought), problems=tuple(problems))
+
+
+def _described(reflection: Reflection, schema: str, names: Sequence[str]) -> tuple[list[Description], list[str]]:
+    """One that can't be described stays, with no columns and a problem, so that only the task that reads it fails."""
+    kinds, found, problems = reflection.kinds(schema), {}, []
+    for name in names:
+        try:
+            reflection.refuse_broken(schema, name)
+        except OutageError:
+            raise
+        except GovernanceError as error:
+            problems.append(str(error))
+            dataset = reflection.database.dataset_name(schema, name)
+            found[name] = Description(dataset, kinds[name], reflection.source_of(schema, name), ())
+    for table in reflection.tables(schema, [name for name in names if name not in found]):
+        found[table.name] = table.description
+        if kinds[table.name] is not Kind.TABLE:
+            reflection.sql_context.find_table(schema, table.name)
+    return [found[name] for name in names], problems
 
 
 @quotes_no_data
