@@ -5,7 +5,7 @@ import json
 import uuid
 
 import pytest
-from openlineage.client.event_v2 import Job, Run, RunEvent, RunState
+from openlineage.client.event_v2 import DatasetEvent, Job, JobEvent, Run, RunEvent, RunState, StaticDataset
 
 from airflow_governance import Table
 from airflow_governance.cli.main import main
@@ -155,9 +155,7 @@ def test_the_command_takes_files_and_refuses_a_bad_one_whole(site, files, capfd)
     good = event([a], b)
     site.write("bad.jsonl", json.dumps(good) + "\n" + json.dumps(good | {"run": {}}))
     assert main(["lineage", "ingest", "bad.jsonl"]) == 2
-    assert (
-        "Item 2: This is not an OpenLineage RunEvent: Object missing required field `runId`" in capfd.readouterr().err
-    )
+    assert "Item 2: This is not an OpenLineage event: Object missing required field `runId`" in capfd.readouterr().err
     assert site.masks("b.csv") == {}
     site.write("good.json", json.dumps([good, good], indent=2))
     assert main(["lineage", "ingest", "good.json", "--json"]) == 0
@@ -221,3 +219,127 @@ def test_our_own_events_go_through_the_same_door(site, files):
         "alpha": ["redact"],
         "plain": [],
     }
+
+
+def static(**parts):
+    return {"eventTime": now().isoformat(), **parts}
+
+
+JOB = {"namespace": "spark", "name": "job"}
+
+
+def origin(dataset, **more):
+    return dataset | {"type": "DATASET"} | more
+
+
+def by_field(a):
+    return {"x": {"inputs": [origin(a, field="alpha")]}, "y": {"inputs": [origin(a, field="plain")]}}
+
+
+STATIC_EVENTS = {
+    "a job's tables": (lambda a, b: static(job=JOB, inputs=[a], outputs=[b]), {"x", "y"}),
+    "a job's columns": (
+        lambda a, b: static(job=JOB, outputs=[b | {"facets": {"columnLineage": columns(a, x="alpha", y="plain")}}]),
+        {"x"},
+    ),
+    "a dataset's columns": (
+        lambda a, b: static(dataset=b | {"facets": {"columnLineage": columns(a, x="plain")}}),
+        {"y"},
+    ),
+    "a dataset's lineage": (lambda a, b: static(dataset=b | {"facets": {"lineage": {"fields": by_field(a)}}}), {"x"}),
+    "a job's entries": (
+        lambda a, b: static(job=JOB | {"facets": {"lineage": {"entries": [origin(b, fields=by_field(a))]}}}),
+        {"x"},
+    ),
+    "entries that go through the job": (
+        lambda a, b: static(
+            job=JOB
+            | {
+                "facets": {
+                    "lineage": {
+                        "entries": [{"type": "JOB", "inputs": [origin(a)]}, origin(b, inputs=[{"type": "JOB"}])]
+                    }
+                }
+            }
+        ),
+        {"x", "y"},
+    ),
+    "entries that stay apart": (
+        lambda a, b: static(
+            job=JOB
+            | {
+                "facets": {
+                    "lineage": {
+                        "entries": [
+                            origin(a, name="/c.csv", inputs=[origin(a)]),
+                            origin(b, inputs=[origin(a, name="/d.csv")]),
+                        ]
+                    }
+                }
+            }
+        ),
+        set(),
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", STATIC_EVENTS)
+def test_static_lineage_is_followed(site, files, kind):
+    made, expected = STATIC_EVENTS[kind]
+    site.hook.ingest(made(*files))
+    assert site.masks("b.csv").keys() == expected
+
+
+def test_a_runs_lineage_facets_add_up(site, files):
+    a, b = files
+    site.hook.ingest(event([], b, "RUNNING", minutes_ago=1, lineage={"fields": by_field(a)}))
+    plain = dict.fromkeys("xy", by_field(a)["y"])
+    site.hook.ingest(event([], b, lineage={"fields": plain}, **OVERWRITE))
+    assert site.masks("b.csv").keys() == {"x"}
+
+
+def test_a_static_event_replaces_nothing_and_is_no_overlapping_run(site, files):
+    a, b = files
+    site.hook.ingest(event([a], b, minutes_ago=9, columnLineage=columns(a, x="alpha", y="plain")))
+    clean = {"columnLineage": columns(a, x="plain", y="plain"), **OVERWRITE}
+    site.hook.ingest(static(job=JOB, eventType="COMPLETE", outputs=[b | {"facets": clean}]))
+    assert site.masks("b.csv").keys() == {"x"}
+    site.hook.ingest(event([a], b, run="2", minutes_ago=3, **clean))
+    assert site.masks("b.csv") == {}
+
+
+@pytest.mark.parametrize(
+    ("tag", "expected"),
+    [
+        ({"key": "pii", "value": "true", "field": "x"}, {"x": {"PII"}}),
+        ({"key": "type", "value": "email", "field": "X.inner"}, {"x": {"email"}}),
+        ({"key": "classification", "value": "Financial"}, {"x": {"Financial"}, "y": {"Financial"}}),
+        ({"key": "pii", "value": "False", "field": "x"}, {}),
+        ({"key": "domain", "value": "health"}, {}),
+        ({"key": "email", "value": "zqxsecret@example.org"}, {}),
+    ],
+)
+def test_an_events_tags_are_suggested(site, files, tag, expected):
+    facets = {"schema": {"fields": [{"name": "x"}, {"name": "y"}]}, "tags": {"tags": [tag]}}
+    site.hook.ingest([static(dataset=files[1] | {"facets": facets}), event([], files[1], **facets)])
+    assert site.tagged("b.csv") == expected
+    assert b"zqxsecret" not in (site.home / "governance/catalog.db").read_bytes()
+
+
+def test_the_clients_static_events_are_taken_and_one_of_no_kind_is_refused(site):
+    at = now().isoformat()
+    events = [
+        JobEvent(eventTime=at, job=Job("a", "b")),
+        DatasetEvent(eventTime=at, dataset=StaticDataset("kafka://k", "t")),
+    ]
+    assert list(map(str, site.hook.ingest(events).datasets)) == ["kafka://k/t"]
+    with pytest.raises(UsageError, match="no `job` and no `dataset`"):
+        site.hook.ingest(static())
+
+
+def test_a_datasets_event_can_be_the_first_to_show_a_rename(site, files):
+    site.write("a.csv", "beta,plain\nq,r\n")
+    site.hook.ingest(
+        static(dataset=files[0] | {"facets": {"schema": {"fields": [{"name": "beta"}, {"name": "plain"}]}}})
+    )
+    assert site.masks("a.csv").keys() == {"beta"}

@@ -17,7 +17,7 @@ from openlineage.client.facet_v2 import (
     tags_dataset,
 )
 
-from airflow_governance.lineage.events import OUR_MASK
+from airflow_governance.lineage.event_datasets import OUR_MASK, OUR_TAGS
 from airflow_governance.model.checks import CheckRun
 from airflow_governance.model.lineage import Edge
 from airflow_governance.model.names import DatasetName, is_wildcard, wildcard_covers
@@ -26,7 +26,6 @@ from airflow_governance.model.quality import CheckResult, Outcome
 from airflow_governance.model.results import ColumnReport, DatasetReport
 from airflow_governance.model.tags import masked_by
 
-TAG_SOURCE = "GOVERNANCE"
 _STATUSES = {Outcome.PASSED: "pass", Outcome.FAILED: "fail", Outcome.ERROR: "error"}
 
 
@@ -117,7 +116,7 @@ def _facets(report: DatasetReport) -> dict[str, Any]:
         for position, each in enumerate(report.columns, 1)
     ]
     tags = [
-        tags_dataset.TagsDatasetFacetFields(key, value, TAG_SOURCE, column.name)
+        tags_dataset.TagsDatasetFacetFields(key, value, OUR_TAGS, column.name)
         for column in report.columns
         for key, value in _tags(column)
     ]

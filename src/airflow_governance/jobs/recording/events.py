@@ -1,5 +1,6 @@
 """Lineage from OpenLineage events, whoever sent them, and from dbt's manifest."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -11,16 +12,18 @@ from airflow_governance.catalog import Session
 from airflow_governance.datasets.databases.database import Database
 from airflow_governance.jobs.recording.definitions import Definitions
 from airflow_governance.jobs.recording.servers import reflecting
-from airflow_governance.jobs.workspace import Access
+from airflow_governance.jobs.workspace import Access, Workspace
 from airflow_governance.lineage.dbt import is_manifest, manifest_events
-from airflow_governance.lineage.event_sql import context_of, writes_of
+from airflow_governance.lineage.event_tags import suggestions
+from airflow_governance.lineage.event_writes import context_of, writes_of
 from airflow_governance.lineage.events import Event, parse_event
-from airflow_governance.lineage.naming import in_catalog_names
+from airflow_governance.lineage.naming import dataset_of, in_catalog_names
 from airflow_governance.lineage.sql import resolve_query, resolve_script
 from airflow_governance.model.errors import GovernanceError, UsageError, quotes_no_data
 from airflow_governance.model.lineage import Flow
-from airflow_governance.model.names import DatasetName
+from airflow_governance.model.names import DatasetName, fold
 from airflow_governance.model.partitions import is_file_namespace
+from airflow_governance.model.tags import Label, Tag
 
 
 @dataclass(frozen=True)
@@ -35,12 +38,12 @@ class Ingested:
 
 
 @quotes_no_data
-def ingest(access: Access, contents: Iterable[Any], conn_id: str | None = None) -> Ingested:
-    """Record RunEvents and dbt manifests, as parsed JSON. If one is malformed, none is recorded.
+def ingest(workspace: Workspace, contents: Iterable[Any], conn_id: str | None = None) -> Ingested:
+    """Record OpenLineage events and dbt manifests, as parsed JSON. If one is malformed, none is recorded.
 
     :param conn_id: The database that their SQL ran on. A manifest needs it. Events can use one that the catalog knows.
     """
-    hints = [access.databases(conn_id)] if conn_id else []
+    hints = [workspace.databases(conn_id)] if conn_id else []
     events: list[Event] = []
     for number, content in enumerate(contents, 1):
         if is_manifest(content) and not hints:
@@ -54,12 +57,37 @@ def ingest(access: Access, contents: Iterable[Any], conn_id: str | None = None) 
             events += map(parse_event, items)
         except UsageError as error:
             raise UsageError(f"Item {number}: {error}") from None
-    flows = [_record(access, event, hints) for event in sorted(events, key=lambda event: event.time)]
+    _suggest_tags(workspace, events)
+    flows = [
+        (_record_run if event.run_id else _record_static)(workspace, event, hints)
+        for event in sorted(events, key=lambda event: event.time)
+    ]
     written = {write.dataset for flow in flows if flow for write in flow.writes}
     return Ingested(len(events), flows.count(None), tuple(sorted(written)))
 
 
-def _record(access: Access, event: Event, hints: Sequence[Database]) -> Flow | None:
+def _suggest_tags(workspace: Workspace, events: Sequence[Event]) -> None:
+    found = defaultdict[DatasetName, dict[tuple[str, Label], Tag]](dict)
+    for name, stated in dict.fromkeys(each for event in events for each in event.tags):
+        for tag in suggestions(stated, workspace.policy.vocabulary):
+            found[dataset_of(name)][fold(tag.column), tag.label.identity] = tag
+    if found:
+        with workspace.writing() as session:
+            for name, tags in found.items():
+                session.tags.record_scan(session.datasets.register(name), [*tags.values()], ())
+
+
+def _record_static(access: Access, event: Event, hints: Sequence[Database]) -> Flow:
+    """Nothing ran, so it only adds, and no later event takes back what it assumes."""
+    *views, flow = flows_of(access, event, hints, event.time)
+    # No run accounts for a change of its outputs' columns.
+    shapes = {each.dataset: each.columns for each in event.outputs if each.columns} | {**flow.shapes}
+    with access.writing() as session:
+        _record_told(session, [*views, replace(flow, shapes=shapes, is_provisional=False, is_definition=True)])
+    return flow
+
+
+def _record_run(access: Access, event: Event, hints: Sequence[Database]) -> Flow | None:
     with access.catalog.reading() as session:
         earlier = session.runs.summary(event.run_id) or {"digests": [], "inputs": [], "outputs": [], "has_ended": False}
     whole = event.after(earlier["inputs"], earlier["outputs"])
@@ -83,10 +111,14 @@ def _record(access: Access, event: Event, hints: Sequence[Database]) -> Flow | N
     }
     with access.writing() as session:
         session.runs.set_summary(event.run_id, summary)
-        for flow in flows:
-            # A source lets pages show a dataset's rows, and whoever sends an event can name any file or table.
-            session.lineage.record(replace(in_catalog_names(flow), sources={}))
+        _record_told(session, flows)
     return flows[-1] if flows else Flow(event.job, event.run_id, started_at)
+
+
+def _record_told(session: Session, flows: Iterable[Flow]) -> None:
+    for flow in flows:
+        # A source lets pages show a dataset's rows, and whoever sends an event can name any file or table.
+        session.lineage.record(replace(in_catalog_names(flow), sources={}))
 
 
 def record_flows(session: Session, flows: Iterable[Flow]) -> None:

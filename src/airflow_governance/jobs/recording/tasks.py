@@ -10,7 +10,8 @@ from airflow_governance.jobs.recording.events import flows_of, record_flows
 from airflow_governance.jobs.recording.scripts import Followed, follow, with_literals_as_data
 from airflow_governance.jobs.workspace import Access
 from airflow_governance.lineage.client_rows import THROUGH_CODE, selected_columns, sparing, with_client_rows
-from airflow_governance.lineage.events import TABLE_LEVEL, parse_event
+from airflow_governance.lineage.event_writes import TABLE_LEVEL
+from airflow_governance.lineage.events import parse_event
 from airflow_governance.lineage.naming import XCOM, dataset_of, location
 from airflow_governance.model.activity import Activity, Script
 from airflow_governance.model.errors import quotes_no_data

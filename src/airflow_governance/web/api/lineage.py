@@ -21,7 +21,7 @@ from airflow_governance.web.visitors import Who
 
 router = APIRouter()
 
-_EVENT = {"description": "An OpenLineage RunEvent, or a list of them.", "content": {"application/json": {"schema": {}}}}
+_EVENT = {"description": "An OpenLineage event, or a list of them.", "content": {"application/json": {"schema": {}}}}
 
 
 class EdgeRequest(BaseModel, extra="forbid"):

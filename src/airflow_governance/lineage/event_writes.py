@@ -1,14 +1,18 @@
 """The writes of an event. Where it carries SQL, that counts for more than the producer's own column lineage."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from airflow_governance.lineage.events import Event, stated_write
+from airflow_governance.lineage.event_datasets import OUR_MASK, EventDataset, InputField, Transformation
+from airflow_governance.lineage.events import Event
 from airflow_governance.lineage.sql import Resolution
 from airflow_governance.model.databases import SqlContext, TableShape, sql_dialect
-from airflow_governance.model.lineage import Edge, Write, WriteMode
-from airflow_governance.model.names import ALL_COLUMNS, DatasetName, fold
+from airflow_governance.model.lineage import Edge, Write, WriteMode, assumed_edges
+from airflow_governance.model.names import ALL_COLUMNS, ColumnRef, DatasetName, all_but, fold
 from airflow_governance.model.partitions import is_file_namespace
+
+TABLE_LEVEL = "only table-level lineage is known"
+_MOST_ASSUMED_EDGES = 10_000
 
 
 def context_of(
@@ -52,7 +56,7 @@ def writes_of(
     """The event's writes, and the blind spots of its SQL."""
     inputs = [each.dataset for each in event.inputs]
     if event.sql is None or not context.namespace:
-        return tuple(stated_write(output, inputs) for output in event.outputs), ()
+        return tuple(_stated_write(output, inputs) for output in event.outputs), ()
     resolution = resolve_script(event.sql.query)
     writes = list(resolution.writes)
     if not writes and len(event.outputs) == 1 and len(resolution.selected) == 1:
@@ -64,9 +68,9 @@ def writes_of(
     )
     for output in event.outputs:
         if written.isdisjoint(map(_key, (output.dataset, *output.aliases))):
-            writes.append(stated_write(output, inputs))
+            writes.append(_stated_write(output, inputs))
         elif unread:
-            stated = stated_write(output, unread)
+            stated = _stated_write(output, unread)
             edges = tuple(edge for edge in stated.edges if edge.source.dataset in unread)
             writes.append(Write(output.dataset, WriteMode.ADD, edges))
     database = DatasetName(context.namespace, context.database or "")
@@ -95,3 +99,52 @@ def _stored_select(
 
 def _key(name: DatasetName) -> tuple[str, str]:
     return name.namespace, fold(name.name)
+
+
+def _stated_write(output: EventDataset, inputs: Iterable[DatasetName]) -> Write:
+    """The write as the event's facets tell it. A column that they leave out may hold anything from these inputs."""
+    anything = [ColumnRef(name, ALL_COLUMNS) for name in (output.origins if output.names_all_origins else inputs)]
+    change = output.said.lifecycle_state_change
+    if change and change.previous_identifier:
+        old_name = change.previous_identifier.dataset
+        same = tuple(Edge(ColumnRef(old_name, column), column) for column in output.columns)
+        edges = same or assumed_edges([ColumnRef(old_name, ALL_COLUMNS)], [ALL_COLUMNS], TABLE_LEVEL)
+        return Write(output.dataset, WriteMode.ADD, edges, output.columns)
+    fields = {column: lineage for column, lineage in output.column_lineage.items() if lineage.input_fields}
+    edges = tuple(
+        edge for column, lineage in fields.items() for each in lineage.input_fields for edge in _edges(each, column)
+    )
+    if not fields:
+        edges = assumed_edges(anything, [ALL_COLUMNS], TABLE_LEVEL)
+    else:
+        listed = {name.casefold() for name in fields}
+        left_out = [name for name in output.columns if name.casefold() not in listed]
+        if not output.columns or len(left_out) * len(anything) > _MOST_ASSUMED_EDGES:
+            left_out = [all_but(fields)]
+        edges += assumed_edges(anything, left_out, "the event's column lineage leaves it out")
+    # Rows from nowhere are of unknown origin, and must not clear the tags of those that were there.
+    is_unexplained = (
+        not edges and output.mode is WriteMode.REPLACE and not (change and change.lifecycle_state_change == "TRUNCATE")
+    )
+    return Write(output.dataset, WriteMode.ADD if is_unexplained else output.mode, edges, output.columns)
+
+
+def _edges(field: InputField, column: str) -> list[Edge]:
+    # A column is tagged as a whole, so a field inside one stands for it.
+    sources = dict.fromkeys([field.field, field.field.partition(".")[0]])
+    return [
+        Edge(
+            ColumnRef(field.dataset, ALL_COLUMNS if source == "*" else source),
+            target,
+            how.subtype != "IDENTITY",
+            _mask(how),
+        )
+        for how in field.transformations or [Transformation()]
+        if how.type != "INDIRECT"
+        for source in sources
+        for target in dict.fromkeys([column, column.partition(".")[0]])
+    ]
+
+
+def _mask(how: Transformation) -> str | None:
+    return how.description.removeprefix(OUR_MASK) if how.description else None
