@@ -1,4 +1,4 @@
-"""Capture leaves other people's DAGs alone, but for the two cases in which it has to fail a task."""
+"""Capture leaves other people's DAGs alone, but for the cases in which it has to fail a task."""
 
 import time
 from datetime import timedelta
@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 from airflow.providers.common.sql.operators.sql import SQLExecuteQueryOperator
 from airflow.providers.postgres.hooks.postgres import PostgresHook
-from airflow.sdk import BaseHook
+from airflow.sdk import DAG, BaseHook
 from airflow.sdk.exceptions import AirflowFailException
 from airflow.sdk.execution_time.timeout import timeout
 
@@ -17,6 +17,7 @@ from airflow_governance.hooks.installation import Installation
 from airflow_governance.jobs.recording import definitions
 from airflow_governance.jobs.recording.scripts import announce
 from airflow_governance.model.errors import GovernanceError, UsageError
+from airflow_governance.operators import MaskOperator
 from tests.support.postgres import PostgresDatabase, free_port
 from tests.support.site import Site
 from tests.support.tasks import Calling, run, run_python, run_sql, task
@@ -40,6 +41,45 @@ def test_until_a_catalog_is_set_up_nothing_happens(tmp_path, monkeypatch, postgr
     run_python(lambda: PostgresHook("db").run("create table u as table t"))
     assert postgres.run("select tablename from pg_tables where schemaname = 'public' order by 1") == [("t",), ("u",)]
     assert not site.home.exists()
+
+
+def dag_that_masks(is_mapped=False, **arguments):
+    with DAG("dag") as dag:
+        if is_mapped:
+            MaskOperator.partial(task_id="mask", target="b.csv", **arguments).expand(source=["a.csv"])
+        else:
+            MaskOperator(task_id="mask", source="a.csv", target="b.csv", **arguments)
+    return dag
+
+
+@pytest.mark.parametrize(
+    ("executor", "remedy"), [("LocalExecutor", "governance init"), ("CeleryExecutor", "catalog_conn_id")]
+)
+def test_a_worker_with_no_catalog_fails_the_writes_of_a_dag_that_masks(site, db, executor, remedy):
+    site.setenv("AIRFLOW_HOME", str(site.folder / "worker"))
+    site.setenv("AIRFLOW__CORE__EXECUTOR", executor)
+    with pytest.raises(UsageError, match=remedy):
+        run_sql(COPY, dag=dag_that_masks())
+    assert db.run("select to_regclass('result')") == [(None,)]
+    with pytest.raises(AirflowFailException, match=remedy):
+        run_python(lambda: PostgresHook("db").run(COPY), dag=dag_that_masks(is_mapped=True))
+    assert run_python(lambda: PostgresHook("db").get_first("select 7"), dag=dag_that_masks()) == (7,)
+    run_sql("drop table result")
+
+
+@pytest.mark.parametrize("found_by", ["a task", "a mapped task", "its usual name"])
+def test_a_worker_that_names_no_catalog_finds_the_shared_one(site, db, postgres_server, masked, monkeypatch, found_by):
+    site.keep_catalog_in(catalog := postgres_server.create_sibling())
+    site.init().hook.tag(Table("people", "db"), "alpha", "PII")
+    with monkeypatch.context() as worker:
+        worker.delenv("AIRFLOW__GOVERNANCE__CATALOG_CONN_ID")
+        if found_by == "its usual name":
+            worker.setenv("AIRFLOW__CORE__EXECUTOR", "CeleryExecutor")
+            site.connect("governance_catalog", catalog)
+            run_sql(COPY)
+        else:
+            run_sql(COPY, dag=dag_that_masks(found_by == "a mapped task", catalog_conn_id="catalog"))
+    assert masked() == {"a"}
 
 
 def test_a_sql_operator_does_not_start_without_the_catalog_and_may_retry(db, catalog_down):

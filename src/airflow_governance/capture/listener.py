@@ -7,7 +7,8 @@ from typing import Any
 
 from airflow.listeners import hookimpl
 
-from airflow_governance.hooks.settings import default_file, setting
+from airflow_governance.capture.destination import Destination, destination_of, is_ours
+from airflow_governance.hooks.settings import setting
 
 _SWITCHES = dict.fromkeys(("true", "t", "yes", "on", "1"), "*") | dict.fromkeys(("false", "f", "no", "off", "0"), "!*")
 
@@ -16,10 +17,10 @@ _SWITCHES = dict.fromkeys(("true", "t", "yes", "on", "1"), "*") | dict.fromkeys(
 def on_task_instance_running(previous_state: Any, task_instance: Any) -> None:
     task = getattr(task_instance, "task", None)
     # The API server calls listeners too, for a task that it doesn't run.
-    if not hasattr(task, "execute") or getattr(task, "records_own_lineage", False):
+    if not hasattr(task, "execute") or is_ours(task):
         return
-    if is_wanted(task_instance.dag_id) and (setting("catalog_conn_id") or default_file("catalog.db").exists()):
-        _wrap(task, task_instance)
+    if is_wanted(task_instance.dag_id) and (destination := destination_of(task)):
+        _wrap(task, task_instance, destination)
 
 
 def patterns() -> list[str]:
@@ -40,7 +41,7 @@ def is_wanted(dag_id: str) -> bool:
     return any(fnmatchcase(dag_id, each) for each in wanted) and not any(fnmatchcase(dag_id, each) for each in unwanted)
 
 
-def _wrap(task: Any, task_instance: Any) -> None:
+def _wrap(task: Any, task_instance: Any, destination: Destination) -> None:
     methods = {name: getattr(task, name) for name in ("execute", "resume_execution")}
 
     def captured(method: Callable[..., Any]) -> Callable[..., Any]:
@@ -51,7 +52,7 @@ def _wrap(task: Any, task_instance: Any) -> None:
             # One can call the other, and some operators are pickled while they run.
             for name in methods:
                 delattr(task, name)
-            captured_run = CapturedRun(task, task_instance, is_resumed=method is not methods["execute"])
+            captured_run = CapturedRun(task, task_instance, destination, is_resumed=method is not methods["execute"])
             return captured_run(lambda: method(*args, **kwargs))
 
         return run

@@ -18,7 +18,7 @@ from airflow_governance.jobs.recording.tasks import record_task, reports_of
 from airflow_governance.jobs.workspace import Access
 from airflow_governance.lineage.naming import names_of_entities
 from airflow_governance.model.activity import Activity, Script
-from airflow_governance.model.errors import GovernanceError, NotSetUpError
+from airflow_governance.model.errors import GovernanceError, NotSetUpError, UsageError
 from airflow_governance.model.lineage import Flow
 
 _SECONDS_BETWEEN_TRIES = (1, 4)
@@ -31,7 +31,7 @@ class Recorder:
 
     @cached_property
     def _access(self) -> Access:
-        return Installation().access(f"{self._task.dag_id}.{self._task.task_id}")
+        return Installation(self._run.destination.conn_id).access(f"{self._task.dag_id}.{self._task.task_id}")
 
     def check_catalog(self) -> None:
         self._access.catalog.check()
@@ -61,9 +61,9 @@ class Recorder:
             return
         try:
             flow = self._store(activity, scripts)
-        except NotSetUpError:
-            return
         except GovernanceError as error:
+            if isinstance(error, NotSetUpError) and not self._run.destination.is_needed:
+                return
             if has_failed or not (activity.outputs or event or any(may_write(*each) for each in scripts)):
                 log.error("This task's lineage could not be stored. %s", error)
                 return
@@ -101,7 +101,7 @@ class Recorder:
         for seconds in _SECONDS_BETWEEN_TRIES:
             try:
                 return record_task(self._access, activity, scripts, known)
-            except NotSetUpError:
+            except UsageError:
                 raise
             except GovernanceError:
                 time.sleep(seconds)

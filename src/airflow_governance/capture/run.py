@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from airflow.sdk.exceptions import DownstreamTasksSkipped
 
 from airflow_governance.capture import operators
+from airflow_governance.capture.destination import Destination
 from airflow_governance.capture.observer import Observer
 from airflow_governance.model.errors import GovernanceError, NotSetUpError, quotes_no_data
 
@@ -36,7 +37,8 @@ _ENDINGS_THAT_ARE_NO_FAILURE = {
 
 
 class CapturedRun:
-    def __init__(self, task: Any, task_instance: Any, is_resumed: bool) -> None:
+    def __init__(self, task: Any, task_instance: Any, destination: Destination, is_resumed: bool) -> None:
+        self.destination = destination
         self.task, self.task_instance, self._is_resumed = task, task_instance, is_resumed
         self.started_at: datetime = (is_resumed and task_instance.start_date) or datetime.now(UTC)
         self.observer = Observer(self._before_run)
@@ -49,6 +51,8 @@ class CapturedRun:
                 # Nothing has run yet, so if this raises, a retry is harmless.
                 self._recorder.check_catalog()
         except NotSetUpError:
+            if self.destination.is_needed:
+                raise
             return execute()
         try:
             with self.observer.watching(self.task_instance):

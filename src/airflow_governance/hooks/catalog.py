@@ -13,6 +13,7 @@ from airflow.sdk import BaseHook
 
 from airflow_governance.hooks.contracts import ContractMethods
 from airflow_governance.hooks.rules import RuleMethods
+from airflow_governance.hooks.settings import USUAL_CATALOG_CONN_ID
 from airflow_governance.model.errors import GovernanceError
 from airflow_governance.model.sources import SourceLike, as_source
 
@@ -37,7 +38,7 @@ class CatalogHook(ContractMethods, RuleMethods, BaseHook):
     """
 
     conn_name_attr = "catalog_conn_id"
-    default_conn_name = "governance_catalog"
+    default_conn_name = USUAL_CATALOG_CONN_ID
     conn_type = "governance_catalog"
     hook_name = "Governance catalog"
 
@@ -142,7 +143,7 @@ class CatalogHook(ContractMethods, RuleMethods, BaseHook):
         return lineage(self.workspace(), as_source(source))
 
     def ingest(self, events: Any, conn_id: str | None = None) -> Ingested:
-        """Record an OpenLineage RunEvent, a list of them, or a dbt manifest, as parsed JSON or as the client's objects.
+        """Record an OpenLineage event, a list of them, or a dbt manifest, as parsed JSON or as the client's objects.
 
         :param conn_id: The database that their SQL ran on. A manifest needs it.
         """

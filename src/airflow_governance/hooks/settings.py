@@ -8,6 +8,8 @@ from pathlib import Path
 
 from airflow_governance.model.errors import UsageError
 
+USUAL_CATALOG_CONN_ID = "governance_catalog"
+
 
 def setting(name: str, section: str = "governance") -> str | None:
     if "airflow" in sys.modules:
@@ -30,7 +32,7 @@ def policy_of_the_server() -> Path | None:
 
 def embedded_file(name: str, option: str) -> Path:
     """The default place of the catalog or the keys, which serves only where all tasks run on one machine."""
-    if executor := _remote_executor():
+    if executor := remote_executor():
         raise UsageError(
             f"{executor} spreads tasks over machines, and each would have its own {name}. "
             f"Set [governance] {option} to a connection that all of them share."
@@ -38,7 +40,7 @@ def embedded_file(name: str, option: str) -> Path:
     return default_file(name)
 
 
-def _remote_executor() -> str | None:
+def remote_executor() -> str | None:
     # A worker's own configuration need not name the executor, and a Kubernetes pod's usually names LocalExecutor.
     signs = {
         "CeleryExecutor": "celery.apps.worker" in sys.modules,
