@@ -7,6 +7,7 @@ import psycopg.sql
 import pytest
 import sqlalchemy as sa
 from airflow.providers.common.sql.operators.generic_transfer import GenericTransfer
+from airflow.providers.common.sql.operators.sql import SQLExecuteQueryOperator
 from airflow.providers.openlineage.extractors import OperatorLineage
 from airflow.providers.postgres.hooks.postgres import PostgresHook
 from airflow.providers.sqlite.hooks.sqlite import SqliteHook
@@ -124,6 +125,23 @@ def test_rows_that_go_through_xcom(result, masked):
     rows += run(extract)
     run(load)
     assert masked() == {"a", "b"}
+
+
+@pytest.mark.parametrize("way", ["expanded", "in a file"])
+def test_values_that_reach_a_sql_operators_text_from_xcom(result, masked, way):
+    dag, sql = DAG("dag"), "insert into result (a) values ('pasted')"
+    extract = task(Calling, dag=dag, function=lambda: PostgresHook("db").get_records("select alpha from people"))
+    if way == "expanded":
+        mapped = SQLExecuteQueryOperator.partial(task_id="load", conn_id="db", dag=dag).expand(sql=extract.output)
+        load = mapped.unmap({"sql": sql})
+    else:
+        extract >> (load := task(SQLExecuteQueryOperator, dag=dag, conn_id="db", sql="load.sql"))
+        # As Airflow renders it.
+        load = load.prepare_for_execution()
+        load.sql = sql
+    run(extract)
+    run(load)
+    assert masked() == {"a"}
 
 
 @pytest.mark.parametrize("paging", [{}, {"page_size": 15}])

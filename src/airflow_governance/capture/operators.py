@@ -1,5 +1,6 @@
 """What an operator says of itself: its kind, its connections, and its OpenLineage methods."""
 
+import re
 from datetime import UTC, datetime
 from typing import Any
 
@@ -25,9 +26,10 @@ def own_sql(task: Any) -> list[tuple[Any, list[str]]]:
 
 
 def runs_only_sql(task: Any) -> bool:
-    """Whether no values can have got into its SQL: it has no code of its own, and its template pulls no XCom."""
+    """Whether no values can have got into its SQL: it has no code of its own, and takes nothing from an XCom."""
     template = getattr(task, "_BaseOperator__init_kwargs", {}).get("sql")
-    pulls = "xcom_pull" in str(template)
+    # Neither what a mapped task was expanded from, nor the text of a file that the template names, is at hand.
+    pulls = getattr(task, "_BaseOperator__from_mapped", False) or re.search(r"xcom_pull|\.sql\b", str(template))
     return is_transfer(task) or (_is_a(task, "SQLExecuteQueryOperator") and not pulls)
 
 
