@@ -2,20 +2,20 @@
 
 from sqlglot import exp
 
-from airflow_governance.lineage.sql.alteration import alter
-from airflow_governance.lineage.sql.changes import column_list, empty, placed
-from airflow_governance.lineage.sql.commands import run_command
-from airflow_governance.lineage.sql.creation import create, store
-from airflow_governance.lineage.sql.ctes import with_ctes
-from airflow_governance.lineage.sql.fallback import assume_statement
+from airflow_governance.lineage.sql.effects.alteration import alter
+from airflow_governance.lineage.sql.effects.changes import column_list, empty, placed
+from airflow_governance.lineage.sql.effects.commands import run_command
+from airflow_governance.lineage.sql.effects.creation import create, store
+from airflow_governance.lineage.sql.effects.fallback import assume_statement
+from airflow_governance.lineage.sql.evaluation import evaluate
 from airflow_governance.lineage.sql.flows import FROM_CLIENT, UnresolvableError
-from airflow_governance.lineage.sql.history import Break
-from airflow_governance.lineage.sql.queries import evaluate
+from airflow_governance.lineage.sql.queries.ctes import with_ctes
+from airflow_governance.lineage.sql.queries.scopes import Scope
+from airflow_governance.lineage.sql.queries.values import flow_of
 from airflow_governance.lineage.sql.relations import Relation, run_of
-from airflow_governance.lineage.sql.scopes import Scope
-from airflow_governance.lineage.sql.session import Session
-from airflow_governance.lineage.sql.statements import Statement
-from airflow_governance.lineage.sql.values import flow_of
+from airflow_governance.lineage.sql.state.history import Break
+from airflow_governance.lineage.sql.state.session import Session
+from airflow_governance.lineage.sql.text.statements import Statement
 from airflow_governance.model.lineage import WriteMode
 
 _FILES = "files on the server"

@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from functools import cache
 
-from airflow_governance.lineage.sql.commands import casts_doubt
+from airflow_governance.lineage.sql.effects.commands import casts_doubt
 from airflow_governance.lineage.sql.execution import follow
 from airflow_governance.lineage.sql.flows import UNPARSED, edges_of
-from airflow_governance.lineage.sql.grammar import grammar_of
-from airflow_governance.lineage.sql.history import History
-from airflow_governance.lineage.sql.mentions import assume
 from airflow_governance.lineage.sql.relations import Relation, run_of
 from airflow_governance.lineage.sql.resolution import Resolution
-from airflow_governance.lineage.sql.session import Session
-from airflow_governance.lineage.sql.statements import Statement, split
+from airflow_governance.lineage.sql.state.history import History
+from airflow_governance.lineage.sql.state.mentions import assume
+from airflow_governance.lineage.sql.state.session import Session
+from airflow_governance.lineage.sql.text.grammar import grammar_of
+from airflow_governance.lineage.sql.text.statements import Statement, split
 from airflow_governance.model.databases import SqlContext
 from airflow_governance.model.lineage import Edge
 from airflow_governance.model.names import ALL_COLUMNS

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 import sqlglot
 from sqlglot import exp
 
-from airflow_governance.lineage.sql.grammar import Grammar, grammar_of
+from airflow_governance.lineage.sql.text.grammar import Grammar, grammar_of
 from airflow_governance.model.names import fold
 
 _MANY = 2

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from sqlglot.tokenizer_core import Token, TokenType
 
-from airflow_governance.lineage.sql.literals import LITERALS
+from airflow_governance.lineage.sql.text.literals import LITERALS
 
 _PLACEHOLDER = re.compile(r"(?<![\w)\]'\"`%])%(\(\w+\))?[sbt]\b|\?\d+|\$[a-z]\w*")
 _MARKS = {

@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable
 from functools import cache
 
-from airflow_governance.lineage.sql.alteration import link, move
+from airflow_governance.lineage.sql.effects.alteration import link, move
 from airflow_governance.lineage.sql.flows import UNPARSED, UnresolvableError
-from airflow_governance.lineage.sql.mentions import assume
-from airflow_governance.lineage.sql.session import Session
-from airflow_governance.lineage.sql.statements import DEFINES_ROUTINE, Statement
+from airflow_governance.lineage.sql.state.mentions import assume
+from airflow_governance.lineage.sql.state.session import Session
+from airflow_governance.lineage.sql.text.statements import DEFINES_ROUTINE, Statement
 
 _PART = r"""(?:"(?:[^"]|"")*"|`[^`]*`|\[[^\]]*\]|'[^']*'|[\w$#]+)"""
 _NAME = rf"{_PART}(?: \. {_PART})*"

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from airflow_governance.lineage.sql.flows import Flow, assumed, merged
-from airflow_governance.lineage.sql.history import Break
-from airflow_governance.lineage.sql.session import Session
-from airflow_governance.lineage.sql.tables import Table
+from airflow_governance.lineage.sql.state.history import Break
+from airflow_governance.lineage.sql.state.session import Session
+from airflow_governance.lineage.sql.state.tables import Table
 
 _WORD = r"#{0,2}[^\W\d][\w$]*"
 _QUOTED = r'"(?:[^"\n]|""){1,255}"|`[^`\n]{1,255}`|\[[^\]\n]{1,255}\]'

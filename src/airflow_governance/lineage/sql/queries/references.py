@@ -2,8 +2,8 @@
 
 from sqlglot import exp
 
+from airflow_governance.lineage.sql.queries.scopes import Scope
 from airflow_governance.lineage.sql.relations import Relation
-from airflow_governance.lineage.sql.scopes import Scope
 
 _ROW_AS_JSON = ("to_json", "to_jsonb", "row_to_json")
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from sqlglot import exp
 
 from airflow_governance.lineage.sql.flows import UNKNOWN_SOURCE, assumed, merged
+from airflow_governance.lineage.sql.queries.scopes import Scope
+from airflow_governance.lineage.sql.queries.values import flow_of
 from airflow_governance.lineage.sql.relations import Field, Relation, run_of
-from airflow_governance.lineage.sql.scopes import Scope
-from airflow_governance.lineage.sql.values import flow_of
 
 _VALUES_BEFORE_LABEL = ("bigquery", "tsql", "fabric")
 

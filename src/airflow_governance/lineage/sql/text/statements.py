@@ -7,9 +7,9 @@ from functools import cached_property
 from sqlglot import exp
 from sqlglot.tokenizer_core import Token, TokenType
 
-from airflow_governance.lineage.sql.grammar import Grammar
-from airflow_governance.lineage.sql.literals import LITERALS
-from airflow_governance.lineage.sql.rephrasing import plain_definition, rephrased, word_of
+from airflow_governance.lineage.sql.text.grammar import Grammar
+from airflow_governance.lineage.sql.text.literals import LITERALS
+from airflow_governance.lineage.sql.text.rephrasing import plain_definition, rephrased, word_of
 from airflow_governance.model.limits import MAX_SQL_LENGTH
 from airflow_governance.model.names import NOT_TEXT
 

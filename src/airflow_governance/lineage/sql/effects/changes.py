@@ -6,12 +6,12 @@ from typing import Any
 from sqlglot import exp
 
 from airflow_governance.lineage.sql.flows import NOTHING, Flow, UnresolvableError, merged
-from airflow_governance.lineage.sql.outputs import outputs_of, row_of
+from airflow_governance.lineage.sql.queries.outputs import outputs_of, row_of
+from airflow_governance.lineage.sql.queries.scopes import Scope, Source
+from airflow_governance.lineage.sql.queries.sources import alias_columns, from_items, scope_of
+from airflow_governance.lineage.sql.queries.values import flow_of, notice
 from airflow_governance.lineage.sql.relations import GAP, Field, Relation, blurred, run_of
-from airflow_governance.lineage.sql.scopes import Scope, Source
-from airflow_governance.lineage.sql.sources import alias_columns, from_items, scope_of
-from airflow_governance.lineage.sql.tables import Table
-from airflow_governance.lineage.sql.values import flow_of, notice
+from airflow_governance.lineage.sql.state.tables import Table
 from airflow_governance.model.lineage import WriteMode
 
 _OVERWRITE_ONLY_SOME_PARTITIONS = ("hive", "spark", "spark2", "databricks", "starrocks", "doris")

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 
 from sqlglot import exp
 
-from airflow_governance.lineage.sql.references import function_name, starred_row
+from airflow_governance.lineage.sql.queries.references import function_name, starred_row
+from airflow_governance.lineage.sql.queries.scopes import Scope
+from airflow_governance.lineage.sql.queries.values import field_of, flow_of
 from airflow_governance.lineage.sql.relations import GAP, Field, Relation, run_of
-from airflow_governance.lineage.sql.scopes import Scope
-from airflow_governance.lineage.sql.values import field_of, flow_of
 
 _MAY_GIVE_SEVERAL_COLUMNS = ("explode", "explode_outer", "posexplode", "inline", "json_tuple", "stack", "unnest")
 

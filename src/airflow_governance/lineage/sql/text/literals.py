@@ -2,7 +2,7 @@
 
 from sqlglot.tokenizer_core import Token, TokenType
 
-from airflow_governance.lineage.sql.grammar import grammar_of
+from airflow_governance.lineage.sql.text.grammar import grammar_of
 
 LITERALS = frozenset(
     kind for kind in TokenType if kind in (TokenType.STRING, TokenType.NUMBER) or kind.name.endswith("_STRING")

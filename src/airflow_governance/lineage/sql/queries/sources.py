@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from sqlglot import exp
 
 from airflow_governance.lineage.sql.flows import UNKNOWN_SOURCE, UnresolvableError, assumed, derived, merged
-from airflow_governance.lineage.sql.joins import joined
-from airflow_governance.lineage.sql.mentions import assume
-from airflow_governance.lineage.sql.pivots import pivoted
-from airflow_governance.lineage.sql.references import function_name
+from airflow_governance.lineage.sql.queries.joins import joined
+from airflow_governance.lineage.sql.queries.pivots import pivoted
+from airflow_governance.lineage.sql.queries.references import function_name
+from airflow_governance.lineage.sql.queries.scopes import Scope, Source
+from airflow_governance.lineage.sql.queries.values import flow_of, notice
 from airflow_governance.lineage.sql.relations import Field, Relation, run_of
-from airflow_governance.lineage.sql.scopes import Scope, Source
-from airflow_governance.lineage.sql.values import flow_of, notice
+from airflow_governance.lineage.sql.state.mentions import assume
 
 _ONE_COLUMN = ("generate_series", "generate_subscripts", "regexp_split_to_table", "regexp_matches", "string_to_table")
 _FLATTENED = ("SEQ", "KEY", "PATH", "INDEX", "VALUE", "THIS")

@@ -8,8 +8,8 @@ from sqlglot import exp
 
 from airflow_governance.lineage.sql.flows import UNKNOWN_COLUMN, Flow, assumed, derived, merged
 from airflow_governance.lineage.sql.relations import Field, Relation, run_of
-from airflow_governance.lineage.sql.session import Session
-from airflow_governance.lineage.sql.tables import Table
+from airflow_governance.lineage.sql.state.session import Session
+from airflow_governance.lineage.sql.state.tables import Table
 
 _NOT_COLUMNS = frozenset(
     {"default", "user", "current_role", "current_schema", "sysdate", "systimestamp", "rownum", "level", "nextval"}

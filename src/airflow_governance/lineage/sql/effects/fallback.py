@@ -2,14 +2,14 @@
 
 import re
 
-from airflow_governance.lineage.sql.commands import temporary_made_by
-from airflow_governance.lineage.sql.creation import store
+from airflow_governance.lineage.sql.effects.commands import temporary_made_by
+from airflow_governance.lineage.sql.effects.creation import store
 from airflow_governance.lineage.sql.flows import UNPARSED
-from airflow_governance.lineage.sql.history import Break
-from airflow_governance.lineage.sql.mentions import assume
 from airflow_governance.lineage.sql.relations import GAP, Relation, run_of
-from airflow_governance.lineage.sql.session import Session
-from airflow_governance.lineage.sql.statements import Statement
+from airflow_governance.lineage.sql.state.history import Break
+from airflow_governance.lineage.sql.state.mentions import assume
+from airflow_governance.lineage.sql.state.session import Session
+from airflow_governance.lineage.sql.text.statements import Statement
 from airflow_governance.model.lineage import WriteMode
 
 _QUERY = re.compile(r"(\( )*(select|with|values|table|from|pivot|unpivot|copy .* to stdout)\b", re.IGNORECASE)

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from sqlglot import exp
 
 from airflow_governance.lineage.sql.flows import Flow, UnresolvableError
-from airflow_governance.lineage.sql.history import Break, Change, ColumnChange
+from airflow_governance.lineage.sql.queries.scopes import Scope, Source
+from airflow_governance.lineage.sql.queries.values import flow_of
 from airflow_governance.lineage.sql.relations import GAP, Field, Relation
-from airflow_governance.lineage.sql.scopes import Scope, Source
-from airflow_governance.lineage.sql.session import Session
-from airflow_governance.lineage.sql.tables import Table
-from airflow_governance.lineage.sql.values import flow_of
+from airflow_governance.lineage.sql.state.history import Break, Change, ColumnChange
+from airflow_governance.lineage.sql.state.session import Session
+from airflow_governance.lineage.sql.state.tables import Table
 from airflow_governance.model.lineage import WriteMode
 from airflow_governance.model.names import ColumnRef
 

@@ -2,14 +2,14 @@
 
 from sqlglot import exp
 
-from airflow_governance.lineage.sql.changes import CHANGES
-from airflow_governance.lineage.sql.ctes import with_ctes
+from airflow_governance.lineage.sql.effects.changes import CHANGES
 from airflow_governance.lineage.sql.flows import UnresolvableError
-from airflow_governance.lineage.sql.outputs import outputs_of, row_of
+from airflow_governance.lineage.sql.queries.ctes import with_ctes
+from airflow_governance.lineage.sql.queries.outputs import outputs_of, row_of
+from airflow_governance.lineage.sql.queries.scopes import Scope
+from airflow_governance.lineage.sql.queries.sources import from_items, scope_of
+from airflow_governance.lineage.sql.queries.values import notice
 from airflow_governance.lineage.sql.relations import GAP, Field, Relation
-from airflow_governance.lineage.sql.scopes import Scope
-from airflow_governance.lineage.sql.sources import from_items, scope_of
-from airflow_governance.lineage.sql.values import notice
 from airflow_governance.model.limits import MAX_COLUMNS
 
 _CHOOSING_CLAUSES = ("where", "prewhere", "group", "having", "qualify", "order", "limit", "windows", "connect")

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from sqlglot import exp
 
-from airflow_governance.lineage.sql.alteration import generate, link
+from airflow_governance.lineage.sql.effects.alteration import generate, link
 from airflow_governance.lineage.sql.flows import UnresolvableError
-from airflow_governance.lineage.sql.history import Break
+from airflow_governance.lineage.sql.queries.scopes import Scope
 from airflow_governance.lineage.sql.relations import Field, Relation
-from airflow_governance.lineage.sql.scopes import Scope
-from airflow_governance.lineage.sql.session import Session
-from airflow_governance.lineage.sql.tables import Table
+from airflow_governance.lineage.sql.state.history import Break
+from airflow_governance.lineage.sql.state.session import Session
+from airflow_governance.lineage.sql.state.tables import Table
 from airflow_governance.model.lineage import WriteMode
 
 _TEMPORARY = (exp.TemporaryProperty, exp.VolatileProperty)

@@ -3,8 +3,8 @@
 from sqlglot import exp
 
 from airflow_governance.lineage.sql.flows import merged
-from airflow_governance.lineage.sql.grammar import Grammar
 from airflow_governance.lineage.sql.relations import GAP, Field, Relation
+from airflow_governance.lineage.sql.text.grammar import Grammar
 
 _KEYS_STAY_IN_PLACE = ("sqlite", "duckdb")
 

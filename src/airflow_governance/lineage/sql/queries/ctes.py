@@ -5,9 +5,9 @@ from functools import cache, partial
 from sqlglot import exp
 
 from airflow_governance.lineage.sql.flows import UnresolvableError
+from airflow_governance.lineage.sql.queries.scopes import Scope
+from airflow_governance.lineage.sql.queries.sources import alias_columns
 from airflow_governance.lineage.sql.relations import Field, Relation, blurred
-from airflow_governance.lineage.sql.scopes import Scope
-from airflow_governance.lineage.sql.sources import alias_columns
 
 _RECURSIVE_WITHOUT_KEYWORD = ("tsql", "fabric", "oracle", "snowflake", "")
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from sqlglot import exp
 
 from airflow_governance.lineage.sql.flows import UnresolvableError
-from airflow_governance.lineage.sql.grammar import Grammar
-from airflow_governance.lineage.sql.history import History, Place
 from airflow_governance.lineage.sql.relations import GAP, Relation
+from airflow_governance.lineage.sql.state.history import History, Place
+from airflow_governance.lineage.sql.text.grammar import Grammar
 from airflow_governance.model.databases import SqlContext
 from airflow_governance.model.names import DatasetName
 

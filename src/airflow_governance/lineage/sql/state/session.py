@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from airflow_governance.lineage.sql.flows import NOTHING, THROUGH_VIEW, Flow, assumed, edges_of
-from airflow_governance.lineage.sql.grammar import grammar_of
-from airflow_governance.lineage.sql.history import Change, History
-from airflow_governance.lineage.sql.journal import Journal
 from airflow_governance.lineage.sql.relations import Relation, run_of
 from airflow_governance.lineage.sql.resolution import Upload
-from airflow_governance.lineage.sql.statements import Statement
-from airflow_governance.lineage.sql.tables import Table, Tables
+from airflow_governance.lineage.sql.state.history import Change, History
+from airflow_governance.lineage.sql.state.journal import Journal
+from airflow_governance.lineage.sql.state.tables import Table, Tables
+from airflow_governance.lineage.sql.text.grammar import grammar_of
+from airflow_governance.lineage.sql.text.statements import Statement
 from airflow_governance.model.databases import SqlContext
 from airflow_governance.model.lineage import Write, WriteMode
 from airflow_governance.model.names import ALL_COLUMNS, DatasetName

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from sqlglot import exp
 
 from airflow_governance.lineage.sql.flows import FROM_CLIENT, NOTHING, UNKNOWN_FUNCTION, Flow, derived, merged
-from airflow_governance.lineage.sql.mentions import assume, may_write
-from airflow_governance.lineage.sql.references import column_parts, function_name, json_members, starred_row
+from airflow_governance.lineage.sql.queries.references import column_parts, function_name, json_members, starred_row
+from airflow_governance.lineage.sql.queries.scopes import Scope
 from airflow_governance.lineage.sql.relations import Field
-from airflow_governance.lineage.sql.scopes import Scope
+from airflow_governance.lineage.sql.state.mentions import assume, may_write
 
 _CARRYING_PARTS: dict[type[exp.Expr], tuple[str, ...]] = {
     exp.Case: ("ifs", "default"),

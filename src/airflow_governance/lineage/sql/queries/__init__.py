@@ -1,0 +1,1 @@
+"""What flows into each column of a query."""

@@ -1,0 +1,1 @@
+"""SQL as tokens, statements and trees."""
