@@ -6,7 +6,7 @@ from abc import abstractmethod
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from airflow_governance.hooks.running_task import running_task
+from airflow_governance.hooks.running_task import starting_folder
 from airflow_governance.model.checks import CheckRun, Reporting
 from airflow_governance.model.limits import SHOWN_ROWS
 from airflow_governance.model.sources import SourceLike, as_source
@@ -81,7 +81,7 @@ class ContractMethods:
         with on_spark(self.workspace(), spark) as workspace:
             return test_contract(
                 workspace,
-                contract_named(workspace, contract, _folder()),
+                contract_named(workspace, contract, starting_folder()),
                 Selection(source=None if source is None else as_source(source), **selection),
                 Reporting.of(junit, exceptions, failed_rows, audience),
                 scratch_folder(),
@@ -111,7 +111,9 @@ class ContractMethods:
         from airflow_governance.quality.contracts.diff import changes_between
 
         workspace = self.workspace()
-        return changes_between(contract_named(workspace, old, _folder()), contract_named(workspace, new, _folder()))
+        return changes_between(
+            contract_named(workspace, old, starting_folder()), contract_named(workspace, new, starting_folder())
+        )
 
 
 def _read(file: str | Path) -> Contract:
@@ -121,8 +123,4 @@ def _read(file: str | Path) -> Contract:
 
 
 def _path(file: str | Path) -> Path:
-    return _folder() / Path(file).expanduser()
-
-
-def _folder() -> Path:
-    return task.bundle if (task := running_task()) else Path()
+    return starting_folder() / Path(file).expanduser()

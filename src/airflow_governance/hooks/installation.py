@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from airflow_governance.catalog import Catalog
 from airflow_governance.hooks import connections
-from airflow_governance.hooks.running_task import running_task
+from airflow_governance.hooks.running_task import running_task, starting_folder
 from airflow_governance.hooks.settings import embedded_file, setting
 from airflow_governance.jobs.workspace import Access, Workspace
 from airflow_governance.model.errors import UsageError
@@ -82,7 +82,7 @@ class Installation:
         from airflow_governance.policy import load_policy
 
         task, policy = running_task(), policy or setting("policy")
-        path = (task.bundle if task else Path()) / Path(policy).expanduser() if policy else None
+        path = starting_folder() / Path(policy).expanduser() if policy else None
         actor = actor or (task.name if task else getpass.getuser())
         return Workspace(**vars(self.access(actor)), policy=load_policy(path), keys=self.keys, **options)
 

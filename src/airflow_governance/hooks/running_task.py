@@ -30,3 +30,8 @@ def running_task() -> RunningTask | None:
     depth = len(Path(task.dag.relative_fileloc or file.name).parts)
     run = TaskRun(task.dag_id, instance.run_id, task.task_id, -1 if instance.map_index is None else instance.map_index)
     return RunningTask(f"{task.dag_id}.{task.task_id}", file.parents[depth - 1], run)
+
+
+def starting_folder() -> Path:
+    """Where the relative path of a policy or a contract starts."""
+    return task.bundle if (task := running_task()) else Path()

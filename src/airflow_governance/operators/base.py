@@ -9,10 +9,11 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from airflow.sdk import BaseOperator, XComArg
+from airflow.sdk import Asset, BaseOperator, XComArg
 
+from airflow_governance.model.assets import asset_uri
 from airflow_governance.model.errors import FailedCheckError, UsageError
-from airflow_governance.model.sources import Query, Source
+from airflow_governance.model.sources import Query, Source, SourceLike
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -72,6 +73,11 @@ class GovernanceOperator(BaseOperator):
         except (UsageError, FailedCheckError) as error:
             raise AirflowFailException(str(error)) from None
 
+    def declare_outlet(self, target: SourceLike) -> None:
+        # A mapped task is made only when it runs, and Airflow takes no outlet that the DAG didn't declare.
+        if not self._BaseOperator__from_mapped and (uri := asset_uri(target)):  # type: ignore[attr-defined]
+            self.outlets = [Asset(uri)]
+
     def show(self, report: Report) -> None:
         from airflow_governance.reports.terminal import as_log_text
 
@@ -116,3 +122,7 @@ class GovernanceOperator(BaseOperator):
             inputs=[input_dataset(report) for report in self._inputs],
             outputs=[output_dataset(report, self._inputs) for report in self._outputs],
         )
+
+
+def as_list(names: str | Sequence[str] | None) -> list[str]:
+    return [names] if isinstance(names, str) else list(names or ())

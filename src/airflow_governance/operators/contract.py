@@ -60,14 +60,13 @@ class ContractTestOperator(CheckingOperator):
         self.spark = spark
 
     def run_checks(self, workspace: Workspace, context: Context, reporting: Reporting) -> CheckRun:
-        from airflow_governance.hooks.running_task import running_task
+        from airflow_governance.hooks.running_task import starting_folder
         from airflow_governance.hooks.settings import scratch_folder
         from airflow_governance.jobs.contracts.registry import contract_named
         from airflow_governance.jobs.contracts.testing import test_contract
         from airflow_governance.model.contract_tests import Selection
 
-        task = running_task()
-        contract = contract_named(workspace, self.contract, task.bundle if task else Path())
+        contract = contract_named(workspace, self.contract, starting_folder())
         source = None if self.source is None else as_source(self.source)
         (where,) = self.render_private_fields(context)
         selection = Selection(

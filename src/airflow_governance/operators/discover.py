@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from airflow_governance.model.errors import UsageError
 from airflow_governance.model.sources import File, SourceLike, as_source
-from airflow_governance.operators.base import GovernanceOperator
+from airflow_governance.operators.base import GovernanceOperator, as_list
 
 if TYPE_CHECKING:
     from airflow.sdk import Context
@@ -52,12 +52,12 @@ class DiscoverOperator(GovernanceOperator):
         from airflow_governance.jobs.discover import Selection, discover_database, discover_folder
         from airflow_governance.reports import terminal
 
-        selection = Selection(_as_list(self.include), _as_list(self.exclude))
+        selection = Selection(as_list(self.include), as_list(self.exclude))
         folder = None if self.path is None else as_source(self.path)
         if isinstance(folder, File) and not self.schemas:
             result = discover_folder(workspace, replace(folder, conn_id=folder.conn_id or self.conn_id), selection)
         elif self.conn_id and folder is None:
-            result = discover_database(workspace, self.conn_id, _as_list(self.schemas) or None, selection)
+            result = discover_database(workspace, self.conn_id, as_list(self.schemas) or None, selection)
         else:
             raise UsageError(
                 "Give either the conn_id of a database, with its schemas if you like, or the path of a folder."
@@ -70,7 +70,3 @@ class DiscoverOperator(GovernanceOperator):
             lists = {key: result.to_json()[key][:_MOST_IN_XCOM] for key in ("changes", "problems")}
             context["ti"].xcom_push("changes", summary | lists)
         return [source.to_json() for source in result.sources]
-
-
-def _as_list(names: str | Sequence[str] | None) -> list[str]:
-    return [names] if isinstance(names, str) else list(names or ())

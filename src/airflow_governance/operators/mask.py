@@ -2,9 +2,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, Literal
 
-from airflow.sdk import Asset
-
-from airflow_governance.model.assets import asset_uri
 from airflow_governance.model.errors import UsageError
 from airflow_governance.model.sources import SourceLike, as_source
 from airflow_governance.operators.base import GovernanceOperator
@@ -54,9 +51,8 @@ class MaskOperator(GovernanceOperator):
         self.spark = spark
         if mode not in ("replace", "append"):
             raise UsageError(f"The mode is 'replace' or 'append', and not {mode!r}.")
-        # A mapped task is made only when it runs, and Airflow takes no outlet that the DAG didn't declare.
-        if "outlets" not in kwargs and not self._BaseOperator__from_mapped and (uri := asset_uri(target)):  # type: ignore[attr-defined]
-            self.outlets = [Asset(uri)]
+        if "outlets" not in kwargs:
+            self.declare_outlet(target)
 
     def run_job(self, workspace: Workspace, context: Context) -> dict[str, Any]:
         from airflow_governance.jobs.mask import MappedTask, mask

@@ -3,11 +3,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from airflow.sdk import Asset
-
-from airflow_governance.model.assets import asset_uri
 from airflow_governance.model.sources import Table
-from airflow_governance.operators.base import GovernanceOperator
+from airflow_governance.operators.base import GovernanceOperator, as_list
 
 if TYPE_CHECKING:
     from airflow.sdk import Context
@@ -62,10 +59,8 @@ class MaskSchemaOperator(GovernanceOperator):
         self.audience = audience
         self.fail_on_strays = fail_on_strays
         self.keys_conn_id = keys_conn_id
-        tables = Table(f"{target_schema}.*" if target_schema else "*", target_conn_id)
-        # A mapped task is made only when it runs, and Airflow takes no outlet that the DAG didn't declare.
-        if "outlets" not in kwargs and not self._BaseOperator__from_mapped and (uri := asset_uri(tables)):  # type: ignore[attr-defined]
-            self.outlets = [Asset(uri)]
+        if "outlets" not in kwargs:
+            self.declare_outlet(Table(f"{target_schema}.*" if target_schema else "*", target_conn_id))
 
     def run_job(self, workspace: Workspace, context: Context) -> dict[str, Any]:
         from airflow_governance.jobs.discover import Selection
@@ -81,7 +76,7 @@ class MaskSchemaOperator(GovernanceOperator):
             workspace,
             Schema(self.source_conn_id, self.source_schema),
             Schema(self.target_conn_id, self.target_schema),
-            Selection(*([each] if isinstance(each, str) else each for each in (self.include, self.exclude))),
+            Selection(as_list(self.include), as_list(self.exclude)),
             recreate=self.recreate,
             audience=self.audience,
             fail_on_strays=self.fail_on_strays,

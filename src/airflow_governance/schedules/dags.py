@@ -12,6 +12,7 @@ from airflow.sdk import DAG, BaseOperator, Context
 from airflow.sdk.exceptions import AirflowFailException
 
 from airflow_governance.model.errors import UsageError
+from airflow_governance.operators.base import as_list
 from airflow_governance.operators.contract import ContractTestOperator
 from airflow_governance.schedules.crons import crons_in
 
@@ -49,7 +50,6 @@ def contract_dags(
     """
     caller = Path(inspect.stack(context=0)[1].filename)
     root, dags = (caller.parent / folder).absolute(), dict[str, DAG]()
-    excluded = [exclude] if isinstance(exclude, str) else list(exclude)
 
     def new_dag(name: str, when: Any, *tags: str) -> DAG:
         stem = re.sub(r"[^\w-]+", "_", prefix + name)[:_LONGEST_ID]
@@ -71,7 +71,9 @@ def contract_dags(
             continue
         for number, (cron, others) in enumerate(crons.items() or [(schedule, [])]):
             with new_dag(f"{name}__{cron.replace('*', 'x')}" if number else name, cron):
-                ContractTestOperator(task_id="test", contract=str(path), exclude=excluded + others, **test_arguments)
+                ContractTestOperator(
+                    task_id="test", contract=str(path), exclude=as_list(exclude) + others, **test_arguments
+                )
     return list(dags.values())
 
 

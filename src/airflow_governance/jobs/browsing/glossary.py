@@ -9,6 +9,7 @@ from airflow_governance.catalog.browsing.hits import names_of
 from airflow_governance.catalog.browsing.query import quoted
 from airflow_governance.jobs.browsing.viewer import Viewer
 from airflow_governance.model.errors import quotes_no_data
+from airflow_governance.model.names import fold
 from airflow_governance.model.tags import Label
 from airflow_governance.policy.document import When
 from airflow_governance.policy.policy import PlacedRule
@@ -107,6 +108,6 @@ def _data_rules(viewer: Viewer) -> Iterator[dict[str, Any]]:
     with viewer.looking() as sight:
         using = sight.session.rules.datasets_by_rule()
         for rule in rules:
-            seen = sorted(sight.seen_among(using.get(rule["name"].casefold(), ())))
+            seen = sorted(sight.seen_among(using.get(fold(rule["name"]), ())))
             names = names_of(sight, seen[:_SHOWN_DATASETS]) if seen else {}
             yield rule | {"attached": len(seen), "datasets": [{"id": n, "title": names[n].title} for n in names]}
