@@ -1,10 +1,11 @@
 """Something that runs our SQL over the rows of one dataset."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
+import pyarrow as pa
 from sqlglot import exp
 
 from airflow_governance.model.errors import UsageError, did_you_mean
@@ -56,6 +57,18 @@ class Engine(ABC):
 
     @abstractmethod
     def _execute(self, sql: str, parameters: Any) -> Rows: ...
+
+
+class SelectEngine(Engine):
+    """Its rows are those of a SELECT that gives the columns as `c0`, `c1` and so on. It can look inside JSON."""
+
+    @abstractmethod
+    def over(self, select: str, columns: Iterable[str]) -> "SelectEngine":
+        """Another SELECT's rows, in the same place."""
+
+    @abstractmethod
+    def total(self, select: Fragment, count: Callable[[pa.Array], int]) -> int:
+        """The sum of what it counts in each batch of a SELECT's one column. It may run on another machine."""
 
 
 @cache

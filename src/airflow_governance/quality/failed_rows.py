@@ -13,7 +13,7 @@ from sqlglot import exp
 from airflow_governance.datasets.databases.dataset import DatabaseDataset, QueryDataset
 from airflow_governance.datasets.dataset import Dataset
 from airflow_governance.model.sources import Query
-from airflow_governance.quality.dialects import DUCKDB
+from airflow_governance.quality.dialects import DUCKDB, SQLITE
 from airflow_governance.quality.engine import Engine
 from airflow_governance.quality.patterns import Unportable
 from airflow_governance.quality.sql import Fragment, Sql, column, tree_of, verbatim
@@ -57,8 +57,9 @@ class RowFinder:
                 positions[number] = _positions(self.engine, condition, limit)
                 continue
             try:
-                # Only the database can tell whether it takes so much nesting.
-                self.engine.run(_select([*map(column, self.columns)], condition, [], 0))
+                if self.engine.dialect is SQLITE:
+                    # Only it can tell whether it takes so much nesting.
+                    self.engine.run(_select([*map(column, self.columns)], condition, [], 0))
                 statement = self.engine.statement(_select([*map(column, self.columns)], condition, [], limit))
             except Unportable:
                 positions[number] = _positions(self.fallback(), condition, limit)

@@ -13,8 +13,8 @@ import pyarrow as pa
 from pyspark.errors import PySparkException
 from pyspark.logger import PySparkLogger
 from pyspark.sql import DataFrame, SparkSession
-from pyspark.sql.pandas.types import from_arrow_schema
-from pyspark.sql.types import BooleanType
+from pyspark.sql.functions import arrow_udf
+from pyspark.sql.pandas.types import from_arrow_schema, from_arrow_type
 
 from airflow_governance.datasets.spark.sealing import Sealed, new_key
 from airflow_governance.model.errors import GovernanceError, UsageError, describe_unexpected, quotes_no_data
@@ -31,6 +31,11 @@ _SETTINGS = {
     "spark.sql.ansi.doubleQuotedIdentifiers": "true",
     # Otherwise `${env:NAME}` in a literal is replaced.
     "spark.sql.variable.substitute": "false",
+    # Otherwise what the parser remembers of deeply nested SQL fills the driver's memory.
+    "spark.sql.parser.manageParserCaches": "true",
+    "spark.sql.parser.parserDfaCacheFlushRatio": "20.0",
+    # Otherwise each statement is parsed twice, in search of parameters.
+    "spark.sql.legacy.parameterSubstitution.constantsOnly": "true",
     # Pruning logs the least and the greatest value of each batch that it skips.
     "spark.sql.inMemoryColumnarStorage.partitionPruning": "false",
 }
@@ -53,7 +58,8 @@ class Cluster(ExitStack):
 
     def __init__(self, session: SparkSession) -> None:
         super().__init__()
-        self._session, self._loaded = session, self.enter_context(ExitStack())
+        self._session, self._loaded, self._latest = session, ExitStack(), ExitStack()
+        self.enter_context(self.unloading())
         self._defined: dict[str, object] = {}
         for logger in map(PySparkLogger.getLogger, _QUOTING_LOGGERS):
             self.callback(logger.setLevel, logger.level)
@@ -80,15 +86,27 @@ class Cluster(ExitStack):
             frame = self._tasks(_rows, read, range(tasks), from_arrow_schema(schema))
             return self._view(frame.persist(), self._loaded), frame.count()
 
-    def unload(self) -> None:
-        self._loaded.close()
+    @contextmanager
+    def unloading(self) -> Iterator[None]:
+        """What is loaded in the block is freed at its end."""
+        outer = self._loaded
+        try:
+            with ExitStack() as self._loaded, self._latest:
+                yield
+        finally:
+            self._loaded = outer
+
+    def worked_out_for_now(self, select: str) -> str:
+        """The name of a view with its result, which lasts until the next one or the end of `unloading`."""
+        self._latest.close()
+        return self._latest.enter_context(self.worked_out(select))
 
     @contextmanager
     def worked_out(self, select: str) -> Iterator[str]:
         """The name of a view with its result. Spark would plan and run a WITH clause anew for each use."""
         with ExitStack() as stack:
             with spark_errors("run the SQL"):
-                name = self._view(self._session.sql(select).localCheckpoint(), stack)
+                name = self._view(self._session.sql(select).localCheckpoint(eager=False), stack)
             yield name
 
     def run(self, select: str) -> Sequence[Sequence[Any]]:
@@ -99,11 +117,18 @@ class Cluster(ExitStack):
         with spark_errors("run the SQL"):
             return dict(self._session.sql(select).dtypes)
 
-    def define(self, name: str, function: Callable[..., bool | None]) -> None:
-        """A condition for SQL, which must not raise."""
+    def total(self, select: str, count: Callable[[pa.Array], int]) -> int:
+        """The sum of what it counts in each batch of the one column."""
+        with spark_errors("run the SQL"):
+            counts = self._session.sql(select).mapInArrow(partial(_counts, count), "count long")
+            return sum(number for (number,) in counts.collect())
+
+    def define(self, name: str, function: Callable[[pa.Array, pa.Array], pa.Array], type_: pa.DataType) -> None:
+        """A function of two columns, for SQL."""
         if name not in self._defined:
             with spark_errors("start"):
-                self._defined[name] = self._session.udf.register(name, function, BooleanType())
+                guarded = arrow_udf(lambda x, y: _guarded(function, x, y), from_arrow_type(type_))
+                self._defined[name] = self._session.udf.register(name, guarded)
 
     def _tasks(self, run: Callable[..., Any], work: Callable[[int], Any], numbers: range, schema: Any) -> DataFrame:
         """:param run: Is given the sealed work, and rows of a task's number and the key."""
@@ -176,11 +201,20 @@ def _outcomes(sealed: Sealed, tasks: Iterable[pa.RecordBatch]) -> Iterator[pa.Re
 
 
 def _rows(sealed: Sealed, tasks: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    """On an executor. Spark logs an error with all that is chained to it."""
+    for number, key in _numbers_and_keys(tasks):
+        batches = _guarded(iter, _guarded(_done, sealed, number, key))
+        while (batch := _guarded(next, batches, None)) is not None:
+            yield batch
+
+
+def _counts(count: Callable[[pa.Array], int], batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    yield pa.record_batch({"count": [sum(_guarded(count, batch[0]) for batch in batches)]})
+
+
+def _guarded(function: Callable[..., Any], *arguments: Any) -> Any:
+    """On an executor. Spark logs an error with all that is chained to it, and passes on only its text."""
     try:
-        for number, key in _numbers_and_keys(tasks):
-            yield from _done(sealed, number, key)
-        return
+        return function(*arguments)
     except Exception as error:
         message = str(error) if isinstance(error, GovernanceError) else describe_unexpected(error)
         marked = f"<governance {type(error).__name__}>{message}</governance>"

@@ -17,6 +17,7 @@ from airflow_governance.datasets.files.csv import CsvReader
 from airflow_governance.datasets.files.csv_layout import FirstRowJudge
 from airflow_governance.datasets.files.dataset import FileDataset
 from airflow_governance.datasets.files.formats import PARQUET
+from airflow_governance.datasets.files.notes import Notes
 from airflow_governance.datasets.files.storage import FileSystems, Place
 from airflow_governance.datasets.spark.parts import Part, csv_parts, dealt, parquet_parts
 from airflow_governance.datasets.survey import SAMPLE_SIZE, Survey, Tallied, settled, tallied
@@ -49,24 +50,35 @@ class SpreadDataset(FileDataset):
         self.cluster = cluster
         self.rows_by_task: list[int] = []
         """Known once it has been surveyed."""
+        self._left_out: Notes | None = None
+        """Known once executors have read all rows."""
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return super().notes if self._left_out is None else tuple(self._left_out.sentences())
 
     def map(self, work: Callable[[int, Batches], R]) -> list[R]:
         """What it gives on the executors, for the number and the rows of each task."""
-        return self.cluster.map(self._on_rows(work), range(len(self._shares)))
+        return self._map(work, range(len(self._shares)))
 
     def load(self, read: Callable[[int, Batches], Iterable[pa.RecordBatch]], schema: pa.Schema) -> tuple[str, int]:
         """The name of a view with what it gives for each task's rows, and the number of rows in that."""
+        if self._left_out is None and self.format is not PARQUET:
+            # Only rows come of loading. Parsing them is the least of its work.
+            self.map(lambda task, batches: sum(map(len, batches)))
         return self.cluster.load(self._on_rows(read), len(self._shares), schema)
 
     def survey(self, sample_size: int) -> Survey:
         return settled(self._tallies(sample_size), sample_size)
 
     def _tallies(self, sample_size: int) -> Iterator[Tallied]:
-        work = self._on_rows(lambda task, batches: tallied(batches, sample_size, first_position(task)))
+        def work(task: int, batches: Batches) -> Tallied:
+            return tallied(batches, sample_size, first_position(task))
+
         tasks, self.rows_by_task = range(len(self._shares)), []
         at_once = max(_VALUES_OF_A_JOB // (len(self.types) * min(sample_size, SAMPLE_SIZE)), 1)
         for start in tasks[::at_once]:
-            for tally in self.cluster.map(work, tasks[start : start + at_once]):
+            for tally in self._map(work, tasks[start : start + at_once]):
                 self.rows_by_task.append(tally[0])
                 yield tally
 
@@ -99,7 +111,7 @@ class SpreadDataset(FileDataset):
 
     def _parts(self, file: Place, size: int) -> list[Part]:
         if isinstance(self._reader, CsvReader):
-            return csv_parts(file, size, self._reader, self.file.encoding)
+            return csv_parts(file, size, self._reader, self.file.encoding, self._notes)
         return parquet_parts(file, size)
 
     def _rows_of(self, task: int) -> Batches:
@@ -107,6 +119,18 @@ class SpreadDataset(FileDataset):
             with closing(self._read_member(part.file, part.read)) as batches:
                 for batch in batches:
                     yield self._with_partition_columns(part.file, batch.rename_columns(self._names[part.file.path]))
+
+    def _map(self, work: Callable[[int, Batches], R], tasks: range) -> list[R]:
+        notes = self._notes
+
+        def noting(task: int, batches: Batches) -> tuple[R, Notes]:
+            # On an executor these are a copy, which the task's readers write to.
+            notes.clear()
+            return work(task, batches), notes
+
+        outcomes, earlier = self.cluster.map(self._on_rows(noting), tasks), self._left_out or Notes()
+        self._left_out = Notes(earlier | {part: each for _, noted in outcomes for part, each in noted.items()})
+        return [result for result, _ in outcomes]
 
     def _on_rows(self, work: Callable[[int, Batches], R]) -> Callable[[int], R]:
         shares, travelling = self._shares, copy(self)

@@ -1,6 +1,7 @@
 """Files cut into parts that can be read apart, and those dealt out to tasks."""
 
 import codecs
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -13,6 +14,7 @@ from airflow_governance.datasets.dataset import BATCH_BYTES, Batches
 from airflow_governance.datasets.files.csv import CsvReader, RecordEnds, read_records
 from airflow_governance.datasets.files.csv_layout import Layout, rows_of
 from airflow_governance.datasets.files.margins import could_be_totals
+from airflow_governance.datasets.files.notes import Note, Notes
 from airflow_governance.datasets.files.parquet import read_parquet
 from airflow_governance.datasets.files.storage import Place
 from airflow_governance.datasets.files.streams import Malformed, is_plain_utf8
@@ -40,7 +42,7 @@ def parquet_parts(file: Place, size: int) -> list[Part]:
     return [Part(file, sum(sizes[index] for index in run), partial(read_parquet, groups=run)) for run in runs]
 
 
-def csv_parts(file: Place, size: int, reader: CsvReader, encoding: str | None) -> list[Part]:
+def csv_parts(file: Place, size: int, reader: CsvReader, encoding: str | None, notes: Notes) -> list[Part]:
     """Runs of records. A file that is compressed, is not in UTF-8 or ends in totals is read from its start."""
     length, layout = file.fs.size(file.path), reader.layout_of(file)
     if length <= size or layout is None or not is_plain_utf8(file, encoding) or _may_have_totals(file, length, layout):
@@ -54,7 +56,8 @@ def csv_parts(file: Place, size: int, reader: CsvReader, encoding: str | None) -
             if cut := _start_of_a_record(stream.read(min(_WINDOW_BYTES, size)), ends):
                 cuts.add(offset + cut)
     spans = list(pairwise(sorted(cuts))) or [(first, first)]
-    return [Part(file, end - start, partial(_read_span, layout, mark, start, end, length)) for start, end in spans]
+    read = partial(_read_span, layout, notes, mark)
+    return [Part(file, end - start, partial(read, start, end, length)) for start, end in spans]
 
 
 def _may_have_totals(file: Place, length: int, layout: Layout) -> bool:
@@ -74,7 +77,7 @@ def _start_of_a_record(window: bytes, ends: RecordEnds) -> int | None:
     return line + end if line and end else None
 
 
-def _read_span(layout: Layout, mark: int, start: int, end: int, length: int, file: Place) -> Batches:
+def _read_span(layout: Layout, notes: Notes, mark: int, start: int, end: int, length: int, file: Place) -> Batches:
     """:param mark: The length of the file's byte order mark, which the offset of an error leaves out."""
 
     def chunks() -> Iterator[bytes]:
@@ -84,13 +87,15 @@ def _read_span(layout: Layout, mark: int, start: int, end: int, length: int, fil
                 yield stream.read(min(_CHUNK_BYTES, end - offset))
 
     try:
-        yield from read_records(layout, chunks(), start - mark)
+        empty_rows = yield from read_records(layout, chunks(), start - mark)
     except Malformed as error:
         with file.open() as stream:
             stream.seek(offset := error.offset + mark)
             rest = stream.read(min(end - offset, BATCH_BYTES))
         is_open_at_the_cut = end < length and RecordEnds(layout.delimiter)(rest + b'"\n') > len(rest)
         raise Malformed(error.offset, error.problem + _MAYBE_MISCUT * is_open_at_the_cut) from None
+    above = layout.notes if start == mark + len(layout.preamble) else ()
+    notes[f"{file.path} from {start}"] = Counter(above) + Counter({Note.EMPTY: empty_rows})
 
 
 def dealt(items: Sequence[T], sizes: Sequence[int], size: int) -> list[list[T]]:

@@ -21,9 +21,10 @@ from airflow_governance.policy.vocabulary import SENSITIVE
 from airflow_governance.protect.strays import without_strays
 from airflow_governance.quality.contracts.elements import Element
 from airflow_governance.quality.contracts.fields import Field
-from airflow_governance.quality.contracts.relations import Relation, SelectEngine
+from airflow_governance.quality.contracts.relations import Relation
 from airflow_governance.quality.contracts.storage import MOMENTS, NUMBERS, Stored
 from airflow_governance.quality.contracts.subjects import Subject
+from airflow_governance.quality.engine import SelectEngine
 from airflow_governance.reports.terminal import counted
 
 _NOT_SENSITIVE = ("", "public", "internal", "none", "unclassified")
@@ -81,7 +82,8 @@ class Sensitivity:
             strays = self._strays[column]
         else:
             assert isinstance(relation.engine, SelectEngine)
-            strays = sum(without_strays(each, self._rejected(column))[1] for each in relation.engine.texts(field))
+            texts, spared = field.sql("SELECT :text FROM source"), self._rejected(column)
+            strays = relation.engine.total(texts, lambda values: without_strays(values, spared)[1])
         return f"It has a self-evident identifier, such as an email, in {counted(strays, 'value')}." if strays else None
 
     @cached_property

@@ -50,7 +50,7 @@ def engines(
         if isinstance(dataset, SpreadDataset):
             from airflow_governance.quality.spark.engine import in_spark
 
-            stack.callback(dataset.cluster.unload)
+            stack.enter_context(dataset.cluster.unloading())
             engine = in_spark(dataset, readings, sample_rows, widened)
         if isinstance(dataset, DatabaseDataset) and not sample_rows:
             engine = in_database(dataset, [each.name for each in dataset.describe().columns], survey.rows)

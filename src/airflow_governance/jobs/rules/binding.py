@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from airflow_governance.datasets.dataset import Dataset
 from airflow_governance.jobs.opening import opened, storable
@@ -45,7 +45,8 @@ class BoundRule:
             for variable in self.rule.references - constants.keys():
                 # Even the dataset's own column is read anew, since the rows in hand may be a sample.
                 source, name = self.bindings.references.get(variable) or (self.dataset, self.column_of[variable])
-                dataset = stack.enter_context(opened(workspace, source))
+                # A reference is small, and can be of a format that Spark is not given.
+                dataset = stack.enter_context(opened(replace(workspace, cluster=None), source))
                 name = column_named(name, _column_names(dataset))
                 read = stack.enter_context(only_columns(workspace, dataset, [name], bench))
                 references[variable] = Reference(column_term(read.readings[name]), read.engine, read.fallback)

@@ -13,7 +13,7 @@ from airflow_governance.quality.contracts.elements import Element
 from airflow_governance.quality.contracts.fields import Field, Held
 from airflow_governance.quality.contracts.loading import POSITION, Loaded, slot
 from airflow_governance.quality.contracts.logical_types import FLAG, read_as_declared
-from airflow_governance.quality.contracts.relations import Relation, SelectEngine, run_in_duckdb
+from airflow_governance.quality.contracts.relations import DuckDbSelect, Relation, run_in_duckdb
 from airflow_governance.quality.contracts.spellings import (
     ISO_MOMENT,
     PLAIN_NUMBER,
@@ -74,7 +74,7 @@ class Copy:
         return run_in_duckdb(self._bench.duckdb(), sql)
 
     def _relation_of(self, select: str, fields: Sequence[Field]) -> Relation:
-        return Relation(SelectEngine(self._bench.duckdb(), select, (each.name for each in fields)), fields)
+        return Relation(DuckDbSelect(self._bench.duckdb(), select, (each.name for each in fields)), fields)
 
     def _over(self, rows: str, fields: Sequence[Field]) -> Relation:
         columns = [f"{POSITION} AS rowid", *(f"{slot(number)} AS c{number}" for number in range(len(fields)))]

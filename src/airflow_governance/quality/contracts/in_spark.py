@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import NoReturn
 
 import pyarrow as pa
 from sqlglot import exp
@@ -12,7 +11,6 @@ from airflow_governance.datasets.files.formats import PARQUET
 from airflow_governance.datasets.spark.dataset import SpreadDataset, first_position
 from airflow_governance.datasets.text import JSON
 from airflow_governance.datasets.types import convert
-from airflow_governance.model.errors import UsageError
 from airflow_governance.quality.contracts.copies import Copy
 from airflow_governance.quality.contracts.elements import Element
 from airflow_governance.quality.contracts.fields import Field, Held
@@ -63,11 +61,7 @@ class _SparkCopy(Copy):
         return self._cluster.run(sql)
 
     def _relation_of(self, select: str, fields: Sequence[Field]) -> Relation:
-        return Relation(SparkEngine(self._cluster, select, (each.name for each in fields)), fields, _refuse_nested)
-
-
-def _refuse_nested() -> NoReturn:
-    raise UsageError("Spark can't look inside nested values or JSON. Test this rule without Spark.")
+        return Relation(SparkEngine(self._cluster, select, (each.name for each in fields)), fields)
 
 
 def _load(dataset: SpreadDataset, bench: Bench) -> Loaded:

@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from airflow_governance.model.names import spellings_of
 from airflow_governance.quality.contracts.fields import Field, Held
-from airflow_governance.quality.contracts.relations import Relation, SelectEngine
+from airflow_governance.quality.contracts.relations import Relation
 from airflow_governance.quality.contracts.storage import StorageType, Stored
+from airflow_governance.quality.engine import SelectEngine
 from airflow_governance.quality.sql import Fragment, Sql, call, column
 
 _DOCUMENT = StorageType(Stored.DOCUMENT)
@@ -55,7 +56,7 @@ def _selected(relation: Relation, field: Field, shape: str, values: Mapping[str,
     assert isinstance(engine, SelectEngine)
     select = Sql("SELECT :all, 1 FROM source WHERE :fits", all=list(values.values()), fits=is_shaped(field, shape))
     names = [f"v{number}" for number in range(len(values) + 1)]
-    columns = [f"NULLIF(CAST({name} AS TEXT), 'null') AS c{number}" for number, name in enumerate(names)]
+    columns = [f"NULLIF(CAST({name} AS STRING), 'null') AS c{number}" for number, name in enumerate(names)]
     sql = f"SELECT {', '.join(columns)} FROM ({engine.statement(select)[0]}) AS nested({', '.join(names)})"
     fields = [Field(name, _DOCUMENT, Held.AS_JSON) for name in values]
-    return Relation(SelectEngine(engine.connection, sql, values), fields)
+    return Relation(engine.over(sql, values), fields)

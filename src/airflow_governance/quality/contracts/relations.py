@@ -11,7 +11,8 @@ from airflow_governance.model.errors import GovernanceError, did_you_mean
 from airflow_governance.model.names import spellings_of
 from airflow_governance.quality.contracts.fields import Field, Unmet
 from airflow_governance.quality.dialects import DUCKDB
-from airflow_governance.quality.engine import Engine, Rows
+from airflow_governance.quality.engine import Engine, Rows, SelectEngine
+from airflow_governance.quality.sql import Fragment
 
 _ROWS_IN_A_BATCH = 50_000
 _CAUSES: dict[type[duckdb.Error], str] = {
@@ -25,7 +26,7 @@ _CAUSES: dict[type[duckdb.Error], str] = {
 
 
 class Relation:
-    """:param copy: Gives the same rows in DuckDB, if they are elsewhere."""
+    """:param copy: Gives the same rows in DuckDB, if they are in a database."""
 
     def __init__(self, engine: Engine, fields: Iterable[Field], copy: Callable[[], "Relation"] | None = None) -> None:
         self.engine, self.fields = engine, {each.name: each for each in fields}
@@ -44,19 +45,20 @@ class Relation:
         raise Unmet(f"There is no column {names[0]!r}.{hint}")
 
 
-class SelectEngine(Engine):
-    """DuckDB over a SELECT that gives the columns as `c0`, `c1` and so on."""
-
+class DuckDbSelect(SelectEngine):
     dialect = DUCKDB
 
     def __init__(self, connection: duckdb.DuckDBPyConnection, select: str, columns: Iterable[str]) -> None:
         super().__init__(columns, rows=0)
         self.connection, self._select = connection, select
 
-    def texts(self, field: Field) -> Iterator[pa.Array]:
-        sql, _ = self.statement(field.sql("SELECT :text FROM source"))
+    def over(self, select: str, columns: Iterable[str]) -> "DuckDbSelect":
+        return DuckDbSelect(self.connection, select, columns)
+
+    def total(self, select: Fragment, count: Callable[[pa.Array], int]) -> int:
         with duckdb_errors():
-            yield from (batch[0] for batch in self.connection.sql(sql).to_arrow_reader(_ROWS_IN_A_BATCH))
+            batches = self.connection.sql(self.statement(select)[0]).to_arrow_reader(_ROWS_IN_A_BATCH)
+            return sum(count(batch[0]) for batch in batches)
 
     def _statement(self, tables: Sequence[str], select: str, used: Mapping[str, str]) -> tuple[str, None]:
         return self.dialect.statement([f"source AS NOT MATERIALIZED ({self._select})", *tables], select), None

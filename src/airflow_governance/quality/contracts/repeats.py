@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from airflow_governance.quality.contracts.fields import Field
-from airflow_governance.quality.contracts.relations import Relation, SelectEngine, duckdb_errors
+from airflow_governance.quality.contracts.relations import DuckDbSelect, Relation, duckdb_errors
 from airflow_governance.quality.contracts.rules import Measure
+from airflow_governance.quality.engine import SelectEngine
 from airflow_governance.quality.sql import Fragment, Sql, all_of, call
 
 _MOST_HASHES, _MOST_SUSPECTS = 50_000_000, 100_000
@@ -26,7 +27,9 @@ def repeats(relation: Relation, fields: Sequence[Field], counts_nulls: bool = Fa
         counted = "*" if counts_nulls and chosen is has_value else counted
         return Sql(f"COUNT({counted}) - :different", chosen=chosen, filled=has_value, different=different)
 
-    count = among(_suspects(engine, keys, has_value), True) if isinstance(engine, SelectEngine) else among(has_value)
+    chosen = _suspects(engine, keys, has_value) if isinstance(engine, DuckDbSelect) else has_value
+    # Beside a COUNT(DISTINCT), Spark would carry every other aggregate of the scan along with each value.
+    count = among(chosen, True) if isinstance(engine, SelectEngine) else among(chosen)
     return Measure(relation, count, failing, is_aggregate=True, shown=among(has_value))
 
 
@@ -34,7 +37,7 @@ def filled(fields: Sequence[Field]) -> Fragment:
     return all_of([each.sql(":value IS NOT NULL") for each in fields])
 
 
-def _suspects(engine: SelectEngine, keys: Sequence[Fragment], has_value: Fragment) -> Fragment:
+def _suspects(engine: DuckDbSelect, keys: Sequence[Fragment], has_value: Fragment) -> Fragment:
     """A condition that every repeated row meets. Sorting hashes takes a quarter of the time of grouping all values."""
     digest = call("HASH", *keys)
     select = Sql("SELECT :x AS h FROM source WHERE :filled LIMIT :most", x=digest, filled=has_value, most=_MOST_HASHES)

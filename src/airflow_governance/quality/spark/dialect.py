@@ -5,9 +5,9 @@ from itertools import islice
 
 from sqlglot import exp
 
-from airflow_governance.model.errors import UsageError
-from airflow_governance.quality.dialects import SQLITE_FUNCTIONS, TRANSLATED, Dialect, passing_nulls
+from airflow_governance.quality.dialects import TRANSLATED, Dialect
 from airflow_governance.quality.patterns import Unportable, portable
+from airflow_governance.quality.spark.borrowing import RESULTS, borrow
 
 # FLOOR gives a BIGINT, and a double this large is whole already.
 _FLOOR = "IF(ABS({0}) < 5e15, CAST(FLOOR({0}) AS DOUBLE), {0})"
@@ -17,15 +17,13 @@ _SET = re.compile(r"\\.|\[\^?(\]?(?:\\.|[^\]\\])*+)\]?", re.DOTALL)
 _REPEATED_GROUP = re.compile(r"\)(?:[*+]|\{\d+,\})")
 
 
-RE2_FUNCTIONS = {f"re2_{name}": passing_nulls(SQLITE_FUNCTIONS[name][1]) for name in ("matches", "has_match")}
-"""For the patterns that Java could read in another way. They run in Python, on the executors."""
-
-
 class _SparkDialect(Dialect):
     def render(self, tree: exp.Expr) -> str:
-        for call in tree.find_all(exp.Anonymous):
-            if call.name in ("matches", "has_match") and not _suits_java(call.expressions[1].name):
-                call.set("this", f"re2_{call.name}")
+        for call in list(tree.find_all(exp.Anonymous)):
+            if call.name in ("matches", "has_match") and _suits_java(call.expressions[1].name):
+                continue
+            if call.name in RESULTS:
+                borrow(call)
             elif call.name == "round_down" and next(islice(call.walk(), _MOST_REPEATED_NODES, None), None):
                 call.set("this", "round_down_once")
             elif call.name == "rewritten" and call.expressions[2].is_string:
@@ -34,10 +32,7 @@ class _SparkDialect(Dialect):
         for window in tree.find_all(exp.Window):
             if isinstance(window.this, exp.RowNumber) and not window.args.get("order"):
                 window.set("order", exp.Order(expressions=[exp.true()]))
-        try:
-            return super().render(tree)
-        except Unportable:
-            raise UsageError("Spark writes a fraction as text in another way. Run this without Spark.") from None
+        return super().render(tree)
 
 
 def _as_java_replacement(found: re.Match[str]) -> str:
@@ -74,6 +69,11 @@ SPARK = _SparkDialect(
         "among_texts": "(:x IN (SELECT EXPLODE(FROM_JSON(:y, 'ARRAY<STRING>'))))",
         "among_numbers": "(:x IN (SELECT EXPLODE(FROM_JSON(:y, 'ARRAY<DOUBLE>'))))",
         "MAKE_TIMESTAMP": "TIMESTAMP_MICROS(:x)",
+        "UNNEST": "EXPLODE(:x)",
+        "LEN": "ARRAY_SIZE(:x)",
+        "LIST_CONTAINS": "ARRAY_CONTAINS(:x, :y)",
+        "LIST_COUNT": "ARRAY_SIZE(ARRAY_COMPACT(:x))",
+        "LIST_UNIQUE": "ARRAY_SIZE(ARRAY_DISTINCT(ARRAY_COMPACT(:x)))",
     },
     anchored=r"\A(?:{})\z",
     end=r"\z",

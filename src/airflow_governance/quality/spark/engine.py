@@ -12,19 +12,20 @@ import pyarrow as pa
 from airflow_governance.datasets.dataset import Batches
 from airflow_governance.datasets.spark.dataset import SpreadDataset
 from airflow_governance.datasets.text import as_text
-from airflow_governance.quality.engine import Engine, Rows
+from airflow_governance.quality.engine import Rows, SelectEngine
 from airflow_governance.quality.in_duckdb import sampled, stored
 from airflow_governance.quality.readings import Reading
-from airflow_governance.quality.spark.dialect import RE2_FUNCTIONS, SPARK
-from airflow_governance.quality.sql import Constant, Fragment, Sql
+from airflow_governance.quality.spark.borrowing import FUNCTIONS
+from airflow_governance.quality.spark.dialect import SPARK
+from airflow_governance.quality.sql import Constant, Fragment, verbatim
 
 if TYPE_CHECKING:
     from airflow_governance.datasets.spark.cluster import Cluster
 
+_WIDE = 100
 
-class SparkEngine(Engine):
-    """:param select: It gives the columns as `c0`, `c1` and so on."""
 
+class SparkEngine(SelectEngine):
     dialect = SPARK
 
     def __init__(self, cluster: Cluster, select: str, columns: Iterable[str], rows: int = 0) -> None:
@@ -33,11 +34,33 @@ class SparkEngine(Engine):
 
     def run(self, select: Fragment, **tables: Fragment) -> Rows:
         with ExitStack() as stack:
-            for name, table in tables.items():
-                if not isinstance(table, Constant):
-                    view = stack.enter_context(self._cluster.worked_out(self.statement(table)[0]))
-                    tables[name] = Sql(f"SELECT * FROM {view}")
-            return super().run(select, **tables)
+            views: dict[str, Fragment] = {}
+            for name, table in self._needed(select, tables).items():
+                view = stack.enter_context(self._cluster.worked_out(self.statement(table, **views)[0]))
+                # Those are summaries. Not knowing that, Spark would send all values of a column to one task to join it.
+                hint = "/*+ BROADCAST */" * isinstance(table, Constant)
+                views[name] = verbatim(f"SELECT {hint} * FROM {view}")
+            return super().run(select, **views)
+
+    def _needed(self, select: Fragment, tables: Mapping[str, Fragment]) -> dict[str, Fragment]:
+        sql, needed = self._render(select, {}) if tables else "", dict[str, Fragment]()
+        for name, table in reversed(list(tables.items())):
+            if name in sql:
+                sql, needed = sql + self._render(table, {}), {name: table} | needed
+        return needed
+
+    def narrowed(self, columns: Sequence[str]) -> str:
+        """Spark plans each mention of a table in a time that grows with the square of its width."""
+        if len(columns) == 1 or len(self.aliases) < _WIDE:
+            return "source"
+        listed = ", ".join(self.aliases[name] for name in columns)
+        return self._cluster.worked_out_for_now(f"SELECT {listed} FROM ({self._select})")
+
+    def over(self, select: str, columns: Iterable[str]) -> SparkEngine:
+        return SparkEngine(self._cluster, select, columns)
+
+    def total(self, select: Fragment, count: Callable[[pa.Array], int]) -> int:
+        return self._cluster.total(self.statement(select)[0], count)
 
     def _statement(self, tables: Sequence[str], select: str, used: Mapping[str, str]) -> tuple[str, None]:
         return self.dialect.statement([f"source AS ({self._select})", *tables], select), None
@@ -50,8 +73,8 @@ def loaded(
     dataset: SpreadDataset, read: Callable[[int, Batches], Iterable[pa.RecordBatch]], schema: pa.Schema
 ) -> tuple[str, int]:
     """The name of a view for our SQL, and the number of its rows."""
-    for name, function in RE2_FUNCTIONS.items():
-        dataset.cluster.define(name, function)
+    for name, (function, type_) in FUNCTIONS.items():
+        dataset.cluster.define(name, function, type_)
     return dataset.load(read, schema)
 
 
