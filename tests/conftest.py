@@ -13,6 +13,7 @@ from tests.support import mariadb as mariadb_support
 from tests.support.airflow import Airflow, migrated_database
 from tests.support.postgres import find_programs, running_server
 from tests.support.site import Site
+from tests.support.spark import OnSpark
 from tests.support.stores import STORES, Store
 
 # Airflow reads these once, on import, and the tests must never touch a developer's own Airflow.
@@ -30,6 +31,14 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
+    parser.addoption("--on-spark", action="store_true", help="run the tests of CSV and Parquet files on Spark instead")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "files: has no store, but reads only files, so `--on-spark` runs it too")
+    config.addinivalue_line("markers", "one_machine: has a store, but is about a job that Spark is not offered for")
+    if config.getoption("--on-spark"):
+        config.pluginmanager.register(OnSpark())
 
 
 @pytest.hookimpl(wrapper=True)

@@ -37,6 +37,7 @@ def test_the_reported_leaks_reach_no_output(site, store, contract):
     assert row["email"] not in str([events, catalog, run.to_xcom()])
 
 
+@pytest.mark.files
 def test_a_token_is_the_one_in_a_masked_copy(site, contract):
     source = as_csv(site)
     (row,) = shown_rows(site.hook.test_contract(contract(STOCK), source=source))
@@ -80,12 +81,14 @@ def test_what_any_audience_may_not_see_is_hidden(site, contract):
     assert (row["id"], row["stock"], "ssn" in row) == ("####", "-1", False)
 
 
+@pytest.mark.files
 def test_a_column_that_only_the_contract_calls_sensitive_is_hidden(site, contract):
     path = contract(STOCK, {"name": "tier", "classification": "restricted"})
     (row,) = shown_rows(site.hook.test_contract(path, source=as_csv(site, tier=["a", "b", "gold", "d"])))
     assert row["tier"] == "####"
 
 
+@pytest.mark.files
 def test_a_stray_is_hidden_even_in_a_column_that_a_rule_keeps(site, contract):
     site.rules("{when: {dataset: things.csv, column: [unit]}, mask: keep}")
     source = site.write("things.csv", "unit,stock\n" + "kg,1\n" * 50_000 + "312-58-7741,-1\n")
@@ -100,6 +103,7 @@ def test_a_nested_column_with_a_sensitive_field_is_hidden_whole(site, contract):
     assert (row["owner"], json.loads(row["sizes"])) == ("####", [1, 2])
 
 
+@pytest.mark.files
 def test_a_row_filter_holds_for_failed_rows(site, contract):
     site.rules("{when: {dataset: things.csv}, rows: id < 7}")
     run = site.hook.test_contract(contract(STOCK), source=as_csv(site, stock=[-1] * 4))

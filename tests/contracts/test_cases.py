@@ -88,6 +88,7 @@ def test_a_percent_is_not_compared_as_a_count(store, site):
     assert (result.status, values(result)["few"]) == ("passed", 0.1)
 
 
+@pytest.mark.files
 def test_nothing_tested_is_an_error(site):
     source = site.write("things.csv", "a\n1\n")
     assert run(site, HEAD, source).status == "error"

@@ -218,6 +218,7 @@ def test_freshness(store, site):
     assert [each.name for each in result.listed] == ["retention"]
 
 
+@pytest.mark.files
 def test_every_comparison_and_severity(site):
     verdicts = {
         "mustBe: 3": True,
@@ -300,6 +301,7 @@ def test_a_value_counts_the_same_however_it_is_spelt_or_stored(store, site):
     }
 
 
+@pytest.mark.files
 def test_a_key_that_pandas_wrote_as_a_float_finds_its_parent(site):
     site.write("parents.csv", "id\n7\n8\n"), site.write("children.csv", "parent,n\n7.0,1\n,2\n9.0,3\n")
     text = contract("""

@@ -26,12 +26,14 @@ def test_a_classification_becomes_a_tag_that_protects(store, site):
     assert "a" in site.tagged(source)
 
 
+@pytest.mark.files
 def test_a_classification_is_kept_though_no_check_can_run(site):
     source = site.write("things.csv", "a,b\nx,y\n")
     assert run(site, classified(a="PII"), source, where="b = 'z'").status == "error"
     assert site.tagged(source) == {"a": {"PII"}}
 
 
+@pytest.mark.files
 def test_a_declared_column_is_still_hashed_so_that_it_joins(site):
     source = site.write("things.csv", "contact\nkim@x.org\nlee@x.org\n")
     run(site, classified(contact="PII"), source)
@@ -62,6 +64,7 @@ def test_a_public_column_that_inherits_fails(site, database):
         assert "secret" in named(result, "score.classification").problem
 
 
+@pytest.mark.files
 def test_a_public_column_that_the_policy_or_a_person_calls_sensitive_fails(site):
     source = site.write("things.csv", "a,b,c\nx,y,z\n")
     site.policy('datasets: {"*things.csv": {tags: {a: PII}}}')
@@ -70,6 +73,7 @@ def test_a_public_column_that_the_policy_or_a_person_calls_sensitive_fails(site)
     assert list(faults(run(site, text, source))) == ["a.classification", "b.classification"]
 
 
+@pytest.mark.files
 def test_a_persons_rejection_lets_a_column_be_public(site):
     source = site.write("things.csv", "email\nsales@x.org\nhelp@x.org\n")
     assert run(site, classified(email="public"), source).status == "failed"

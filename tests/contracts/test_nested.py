@@ -7,6 +7,7 @@ import pytest
 
 from airflow_governance import Table
 from tests.contracts.harness import faults, of_things, run
+from tests.support.spark import FILES
 
 ROWS = [
     {"ship": {"city": "Oslo", "zip": "0150"}, "lines": [{"sku": "a", "qty": 1}, {"sku": "b", "qty": 0}], "tags": ["x"]},
@@ -36,7 +37,9 @@ NESTED = of_things("""
 """)
 
 
-@pytest.mark.parametrize("kind", ["parquet", "jsonl", "csv", "postgres"])
+@pytest.mark.parametrize(
+    "kind", [*(pytest.param(each, marks=pytest.mark.files) for each in FILES), "jsonl", "postgres"]
+)
 def test_structs_lists_and_json_are_checked_alike(site, request, kind):
     source, texts = (
         site.folder / f"things.{kind}",
@@ -69,6 +72,7 @@ def test_structs_lists_and_json_are_checked_alike(site, request, kind):
     }
 
 
+@pytest.mark.files
 def test_maps_vectors_and_a_struct_that_lacks_a_field(site):
     columns = {
         "counts": pa.array([[("a", 1), ("long", -1)], []], pa.map_(pa.string(), pa.int32())),
@@ -100,6 +104,7 @@ def test_maps_vectors_and_a_struct_that_lacks_a_field(site):
     assert [each.name for each in result.listed] == ["embedding.distanceMetric"]
 
 
+@pytest.mark.files
 def test_text_that_is_no_json_is_no_object(site):
     source = site.write("things.csv", 'id,doc\n1,"{""a"": 1}"\n2,{broken\n3,[1]\n4,"{""a"": ""1""}"\n')
     text = of_things("properties: [{name: doc, logicalType: object, properties: [{name: a, logicalType: string}]}]")

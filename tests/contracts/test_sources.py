@@ -87,6 +87,7 @@ def test_where_tests_one_partition(store, site):
     assert values(run(site, text, source, where="qty = (SELECT MAX(qty) FROM things) OR qty < 0 -- both"))["rows"] == 2
 
 
+@pytest.mark.files
 def test_a_row_that_the_filter_cannot_place_is_tested(site):
     source = site.write("things.csv", "day,n\n2024-01-01,1\n2024-01-02,2\nlast monday,3\n,4\n")
     text = of_things(COUNTED + "\nproperties: [{name: day, logicalType: date}]")

@@ -1,5 +1,7 @@
 """Numbers and dates as a spreadsheet saves them."""
 
+import pytest
+
 from tests.contracts.harness import faults, of_things, run
 
 # The first value of each is the only one above the maximum.
@@ -28,16 +30,19 @@ def faults_of(site, columns, kinds, maximum):
     return faults(run(site, of_things({"properties": properties}), source))
 
 
+@pytest.mark.files
 def test_a_column_that_is_spelt_alike_is_read_so(site):
     assert faults_of(site, NUMBERS, ["number"] * len(NUMBERS), 1200) == {f"{name}.maximum": 1 for name in NUMBERS}
     assert faults_of(site, DATES, ["date"] * 2, "2024-12-31") == {f"{name}.maximum": 1 for name in DATES}
 
 
+@pytest.mark.files
 def test_a_value_that_is_spelt_unlike_the_others_is_a_fault(site):
     columns = {"comma": ["1.5", "2,5", "3"], "dollar": ["$5", "6", "7"], "minus": ["-1", "(2)", "3"]}
     assert faults_of(site, columns, ["number"] * 3, 9) == {f"{name}.logicalType": 1 for name in columns}
 
 
+@pytest.mark.files
 def test_another_column_tells_what_the_mark_in_a_whole_number_is(site):
     seats, kinds = {"seats": ["1.200", "3", "15"]}, ["integer", "number"]
     assert faults_of(site, seats | {"price": ["1,5", "2", "3"]}, kinds, 1000) == {"seats.maximum": 1}

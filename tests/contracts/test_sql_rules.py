@@ -146,6 +146,7 @@ def test_sql_joins_other_objects_and_withholds_their_values(store, site):
     assert (result.status, values(result)) == ("passed", {"orphans": 1, "theirs": None})
 
 
+@pytest.mark.files
 def test_sql_does_not_pass_by_missing_the_values_that_it_cannot_read(site):
     rules = sql_rules(
         owed="SELECT COUNT(*) FROM things WHERE amount < 0", unpaid="SELECT COUNT(*) FROM things WHERE NOT paid"

@@ -109,6 +109,7 @@ def test_postgres_types(site, postgres):
     assert {each["kind"]: each["cells"] for each in columns["j"]["findings"]} == {"wrong_type": 2, "missing_values": 1}
 
 
+@pytest.mark.files
 def test_arrow_types(site):
     nan, inf = float("nan"), float("inf")
     columns = {
@@ -162,6 +163,7 @@ def test_a_sample_is_seeded_and_spread(store):
     assert store.site.columns["n"]["distribution"] == found["distribution"]
 
 
+@pytest.mark.files
 def test_classifying_all_rows_retires_a_finding(site):
     source = site.write("a.csv", "id,contact\n1,kim@example.org\n")
     site.profile(source)

@@ -68,6 +68,7 @@ def test_a_pattern_added_to_a_built_in_class_counts_as_its_shape(store):
     assert findings(store.profile({"email": emails})) == {"email": {"wrong_class": 1}}
 
 
+@pytest.mark.files
 def test_ordinary_data_raises_no_alarm(site):
     draw, rows = random.Random(2), range(5000)
     columns = {

@@ -50,6 +50,7 @@ def test_a_profile_counts_as_a_test_does(site, store):
     assert [each.met for each in site.result.dataset.rules] == [1] * len(rules)
 
 
+@pytest.mark.files
 def test_one_that_can_no_longer_run_fails_the_profile_and_spares_the_others(site):
     source, known = site.write("a.csv", "a,b\n1,2\n"), site.write("known.csv", "k\n1\n")
     site.hook.attach_rule("positive", source, bind={"value": "a"})

@@ -87,6 +87,7 @@ def test_a_query_joins_tables(site, store):
     ],
 )
 @pytest.mark.parametrize("store", ["csv", "parquet"], indirect=True)
+@pytest.mark.one_machine
 def test_what_cannot_run_is_refused(site, store, rule, bindings, problem):
     with pytest.raises(GovernanceError, match=problem) as caught:
         site.hook.test_rule(rule, store.put(STAFF), **bindings)

@@ -25,6 +25,7 @@ def named(store, columns):
 
 
 @pytest.mark.parametrize("store", ENGINES, indirect=True)
+@pytest.mark.one_machine
 def test_a_test_gives_counts_and_results_to_act_on(site, store, governance):
     source = named(store, STAFF)
     assert counts(governance("rule", "test", RULE, source, "--json", status=1)) == (4, 3, 1)
@@ -45,6 +46,7 @@ def test_a_test_gives_counts_and_results_to_act_on(site, store, governance):
 
 
 @pytest.mark.parametrize("store", ENGINES, indirect=True)
+@pytest.mark.one_machine
 def test_no_rows_are_an_error_unless_allowed(store, governance):
     source = named(store, {"dept": [], "salary": []})
     answer = governance("rule", "test", "salary > 0", source, "--json", status=2)

@@ -17,6 +17,8 @@ def test_a_profile_with_an_attached_rule(site):
     source = Store("csv", site, None).put(people())
     site.hook.publish_rule("cheap", "IF plan = 'free' THEN amount < 100")
     site.hook.attach_rule("cheap", source)
+    site.hook.publish_rule("known", "id in_reference_column id AND tostring(amount / 2) <> '0.125'")
+    site.hook.attach_rule("known", source)
 
     def profile():
         site.profile(source)
@@ -68,12 +70,25 @@ def test_rules_that_spark_could_read_in_another_way_are_errors(site):
         summed="SELECT SUM(note) FROM things",
         java="SELECT java_method('java.lang.Math', 'abs', 0)",
     )
-    things["properties"] = [{"name": "meta", "logicalType": "object", "properties": [{"name": "k", "required": True}]}]
-    source = site.write("things.csv", 'note,meta\nsecret,"{""k"": 1}"\n')
+    source = site.write("things.csv", "note\nsecret\n")
     problems = faults(run(site, of_things(things), source))
-    assert problems.keys() > {"function", "cast", "compared", "summed", "java", "meta.k.required"}
+    assert problems.keys() == {"function", "cast", "compared", "summed", "java"}
     assert {name: each for name, each in problems.items() if "without Spark" not in each} == {}
     assert "text where another type" in faults(run(site, of_things(things), source, where="note > 1"))["summed"]
+
+
+@pytest.mark.parametrize("end", ["", "Total,900\n"])
+def test_what_was_left_out_of_a_file_is_counted_as_on_one_machine(site, end):
+    source = site.write("things.csv", "Stock\n\nitem,weight\n,kg\n" + "a long bolt,1\n,\n" * 900 + end)
+
+    def notes():
+        site.mask(source, "out/", dry_run=True)
+        tested = run(site, of_things("properties: [{name: item}]"), source)
+        return site.result.source.dataset.notes, tested.datasets[0].report.notes
+
+    on_spark, here = site.both(notes)
+    assert on_spark == here
+    assert all(f"Rows of {each}" in " ".join(here[1]) for each in ("units", "empty cells that were left out: 900"))
 
 
 def test_each_way_in_takes_the_argument(site, spark, governance, monkeypatch):

@@ -13,6 +13,7 @@ from tests.contracts.test_cases import (  # noqa: F401
     test_nothing_tested_is_an_error,
     test_the_shared_cases,
 )
+from tests.contracts.test_nested import test_text_that_is_no_json_is_no_object  # noqa: F401
 from tests.quality.test_engines import (  # noqa: F401
     test_a_sample_is_seeded_and_spread,
     test_arrow_types,

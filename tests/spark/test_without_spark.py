@@ -36,7 +36,7 @@ def whole_and_parts(path, text, size):
     path.write_bytes(text.encode())
     place = Place(LocalFileSystem(), "file", str(path))
     reader = CsvReader(",", File("", header=True, delimiter=",", encoding="utf-8"), None, Notes())
-    return rows(reader(place)), place, csv_parts(place, size, reader, "utf-8")
+    return rows(reader(place)), place, csv_parts(place, size, reader, "utf-8", Notes())
 
 
 CELLS = st.lists(st.sampled_from(["a", "é", ",", '"', "\n", "\r\n", "x,y\n"]), max_size=5).map("".join)
