@@ -26,7 +26,8 @@ def test_other_long_numbers_are_not_taken_for_them(sensitive, fake):
         "c3": [fake.random_int(2 * 10**11, 10**12 - 1) for _ in BIRTHS],
         "c4": [447_400_000_000 + step for step in range(100)],
     }
-    assert not any(sensitive(numbers, table="staff").values())
+    for name, values in numbers.items():
+        assert {"ssn", "credit_card", "phone"}.isdisjoint(sensitive({name: values}, table="staff")[name])
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,9 @@ import json
 import resource
 from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.parquet as pq
+
 from airflow_governance.cli.main import main
 from airflow_governance.model import limits
 
@@ -21,6 +24,13 @@ def written(name, content):
 def bomb(name, start):
     """4 GiB once it is unzipped."""
     return written(name, gzip.compress(start) + gzip.compress(b"x" * 2**20) * 4096)
+
+
+def repeated(name, size):
+    """One value that stands in a thousand rows, below some that are empty."""
+    values = pa.DictionaryArray.from_arrays([None] * 10 + [0] * 1_000, ["x" * size])
+    pq.write_table(pa.table({"a": values}), name, store_schema=False, write_statistics=False)
+    return name
 
 
 def mask(source):
@@ -73,6 +83,7 @@ def cases():
         (mask(bomb("cell.csv.gz", b"a,b\n1,")), row),
         (mask(bomb("cell.jsonl.gz", b'{"a": "')), row),
         (mask(bomb("word.txt.gz", b"")), row),
+        (mask(repeated("cell.parquet", limits.MAX_ROW_BYTES + 1)), row),
         (mask(written("wide.csv", "a," * 3_000_000 + "\n")), columns),
         (mask(written("keys.jsonl", "".join(f'{{"k{n}": 1}}\n' for n in range(100_000)))), columns),
         (mask(written("deep.jsonl", f'{{"a": {deep}}}\n')), "nested too deeply"),

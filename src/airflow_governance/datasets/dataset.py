@@ -9,12 +9,13 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from airflow_governance.model.errors import GovernanceError
-from airflow_governance.model.limits import MAX_COLUMNS
+from airflow_governance.model.limits import MAX_COLUMNS, MAX_ROW_BYTES
 from airflow_governance.model.names import DatasetName, repeat_name
 from airflow_governance.model.schemas import Description
 
 BATCH_BYTES = 8 * 2**20
 SMALL_BATCH_BYTES = BATCH_BYTES // 4
+_LARGE_BATCH_BYTES = 4 * BATCH_BYTES
 _OVERHEAD_OF_AN_ARRAY = 256
 
 Batches = Generator[pa.RecordBatch, None, None]
@@ -92,6 +93,23 @@ def gathered(batches: Iterable[pa.RecordBatch]) -> Batches:
 
 def _as_one(batches: list[pa.RecordBatch]) -> pa.RecordBatch:
     return pa.concat_batches(batches) if len(batches) > 1 else batches[0]
+
+
+def bounded(batch: pa.RecordBatch) -> Batches:
+    """The same rows, in pieces where they have turned out large. One that is past the limit is refused."""
+    if batch.get_total_buffer_size() <= _LARGE_BATCH_BYTES or batch.nbytes <= _LARGE_BATCH_BYTES:
+        yield batch
+    elif batch.num_rows > 1:
+        yield from bounded(batch[: batch.num_rows // 2])
+        yield from bounded(batch[batch.num_rows // 2 :])
+    else:
+        refuse_long_row(batch.nbytes)
+        yield batch
+
+
+def refuse_long_row(size: int) -> None:
+    if size > MAX_ROW_BYTES:
+        raise GovernanceError(f"A row of the source is longer than the limit of {MAX_ROW_BYTES >> 20} MiB.")
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:

@@ -16,7 +16,7 @@ from airflow_governance.datasets.databases import ddl
 from airflow_governance.datasets.databases.names import exact_name, with_gaps
 from airflow_governance.datasets.databases.reflection import Reflection
 from airflow_governance.datasets.databases.rows import declared_type, short_floats, to_array
-from airflow_governance.datasets.dataset import BATCH_BYTES, Batches, Dataset, distinct_names
+from airflow_governance.datasets.dataset import BATCH_BYTES, Batches, Dataset, bounded, distinct_names
 from airflow_governance.datasets.text import JSON
 from airflow_governance.datasets.types import UNTYPED
 from airflow_governance.model.errors import UsageError
@@ -64,11 +64,19 @@ class DatabaseDataset(Dataset):
                 for name, code in zip(self._names, codes, strict=True)
             )
             yield pa.RecordBatch.from_pylist([], declared)
-            size = _FIRST_BATCH_ROWS
-            while rows := result.fetchmany(size):
+            rows = _first_rows(result)
+            while rows:
                 batch = _to_batch(declared, list(map(self._array, self._names, zip(*rows, strict=True))))
-                size = min(1 + BATCH_BYTES * len(rows) // max(batch.nbytes, 1), _MOST_BATCH_ROWS)
-                yield batch
+                yield from bounded(batch)
+                rows = result.fetchmany(min(1 + BATCH_BYTES * len(rows) // max(batch.nbytes, 1), _MOST_BATCH_ROWS))
+
+
+def _first_rows(result: sa.CursorResult[Any]) -> Sequence[sa.Row[Any]]:
+    """The very first shows how many more fit into a batch."""
+    rows = result.fetchmany(1)
+    size = sum(len(value) for row in rows for value in row if isinstance(value, str | bytes | memoryview))
+    more = min(_FIRST_BATCH_ROWS - 1, BATCH_BYTES // (size + 1))
+    return [*rows, *result.fetchmany(more)] if rows and more else rows
 
 
 def _to_batch(declared: pa.Schema, columns: list[pa.Array]) -> pa.RecordBatch:
@@ -139,7 +147,7 @@ class TableDataset(DatabaseDataset):
         blocks = copy_out(connection, f"SELECT {', '.join(values.values())} FROM {rows}", declared)
         with self.reflection.database.errors(f"read {self.name.name}"), closing(blocks):
             for columns in blocks:
-                yield _to_batch(declared, columns)
+                yield from bounded(_to_batch(declared, columns))
 
     def _execute(self) -> sa.CursorResult[Any]:
         quoted = partial(exact_name, self.reflection.connection)

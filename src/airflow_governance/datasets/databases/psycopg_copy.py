@@ -17,7 +17,7 @@ from psycopg.adapt import Transformer
 from airflow_governance.datasets.databases.internals import Place
 from airflow_governance.datasets.databases.psycopg_loaders import use_exact_loaders
 from airflow_governance.datasets.databases.rows import to_array
-from airflow_governance.datasets.dataset import BATCH_BYTES
+from airflow_governance.datasets.dataset import BATCH_BYTES, refuse_long_row
 from airflow_governance.datasets.parallel import map_in_order
 from airflow_governance.datasets.text import JSON, validate_utf8
 from airflow_governance.model.errors import quotes_no_data
@@ -93,6 +93,8 @@ def _blocks(rows: Iterable[Any]) -> Iterator[bytearray]:
     for row in rows:
         block += row
         if len(block) > limit:
+            # Bytes are sent as two digits each. The exact size is checked once they are parsed.
+            refuse_long_row(len(row) // 2)
             yield block
             block, limit = bytearray(b"-\n"), BATCH_BYTES
     if len(block) > len(b"-\n"):

@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from airflow_governance.datasets.dataset import BATCH_BYTES, Batches, distinct_names
+from airflow_governance.datasets.dataset import Batches, bounded, distinct_names
+from airflow_governance.datasets.files.parquet_sizes import BatchSizes, opened
 from airflow_governance.datasets.files.storage import Place
 from airflow_governance.datasets.parallel import map_in_order
 from airflow_governance.datasets.text import map_leaves
@@ -19,7 +20,6 @@ from airflow_governance.model.names import fold
 
 CODECS = ("snappy", "zstd", "gzip", "brotli", "lz4", "none")
 
-_MOST_BATCH_ROWS = 2**16
 _ROW_GROUP_BYTES = 32 * 2**20
 _ROWS_THAT_SHOW_REPEATS = 4096
 
@@ -31,7 +31,7 @@ def read_parquet(place: Place, only: Collection[str] | None = None, groups: Iter
     """
     with place.open() as stream:
         try:
-            file = pq.ParquetFile(stream, arrow_extensions_enabled=True, pre_buffer=False, buffer_size=2**16)
+            file = opened(stream, arrow_extensions_enabled=True)
             names = distinct_names(file.schema_arrow.names)
             schema = pa.schema(
                 zip(names, (map_leaves(each, plain_type) for each in file.schema_arrow.types), strict=True)
@@ -40,11 +40,10 @@ def read_parquet(place: Place, only: Collection[str] | None = None, groups: Iter
             # Arrow selects by name, and takes a dot for a step into a nested column.
             can_select = names == file.schema_arrow.names and "." not in "".join(names)
             wanted = [name for name in names if fold(name) in only] if only and can_select else None
+            sizes = BatchSizes(stream, file.metadata, wanted)
             for index in range(file.num_row_groups) if groups is None else groups:
-                group = file.metadata.row_group(index)
-                rows = min(1 + BATCH_BYTES * group.num_rows // max(group.total_byte_size, 1), _MOST_BATCH_ROWS)
-                for batch in file.iter_batches(rows, [index], wanted or None):
-                    yield _widened(batch, schema) if wanted else batch.rename_columns(names).cast(schema)
+                for batch in file.iter_batches(sizes.rows_for(index), [index], wanted or None):
+                    yield from bounded(_widened(batch, schema) if wanted else batch.rename_columns(names).cast(schema))
         except pa.ArrowInvalid:
             raise GovernanceError(f"{place} is not a Parquet file, or it is damaged or cut short.") from None
 
