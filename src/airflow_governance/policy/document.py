@@ -213,7 +213,7 @@ class Rule(Expiring):
 
 class RuleSet(Section):
     description: str = ""
-    rules: tuple[Rule, ...] = ()
+    rules: tuple[Rule, ...] = Field((), fail_fast=True)
 
 
 class Document(Section):

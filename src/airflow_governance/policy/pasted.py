@@ -8,6 +8,8 @@ _CURLY = "\u2018\u2019\u201a\u201c\u201d\u201e"
 
 def with_plain_spaces(text: str) -> str:
     """YAML takes a no-break space for a letter, even in an indentation or after a key."""
+    if "\N{NO-BREAK SPACE}" not in text:
+        return text
     return _STRUCTURE.sub(lambda found: found[0].replace("\N{NO-BREAK SPACE}", " "), text)
 
 

@@ -3,6 +3,7 @@
 import datetime as dt
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import pyarrow as pa
 
@@ -103,13 +104,17 @@ class Vocabulary:
 
     def label(self, name: str) -> Label:
         """The label that a person means by a classification, a data class or a term."""
-        labels = {term: self._term_label(term) for term in self.terms}
-        labels |= {name: Label(each.classification or "", name) for name, each in self.data_classes.items()}
-        labels |= {name: Label(name) for name in self.classifications}
-        spellings = spellings_of(name, labels)
+        labels = self._labels
+        spellings = [name] if name in labels else spellings_of(name, labels)
         if not spellings:
             raise UsageError(f"There is no classification, data class or term {name!r}.{did_you_mean(name, labels)}")
         return labels[spellings[-1]]
+
+    @cached_property
+    def _labels(self) -> dict[str, Label]:
+        labels = {term: self._term_label(term) for term in self.terms}
+        labels |= {name: Label(each.classification or "", name) for name, each in self.data_classes.items()}
+        return labels | {name: Label(name) for name in self.classifications}
 
     def _term_label(self, term: str) -> Label:
         # A built-in term groups sensitive data classes, so to tag a column with it is to call it sensitive.

@@ -1,5 +1,6 @@
 """The one YAML loader: it refuses repeated keys, takes only true and false as booleans, and remembers lines."""
 
+import json
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,13 +12,14 @@ import yaml
 
 from airflow_governance.model.errors import UsageError
 from airflow_governance.model.limits import MAX_POLICY_BYTES, MAX_YAML_DEPTH
-from airflow_governance.model.yaml_size import TooLargeError, YamlSize
+from airflow_governance.model.yaml_size import TooLargeError, measured_events
 from airflow_governance.policy.pasted import is_in_curly_quotes, with_plain_spaces
 
 Address = tuple[str | int, ...]
 
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,18}")
+_ESCAPED_PAIR = re.compile(r"(?<!\\)\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}")
 
 
 class MalformedError(UsageError):
@@ -29,16 +31,18 @@ class MalformedError(UsageError):
         return f"{self.path}, line {self.line}: {self.problem}"
 
 
-class _MeasuringLoader(yaml.SafeLoader):
-    def __init__(self, text: str) -> None:
-        super().__init__(text)
-        self._size = YamlSize()
-
-    def get_event(self) -> Any:
-        self._size.add(event := super().get_event())
+def _composed(text: str) -> yaml.Node | None:
+    for event in measured_events(text):
         if isinstance(event, yaml.ScalarEvent) and "\0" in event.value:
-            raise yaml.MarkedYAMLError(problem="found an escaped null character (NUL)", problem_mark=self.get_mark())
-        return event
+            problem = "found an escaped null character (NUL)"
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)  # type: ignore[arg-type]
+    root: yaml.Node | None = yaml.compose(text, yaml.CSafeLoader)
+    return root
+
+
+def _with_pairs_joined(text: str) -> str:
+    """JSON escapes an emoji as two halves, which libyaml refuses."""
+    return _ESCAPED_PAIR.sub(lambda found: json.loads(f'"{found[0]}"'), text)
 
 
 @dataclass
@@ -54,20 +58,19 @@ class YamlFile:
     @classmethod
     def parse(cls, text: str, path: Path) -> Self:
         """:param path: What messages call the text."""
-        file = cls(path)
+        file, text = cls(path), _with_pairs_joined(with_plain_spaces(text))
         try:
-            root = yaml.compose(with_plain_spaces(text), _MeasuringLoader)
+            root = _composed(text)
         except yaml.MarkedYAMLError as error:
-            line = error.problem_mark.line + 1 if error.problem_mark else 1
-            # An unquoted value that starts with `*` or `!` is taken for one of these, and repeated.
-            problem = re.sub(r"(alias|tag handle) ['\"].*", r"\1", str(error.problem))
-            if problem.startswith(r"found character '\t'"):
-                problem = "it has a tab where it needs spaces"
+            line, place = (error.problem_mark.line + 1, error.problem_mark.index) if error.problem_mark else (1, 0)
+            # libyaml looks ahead, and has a limit of its own.
+            if "nesting depth" in str(error.problem):
+                raise MalformedError(path, line, str(TooLargeError(line))) from None
+            is_tab = text[place : place + 1] == "\t"
+            problem = "it has a tab where it needs spaces" if is_tab else error.problem
             raise MalformedError(path, line, f"this is not valid YAML: {problem}.") from None
-        except yaml.YAMLError:
+        except (yaml.YAMLError, UnicodeError):
             raise UsageError(f"{path} is not a text file.") from None
-        except (ValueError, OverflowError):
-            raise UsageError(f"{path} is not valid YAML: a number in an escape or a directive is too large.") from None
         except TooLargeError as error:
             raise MalformedError(path, error.line, str(error)) from None
         file.content = root and file._value(root, ())
@@ -91,14 +94,14 @@ class YamlFile:
         if isinstance(node, yaml.MappingNode):
             return self._mapping(node, address)
         assert isinstance(node, yaml.ScalarNode)
-        if node.style is None and is_in_curly_quotes(node.value) and "description" not in address:
+        if not node.style and is_in_curly_quotes(node.value) and "description" not in address:
             raise self.error(address, "the value is in curly quotes, which YAML takes for letters. Use straight ones.")
         return self._scalar(node)
 
     def _scalar(self, node: yaml.ScalarNode) -> Any:
-        if node.style is None and node.value.lower() in _WORDS:
+        if not node.style and node.value.lower() in _WORDS:
             return _WORDS[node.value.lower()]
-        return int(node.value) if node.style is None and _INTEGER.fullmatch(node.value) else node.value
+        return int(node.value) if not node.style and _INTEGER.fullmatch(node.value) else node.value
 
     def _mapping(self, node: yaml.MappingNode, address: Address) -> dict[str, Any]:
         mapping: dict[str, Any] = {}

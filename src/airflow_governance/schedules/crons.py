@@ -1,7 +1,7 @@
 """The schedules in a contract's file. DAG files are parsed constantly, so the rest is left for the task to judge."""
 
 import json
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,9 +11,8 @@ from airflow.sdk import CronTriggerTimetable
 
 from airflow_governance.model.errors import UsageError
 from airflow_governance.model.limits import MAX_POLICY_BYTES, MAX_YAML_DEPTH
-from airflow_governance.model.yaml_size import TooLargeError, YamlSize
+from airflow_governance.model.yaml_size import TooLargeError, measured_events
 
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _HOLDERS = ("schema", "properties", "items", "quality", "slaProperties")
 
 
@@ -48,10 +47,8 @@ def _content(path: Path) -> dict[str, Any]:
 
 
 def _loaded(text: str) -> Any:
-    size = YamlSize()
-    for event in yaml.parse(text, _LOADER):
-        size.add(event)
-    return yaml.load(text, _LOADER)
+    deque(measured_events(text), maxlen=0)
+    return yaml.load(text, yaml.CSafeLoader)
 
 
 def _decoded(content: bytes) -> str:

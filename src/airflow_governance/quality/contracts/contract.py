@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from airflow_governance.quality.contracts.older_versions import upgrade
 
 _FRACTION = re.compile(r"-?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?")
 _MERGE = "<<"
+_MOST_VIOLATIONS = 1000
 
 
 @dataclass(frozen=True, order=True)
@@ -40,12 +42,7 @@ class Problem:
 class _ContractFile(YamlFile):
     def _scalar(self, node: yaml.ScalarNode) -> Any:
         value = super()._scalar(node)
-        if not isinstance(value, str):
-            return value
-        if node.style is None and _FRACTION.fullmatch(value):
-            return Decimal(value)
-        # JSON escapes a character beyond 16 bits as two halves.
-        return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        return Decimal(value) if isinstance(value, str) and not node.style and _FRACTION.fullmatch(value) else value
 
     def _mapping(self, node: yaml.MappingNode, address: Address) -> dict[str, Any]:
         own = super()._mapping(node, address)
@@ -108,7 +105,7 @@ class Contract:
         from airflow_governance.quality.contracts.patterns import bad_patterns
         from airflow_governance.quality.contracts.standard import violations
 
-        found = [*violations(self.content), *bad_patterns(self.content)]
+        found = [*islice(violations(self.content), _MOST_VIOLATIONS), *bad_patterns(self.content)]
         found += [(("id",), f"the id {flaw}.")] if (flaw := flaw_of(self.id)) else []
         return sorted({Problem(self.line(at), message, at) for at, message in found})
 
