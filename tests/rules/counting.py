@@ -2,8 +2,6 @@
 
 from contextlib import contextmanager
 
-from sqlglot import exp
-
 from airflow_governance.jobs.opening import opened
 from airflow_governance.jobs.rules.binding import BoundRule
 from airflow_governance.jobs.rules.reading import only_columns
@@ -11,7 +9,7 @@ from airflow_governance.model.sources import as_source
 from airflow_governance.quality.patterns import Unportable
 from airflow_governance.quality.rules.bindings import Bindings
 from airflow_governance.quality.rules.form import read_rule
-from airflow_governance.quality.sql import Sql, column
+from airflow_governance.quality.sql import Sql, column, lift_windows, source_with
 
 ENGINES = ("csv", "parquet", "sqlite", "postgres", "mariadb")
 
@@ -38,13 +36,8 @@ class Counter:
         """A letter for each row, in the order of the column `n`: True, False or Unknown."""
         compiled = self.application(rule, **bindings).compiled
         letter = Sql("CASE WHEN :unknown THEN 'U' WHEN :not_met THEN 'F' ELSE 'T' END", **vars(compiled)).tree()
-        # As for a check, windows are worked out first.
-        windows = []
-        for number, window in enumerate(list(letter.find_all(exp.Window))):
-            window.replace(exp.column(f"w{number}"))
-            windows.append(window.as_(f"w{number}"))
-        select = "SELECT :n, :letter FROM (SELECT source.*, :windows FROM source) AS source"
-        sql = Sql(select, n=column("n"), letter=letter, windows=windows)
+        lift_windows(letter, windows := [])
+        sql = Sql(f"SELECT :n, :letter FROM {source_with(windows)}", n=column("n"), letter=letter, columns=windows)
         try:
             rows = self.read.engine.run(sql)
         except Unportable:

@@ -9,7 +9,7 @@ from airflow_governance.model.errors import GovernanceError
 from airflow_governance.model.quality import CheckResult, Outcome
 from airflow_governance.quality.engine import Engine
 from airflow_governance.quality.patterns import Unportable
-from airflow_governance.quality.sql import Fragment, Sql, tree_of
+from airflow_governance.quality.sql import Fragment, Sql, lift_windows, source_with, tree_of
 
 _MOST_IN_ONE_SCAN = 200
 
@@ -71,15 +71,11 @@ def _one_scan(checks: Sequence[Check]) -> Sql:
             results.append(exp.alias_(value, f"m{number}", copy=False))
             continue
         count = exp.Count(this=exp.case().when(measure, exp.convert(1), copy=False))
-        # A window can't stand inside an aggregate, and MariaDB miscounts one that stands inside an OR.
-        for window in [each for each in count.find_all(exp.Window) if not each.parent_select]:
-            name = f"w{len(windows)}"
-            window.replace(exp.column(name))
-            windows.append(exp.alias_(window, name, copy=False))
+        # MariaDB also miscounts a window that stands inside an OR.
+        lift_windows(count, windows)
         results.append(exp.alias_(count, f"m{number}", copy=False))
-    rows = "(SELECT source.*, :windows FROM source) AS source" if windows else "source"
     # Without an aggregate there would be a result for each row, and none for an empty table.
-    return Sql(f"SELECT COUNT(*) AS n, :results FROM {rows}", results=results, windows=windows)
+    return Sql(f"SELECT COUNT(*) AS n, :results FROM {source_with(windows)}", results=results, columns=windows)
 
 
 def _as_number(value: object) -> float | GovernanceError:

@@ -16,7 +16,7 @@ from airflow_governance.model.sources import Query
 from airflow_governance.quality.dialects import DUCKDB, SQLITE
 from airflow_governance.quality.engine import Engine
 from airflow_governance.quality.patterns import Unportable
-from airflow_governance.quality.sql import Fragment, Sql, column, tree_of, verbatim
+from airflow_governance.quality.sql import Fragment, Sql, column, lift_windows, source_with, tree_of, verbatim
 
 Found = Generator[tuple[int, pa.RecordBatch], None, None]
 """Batches that are not empty, each with the number of the condition that its rows meet."""
@@ -96,11 +96,8 @@ def _positions(engine: Any, condition: Fragment, limit: int | None) -> NDArray[n
 def _select(results: list[exp.Expr], condition: Fragment, added: list[exp.Expr], limit: int | None) -> exp.Select:
     """:param added: Columns for `source` to have besides its own."""
     where = exp.Where(this=tree_of(condition))
-    # A window can't stand in a WHERE.
-    for window in [each for each in where.find_all(exp.Window) if not each.parent_select]:
-        window.replace(exp.column(name := f"w{len(added)}"))
-        added = [*added, exp.alias_(window, name, copy=False)]
-    rows = "(SELECT source.*, :added FROM source) AS source" if added else "source"
-    select = Sql(f"SELECT :results FROM {rows} WHERE :met", results=results, added=added, met=where.this).tree()
+    lift_windows(where, added)
+    template = f"SELECT :results FROM {source_with(added)} WHERE :met"
+    select = Sql(template, results=results, columns=added, met=where.this).tree()
     assert isinstance(select, exp.Select)
     return select if limit is None else select.limit(limit, copy=False)

@@ -59,6 +59,18 @@ def union_all(selects: list[Sql]) -> exp.Expr:
     return whole
 
 
+def lift_windows(tree: exp.Expr, columns: list[exp.Expr]) -> None:
+    """Each becomes one more of the columns, for `source_with`. A window can't stand in an aggregate or a WHERE."""
+    for window in [each for each in tree.find_all(exp.Window) if not each.parent_select]:
+        window.replace(exp.column(name := f"w{len(columns)}"))
+        columns.append(exp.alias_(window, name, copy=False))
+
+
+def source_with(columns: list[exp.Expr]) -> str:
+    """For the FROM of a template that has the part `columns`."""
+    return "(SELECT source.*, :columns FROM source) AS source" if columns else "source"
+
+
 def tree_of(part: Any) -> exp.Expr:
     """A tree of its own, which the caller may change."""
     return part.tree() if isinstance(part, Sql) else exp.convert(part, copy=True)

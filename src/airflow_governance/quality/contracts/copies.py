@@ -21,20 +21,12 @@ from airflow_governance.quality.contracts.spellings import (
     spelling_beside,
     usual_spelling,
 )
-from airflow_governance.quality.contracts.storage import Stored
+from airflow_governance.quality.contracts.storage import LOGICAL_TYPES, Stored
 from airflow_governance.quality.contracts.subjects import Bench
 from airflow_governance.quality.engine import Rows
 from airflow_governance.quality.sql import Fragment, Sql, call, column, tree_of
 
 _SAMPLE = "SELECT :text FROM source WHERE :value IS NOT NULL LIMIT 2000"
-_OF_STORED = {
-    Stored.INTEGER: "integer",
-    Stored.DECIMAL: "number",
-    Stored.FLOAT: "number",
-    Stored.FLAG: "boolean",
-    Stored.DATE: "date",
-    Stored.TIMESTAMP: "timestamp",
-}
 _SHOWN_BY_TEXT = {
     "integer": r" *-?(0|[1-9]\d{0,17}) *",
     "number": r" *-?(0|[1-9]\d{0,14})?(\.\d+)?([eE][-+]?\d\d?)? *",
@@ -126,7 +118,7 @@ class Copy:
         for field in self._fields:
             declared = self._declared.get(field.name)
             if field.stored is not Stored.UNTYPED:
-                kinds[field.name] = None if field.held is Held.NATIVELY else _OF_STORED.get(field.stored)
+                kinds[field.name] = None if field.held is Held.NATIVELY else LOGICAL_TYPES.get(field.stored)
             elif declared and declared.get("logicalType"):
                 kinds[field.name] = declared.get("logicalType")
             elif self._bench.is_named_in_sql(field.name):

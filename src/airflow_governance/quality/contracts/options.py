@@ -169,11 +169,10 @@ def _rule(element: Element, key: str, value: Any) -> Rule:
         condition = breach(field, value, element)
         return Verdict(value=0) if condition is None else counting(relation, condition)
 
-    shown = (
-        ", ".join(map(str, value))
-        if isinstance(value, list)
-        else str(value).lower()
-        if isinstance(value, bool)
-        else value
-    )
-    return rule_of(element, "requiredProperties" if key == "required" else key, expected.format(shown), plan)
+    return rule_of(element, "requiredProperties" if key == "required" else key, expected.format(_shown(value)), plan)
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(str, value))
+    return str(value).lower() if isinstance(value, bool) else str(value)

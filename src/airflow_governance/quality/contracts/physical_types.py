@@ -5,20 +5,10 @@ from airflow_governance.quality.contracts.fields import Field, Held, Unmet
 from airflow_governance.quality.contracts.logical_types import misfit, of_type
 from airflow_governance.quality.contracts.relations import Relation
 from airflow_governance.quality.contracts.rules import Measure, Verdict, counting
-from airflow_governance.quality.contracts.storage import StorageType, Stored, type_named
+from airflow_governance.quality.contracts.storage import LOGICAL_TYPES, StorageType, Stored, type_named
 from airflow_governance.quality.contracts.values import not_a_multiple, outside_bits
 from airflow_governance.quality.sql import Fragment, Sql, any_of
 
-_LOGICAL = {
-    Stored.TEXT: "string",
-    Stored.INTEGER: "integer",
-    Stored.DECIMAL: "number",
-    Stored.FLOAT: "number",
-    Stored.FLAG: "boolean",
-    Stored.DATE: "date",
-    Stored.TIMESTAMP: "timestamp",
-    Stored.TIME: "time",
-}
 _SHAPED = {Stored.LIST: "array", Stored.STRUCT: "object"}
 _MAY_HOLD_JSON = (Stored.TEXT, Stored.LIST, Stored.STRUCT)
 
@@ -41,7 +31,10 @@ def of_physical_type(relation: Relation, field: Field, name: str, dialect: str) 
         relation = relation.in_duckdb()
         field = relation.fields[field.name]
         return counting(relation, field.sql(":value IS NOT NULL AND :json IS NULL", json=field.json))
-    faults = [misfit(field, _LOGICAL[wanted.stored]) if wanted.stored in _LOGICAL else None, _too_large(field, wanted)]
+    faults = [
+        misfit(field, LOGICAL_TYPES[wanted.stored]) if wanted.stored in LOGICAL_TYPES else None,
+        _too_large(field, wanted),
+    ]
     conditions = [each for each in faults if each is not None]
     return counting(relation, any_of(conditions)) if conditions else Verdict(value=0)
 

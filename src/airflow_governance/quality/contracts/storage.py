@@ -32,6 +32,16 @@ NUMBERS = (Stored.INTEGER, Stored.DECIMAL, Stored.FLOAT)
 MOMENTS = (Stored.DATE, Stored.TIMESTAMP)
 TEXTS = (Stored.UNTYPED, Stored.TEXT, Stored.DOCUMENT)
 """These are judged by their values."""
+LOGICAL_TYPES = {
+    Stored.TEXT: "string",
+    Stored.INTEGER: "integer",
+    Stored.DECIMAL: "number",
+    Stored.FLOAT: "number",
+    Stored.FLAG: "boolean",
+    Stored.DATE: "date",
+    Stored.TIMESTAMP: "timestamp",
+    Stored.TIME: "time",
+}
 
 _BY_NAME = {
     Stored.INTEGER: r"U?(TINY|SMALL|MEDIUM|BIG)?INT(128)?|(SMALL|BIG)?SERIAL",
