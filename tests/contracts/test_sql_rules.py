@@ -4,7 +4,7 @@ import json
 import pytest
 import sqlglot
 
-from airflow_governance.quality.contracts.provenance import columns_behind
+from airflow_governance.quality.contracts.checks.provenance import columns_behind
 from tests.contracts.harness import contract, faults, named, of_things, run, sql_rules, values
 
 DAYS = [dt.date(2024, 1, day) for day in (1, 1, 2)]

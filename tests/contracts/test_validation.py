@@ -6,8 +6,8 @@ import pytest
 import yaml
 
 from airflow_governance.model.errors import UsageError
+from airflow_governance.quality.contracts.checks.demands import rules_of
 from airflow_governance.quality.contracts.contract import Contract
-from airflow_governance.quality.contracts.demands import rules_of
 from airflow_governance.quality.contracts.elements import objects_of
 from tests.contracts.harness import HEAD, of_things
 

@@ -10,11 +10,11 @@ from airflow_governance.jobs.contracts.sensitivity import Sensitivity
 from airflow_governance.lineage.sql import without_literals
 from airflow_governance.model.checks import ListedRule
 from airflow_governance.model.quality import CheckResult, Outcome
+from airflow_governance.quality.contracts.checks.judging import Ended
+from airflow_governance.quality.contracts.checks.rules import Measure, Rule, Verdict
+from airflow_governance.quality.contracts.data.fields import in_short
+from airflow_governance.quality.contracts.data.subjects import Subject
 from airflow_governance.quality.contracts.elements import Element
-from airflow_governance.quality.contracts.fields import in_short
-from airflow_governance.quality.contracts.judging import Ended
-from airflow_governance.quality.contracts.rules import Measure, Rule, Verdict
-from airflow_governance.quality.contracts.subjects import Subject
 from airflow_governance.quality.sql import Sql
 
 _WITHHELD = "The value is withheld, since it could be one of sensitive data."

@@ -19,11 +19,11 @@ from airflow_governance.model.names import fold
 from airflow_governance.model.tags import Label, Status, Tag
 from airflow_governance.policy.vocabulary import SENSITIVE
 from airflow_governance.protect.strays import without_strays
+from airflow_governance.quality.contracts.data.fields import Field
+from airflow_governance.quality.contracts.data.relations import Relation
+from airflow_governance.quality.contracts.data.storage import MOMENTS, NUMBERS, Stored
+from airflow_governance.quality.contracts.data.subjects import Subject
 from airflow_governance.quality.contracts.elements import Element
-from airflow_governance.quality.contracts.fields import Field
-from airflow_governance.quality.contracts.relations import Relation
-from airflow_governance.quality.contracts.storage import MOMENTS, NUMBERS, Stored
-from airflow_governance.quality.contracts.subjects import Subject
 from airflow_governance.quality.engine import SelectEngine
 from airflow_governance.reports.terminal import counted
 

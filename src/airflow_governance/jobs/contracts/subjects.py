@@ -23,11 +23,11 @@ from airflow_governance.model.errors import GovernanceError
 from airflow_governance.model.findings import FirstRow
 from airflow_governance.model.names import DatasetName, fold
 from airflow_governance.model.sources import File, Table
+from airflow_governance.quality.contracts.data.in_files import FileSubject
+from airflow_governance.quality.contracts.data.in_tables import TableSubject
+from airflow_governance.quality.contracts.data.loading import paths_read_in_place
+from airflow_governance.quality.contracts.data.subjects import Bench, Subject
 from airflow_governance.quality.contracts.elements import Element
-from airflow_governance.quality.contracts.in_files import FileSubject
-from airflow_governance.quality.contracts.in_tables import TableSubject
-from airflow_governance.quality.contracts.loading import paths_read_in_place
-from airflow_governance.quality.contracts.subjects import Bench, Subject
 from airflow_governance.quality.workbench import Workbench
 
 _MEGABYTES = 1_500
@@ -54,7 +54,7 @@ class Subjects(ExitStack):
         dataset = self._dataset(element)
         self.opened.append(dataset.name)
         if isinstance(dataset, SpreadDataset):
-            from airflow_governance.quality.contracts.in_spark import SparkSubject
+            from airflow_governance.quality.contracts.data.in_spark import SparkSubject
 
             return SparkSubject(element, dataset, self._bench)
         if isinstance(dataset, FileDataset):

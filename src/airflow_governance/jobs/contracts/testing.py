@@ -17,12 +17,12 @@ from airflow_governance.model.checks import CheckRun, ContractRef, ListedRule, R
 from airflow_governance.model.contract_tests import Selection
 from airflow_governance.model.errors import GovernanceError, UsageError, did_you_mean, quotes_no_data
 from airflow_governance.model.names import fold
+from airflow_governance.quality.contracts.checks.demands import RULE_TYPES, rules_of
+from airflow_governance.quality.contracts.checks.judging import judge
+from airflow_governance.quality.contracts.checks.rules import Rule, Unchecked
+from airflow_governance.quality.contracts.checks.scope import Scope
 from airflow_governance.quality.contracts.contract import Contract
-from airflow_governance.quality.contracts.demands import RULE_TYPES, rules_of
 from airflow_governance.quality.contracts.elements import Element, objects_of
-from airflow_governance.quality.contracts.judging import judge
-from airflow_governance.quality.contracts.rules import Rule, Unchecked
-from airflow_governance.quality.contracts.scope import Scope
 
 _EVERYTHING, _NO_OUTPUTS = Selection(), Reporting()
 

@@ -7,9 +7,9 @@ from decimal import Decimal, InvalidOperation
 from typing import Any
 
 from airflow_governance.model.errors import UsageError
-from airflow_governance.quality.contracts.fields import Field, Held
+from airflow_governance.quality.contracts.data.fields import Field, Held
+from airflow_governance.quality.contracts.data.storage import MOMENTS, NUMBERS, Stored
 from airflow_governance.quality.contracts.patterns import in_re2
-from airflow_governance.quality.contracts.storage import MOMENTS, NUMBERS, Stored
 from airflow_governance.quality.sql import Fragment, Sql, any_of
 
 _FLAGS = {True: ("true", "True", "TRUE", "1"), False: ("false", "False", "FALSE", "0")}

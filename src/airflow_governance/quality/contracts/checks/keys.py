@@ -8,14 +8,14 @@ from typing import Any
 from sqlglot import exp
 
 from airflow_governance.model.errors import UsageError, did_you_mean
+from airflow_governance.quality.contracts.checks.logical_types import declared_field, read_as_declared
+from airflow_governance.quality.contracts.checks.repeats import filled, repeats
+from airflow_governance.quality.contracts.checks.rules import Measure, Rule, rule_of
+from airflow_governance.quality.contracts.checks.scope import Scope
+from airflow_governance.quality.contracts.data.fields import Field, Held
+from airflow_governance.quality.contracts.data.relations import Relation
+from airflow_governance.quality.contracts.data.storage import MOMENTS, NUMBERS
 from airflow_governance.quality.contracts.elements import Element
-from airflow_governance.quality.contracts.fields import Field, Held
-from airflow_governance.quality.contracts.logical_types import declared_field, read_as_declared
-from airflow_governance.quality.contracts.relations import Relation
-from airflow_governance.quality.contracts.repeats import filled, repeats
-from airflow_governance.quality.contracts.rules import Measure, Rule, rule_of
-from airflow_governance.quality.contracts.scope import Scope
-from airflow_governance.quality.contracts.storage import MOMENTS, NUMBERS
 from airflow_governance.quality.dialects import MARIADB, SQLITE
 from airflow_governance.quality.sql import Fragment, Sql, all_of, tree_of, verbatim
 

@@ -8,11 +8,11 @@ from sqlglot import exp
 
 from airflow_governance.datasets.files.dataset import FileDataset
 from airflow_governance.model.errors import UsageError
-from airflow_governance.quality.contracts.copies import Copy
+from airflow_governance.quality.contracts.data.copies import Copy
+from airflow_governance.quality.contracts.data.loading import POSITION, Loader, in_place
+from airflow_governance.quality.contracts.data.relations import Relation
+from airflow_governance.quality.contracts.data.subjects import Bench, Subject, condition_of, tables_in
 from airflow_governance.quality.contracts.elements import Element
-from airflow_governance.quality.contracts.loading import POSITION, Loader, in_place
-from airflow_governance.quality.contracts.relations import Relation
-from airflow_governance.quality.contracts.subjects import Bench, Subject, condition_of, tables_in
 from airflow_governance.quality.engine import Rows
 from airflow_governance.quality.sql import Fragment, verbatim
 

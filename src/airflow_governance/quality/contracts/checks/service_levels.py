@@ -7,13 +7,13 @@ from decimal import Decimal
 from typing import Any
 
 from airflow_governance.model.errors import UsageError
+from airflow_governance.quality.contracts.checks.logical_types import declared_field
+from airflow_governance.quality.contracts.checks.options import zone_of
+from airflow_governance.quality.contracts.checks.rules import Measure, Raising, Rule, Unchecked
+from airflow_governance.quality.contracts.checks.scope import Scope
 from airflow_governance.quality.contracts.contract import Contract
+from airflow_governance.quality.contracts.data.fields import Unmet
 from airflow_governance.quality.contracts.elements import Element
-from airflow_governance.quality.contracts.fields import Unmet
-from airflow_governance.quality.contracts.logical_types import declared_field
-from airflow_governance.quality.contracts.options import zone_of
-from airflow_governance.quality.contracts.rules import Measure, Raising, Rule, Unchecked
-from airflow_governance.quality.contracts.scope import Scope
 from airflow_governance.quality.sql import Sql
 
 _FRESHNESS = ("latency", "ly", "freshness")

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 from airflow_governance.model.names import spellings_of
-from airflow_governance.quality.contracts.fields import Field, Held
-from airflow_governance.quality.contracts.relations import Relation
-from airflow_governance.quality.contracts.storage import StorageType, Stored
+from airflow_governance.quality.contracts.data.fields import Field, Held
+from airflow_governance.quality.contracts.data.relations import Relation
+from airflow_governance.quality.contracts.data.storage import StorageType, Stored
 from airflow_governance.quality.engine import SelectEngine
 from airflow_governance.quality.sql import Fragment, Sql, call, column
 

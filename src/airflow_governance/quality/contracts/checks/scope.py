@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from airflow_governance.quality.contracts.checks.logical_types import read_as_declared
+from airflow_governance.quality.contracts.data.fields import Field
+from airflow_governance.quality.contracts.data.nesting import items_of, keys_of, properties_of
+from airflow_governance.quality.contracts.data.relations import Relation
+from airflow_governance.quality.contracts.data.storage import Stored
+from airflow_governance.quality.contracts.data.subjects import Subject
 from airflow_governance.quality.contracts.elements import Element
-from airflow_governance.quality.contracts.fields import Field
-from airflow_governance.quality.contracts.logical_types import read_as_declared
-from airflow_governance.quality.contracts.nesting import items_of, keys_of, properties_of
-from airflow_governance.quality.contracts.relations import Relation
-from airflow_governance.quality.contracts.storage import Stored
-from airflow_governance.quality.contracts.subjects import Subject
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,12 @@
 """Whether a column is of a physical type. What a file or SQLite doesn't declare, its values have to fit."""
 
 from airflow_governance.model.errors import UsageError
-from airflow_governance.quality.contracts.fields import Field, Held, Unmet
-from airflow_governance.quality.contracts.logical_types import misfit, of_type
-from airflow_governance.quality.contracts.relations import Relation
-from airflow_governance.quality.contracts.rules import Measure, Verdict, counting
-from airflow_governance.quality.contracts.storage import LOGICAL_TYPES, StorageType, Stored, type_named
-from airflow_governance.quality.contracts.values import not_a_multiple, outside_bits
+from airflow_governance.quality.contracts.checks.logical_types import misfit, of_type
+from airflow_governance.quality.contracts.checks.rules import Measure, Verdict, counting
+from airflow_governance.quality.contracts.checks.values import not_a_multiple, outside_bits
+from airflow_governance.quality.contracts.data.fields import Field, Held, Unmet
+from airflow_governance.quality.contracts.data.relations import Relation
+from airflow_governance.quality.contracts.data.storage import LOGICAL_TYPES, StorageType, Stored, type_named
 from airflow_governance.quality.sql import Fragment, Sql, any_of
 
 _SHAPED = {Stored.LIST: "array", Stored.STRUCT: "object"}

@@ -10,14 +10,14 @@ from sqlglot import exp
 
 from airflow_governance.model.errors import GovernanceError, UsageError
 from airflow_governance.model.names import fold
-from airflow_governance.quality.contracts.comparisons import Comparison
+from airflow_governance.quality.contracts.checks.comparisons import Comparison
+from airflow_governance.quality.contracts.checks.metrics import PERCENT
+from airflow_governance.quality.contracts.checks.provenance import columns_behind
+from airflow_governance.quality.contracts.checks.rules import Plan, Verdict
+from airflow_governance.quality.contracts.checks.scope import Scope
+from airflow_governance.quality.contracts.data.fields import Unmet
+from airflow_governance.quality.contracts.data.subjects import Subject, tables_in
 from airflow_governance.quality.contracts.elements import Element
-from airflow_governance.quality.contracts.fields import Unmet
-from airflow_governance.quality.contracts.metrics import PERCENT
-from airflow_governance.quality.contracts.provenance import columns_behind
-from airflow_governance.quality.contracts.rules import Plan, Verdict
-from airflow_governance.quality.contracts.scope import Scope
-from airflow_governance.quality.contracts.subjects import Subject, tables_in
 from airflow_governance.quality.engine import Rows
 from airflow_governance.quality.failed_rows import Failing
 from airflow_governance.quality.sql import column

@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any
 
 from airflow_governance.model.errors import UsageError
-from airflow_governance.quality.contracts.rules import Number
+from airflow_governance.quality.contracts.checks.rules import Number
 
 _OPERATORS: dict[str, tuple[str, Callable[..., bool]]] = {
     "mustBe": ("{}", operator.eq),

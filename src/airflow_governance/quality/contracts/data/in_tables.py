@@ -14,14 +14,14 @@ from airflow_governance.datasets.databases.reflection import qualified_name
 from airflow_governance.model.errors import UsageError
 from airflow_governance.model.names import fold
 from airflow_governance.model.sources import Table
-from airflow_governance.quality.contracts.copies import Copy
+from airflow_governance.quality.contracts.data.copies import Copy
+from airflow_governance.quality.contracts.data.fields import Field, Held
+from airflow_governance.quality.contracts.data.loading import Loader
+from airflow_governance.quality.contracts.data.read_only import rendered
+from airflow_governance.quality.contracts.data.relations import Relation
+from airflow_governance.quality.contracts.data.storage import StorageType, Stored, type_named, type_of
+from airflow_governance.quality.contracts.data.subjects import Bench, Subject, condition_of
 from airflow_governance.quality.contracts.elements import Element
-from airflow_governance.quality.contracts.fields import Field, Held
-from airflow_governance.quality.contracts.loading import Loader
-from airflow_governance.quality.contracts.read_only import rendered
-from airflow_governance.quality.contracts.relations import Relation
-from airflow_governance.quality.contracts.storage import StorageType, Stored, type_named, type_of
-from airflow_governance.quality.contracts.subjects import Bench, Subject, condition_of
 from airflow_governance.quality.engine import Rows
 from airflow_governance.quality.failed_rows import Clauses
 from airflow_governance.quality.in_database import in_database

@@ -8,8 +8,8 @@ from typing import Any
 
 from sqlglot import exp
 
-from airflow_governance.quality.contracts.spellings import ISO_MOMENT, PLAIN_NUMBER, Spelling
-from airflow_governance.quality.contracts.storage import MOMENTS, NUMBERS, TEXTS, StorageType, Stored
+from airflow_governance.quality.contracts.data.spellings import ISO_MOMENT, PLAIN_NUMBER, Spelling
+from airflow_governance.quality.contracts.data.storage import MOMENTS, NUMBERS, TEXTS, StorageType, Stored
 from airflow_governance.quality.sql import Fragment, Sql, call, column, tree_of
 
 _SHOWN = "shown"

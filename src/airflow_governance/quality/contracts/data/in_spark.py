@@ -11,14 +11,14 @@ from airflow_governance.datasets.files.formats import PARQUET
 from airflow_governance.datasets.spark.dataset import SpreadDataset, first_position
 from airflow_governance.datasets.text import JSON
 from airflow_governance.datasets.types import convert
-from airflow_governance.quality.contracts.copies import Copy
+from airflow_governance.quality.contracts.data.copies import Copy
+from airflow_governance.quality.contracts.data.fields import Field, Held
+from airflow_governance.quality.contracts.data.in_files import FileSubject
+from airflow_governance.quality.contracts.data.loading import POSITION, Loaded, held_as_text, slot
+from airflow_governance.quality.contracts.data.relations import Relation
+from airflow_governance.quality.contracts.data.storage import MOMENTS, NUMBERS, StorageType, Stored, type_of
+from airflow_governance.quality.contracts.data.subjects import Bench, condition_of
 from airflow_governance.quality.contracts.elements import Element
-from airflow_governance.quality.contracts.fields import Field, Held
-from airflow_governance.quality.contracts.in_files import FileSubject
-from airflow_governance.quality.contracts.loading import POSITION, Loaded, held_as_text, slot
-from airflow_governance.quality.contracts.relations import Relation
-from airflow_governance.quality.contracts.storage import MOMENTS, NUMBERS, StorageType, Stored, type_of
-from airflow_governance.quality.contracts.subjects import Bench, condition_of
 from airflow_governance.quality.engine import Rows
 from airflow_governance.quality.spark.engine import SparkEngine, in_sparks_type, loaded
 from airflow_governance.quality.spark.translation import refuse_converted_text, refuse_unlike, translated

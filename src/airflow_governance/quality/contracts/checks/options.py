@@ -7,15 +7,15 @@ from zoneinfo import ZoneInfo
 
 from airflow_governance.classify.patterns import IPV4, UUID
 from airflow_governance.model.errors import UsageError
+from airflow_governance.quality.contracts.checks.logical_types import SHAPES, misfit
+from airflow_governance.quality.contracts.checks.rules import Measure, Rule, Unchecked, Verdict, counting, rule_of
+from airflow_governance.quality.contracts.checks.scope import Scope
+from airflow_governance.quality.contracts.checks.values import not_a_multiple, outside_bits, unmatched
+from airflow_governance.quality.contracts.data.fields import Field, Unmet
+from airflow_governance.quality.contracts.data.nesting import is_shaped, members
+from airflow_governance.quality.contracts.data.spellings import ZONE
+from airflow_governance.quality.contracts.data.storage import Stored
 from airflow_governance.quality.contracts.elements import Element
-from airflow_governance.quality.contracts.fields import Field, Unmet
-from airflow_governance.quality.contracts.logical_types import SHAPES, misfit
-from airflow_governance.quality.contracts.nesting import is_shaped, members
-from airflow_governance.quality.contracts.rules import Measure, Rule, Unchecked, Verdict, counting, rule_of
-from airflow_governance.quality.contracts.scope import Scope
-from airflow_governance.quality.contracts.spellings import ZONE
-from airflow_governance.quality.contracts.storage import Stored
-from airflow_governance.quality.contracts.values import not_a_multiple, outside_bits, unmatched
 from airflow_governance.quality.sql import Fragment, Sql, any_of, call
 
 Breach = Callable[[Field, Any, Element], Fragment | None]

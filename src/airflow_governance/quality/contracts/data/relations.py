@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from airflow_governance.model.errors import GovernanceError, did_you_mean
 from airflow_governance.model.names import spellings_of
-from airflow_governance.quality.contracts.fields import Field, Unmet
+from airflow_governance.quality.contracts.data.fields import Field, Unmet
 from airflow_governance.quality.dialects import DUCKDB
 from airflow_governance.quality.engine import Engine, Rows, SelectEngine
 from airflow_governance.quality.sql import Fragment

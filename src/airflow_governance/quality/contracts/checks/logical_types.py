@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
+from airflow_governance.quality.contracts.checks.rules import Measure, Verdict, counting
+from airflow_governance.quality.contracts.data.fields import Field, Held
+from airflow_governance.quality.contracts.data.nesting import is_shaped
+from airflow_governance.quality.contracts.data.relations import Relation
+from airflow_governance.quality.contracts.data.spellings import spelling_of
+from airflow_governance.quality.contracts.data.storage import MOMENTS, NUMBERS, Stored
 from airflow_governance.quality.contracts.elements import Element
-from airflow_governance.quality.contracts.fields import Field, Held
-from airflow_governance.quality.contracts.nesting import is_shaped
-from airflow_governance.quality.contracts.relations import Relation
-from airflow_governance.quality.contracts.rules import Measure, Verdict, counting
-from airflow_governance.quality.contracts.spellings import spelling_of
-from airflow_governance.quality.contracts.storage import MOMENTS, NUMBERS, Stored
 from airflow_governance.quality.sql import Fragment, Sql
 
 FLAG = " *(?:[Tt]rue|TRUE|[Ff]alse|FALSE|0|1) *"

@@ -6,15 +6,13 @@ from dataclasses import replace
 from typing import Any
 
 from airflow_governance.model.errors import UsageError
-from airflow_governance.quality.contracts.contract import Contract, Problem
-from airflow_governance.quality.contracts.elements import Element
-from airflow_governance.quality.contracts.keys import primary_key_rule, relationship_rule
-from airflow_governance.quality.contracts.logical_types import of_type
-from airflow_governance.quality.contracts.metrics import METRICS, metric_rule, nulls
-from airflow_governance.quality.contracts.options import OPTIONS, option_rules
-from airflow_governance.quality.contracts.physical_types import of_physical_type
-from airflow_governance.quality.contracts.repeats import repeats
-from airflow_governance.quality.contracts.rules import (
+from airflow_governance.quality.contracts.checks.keys import primary_key_rule, relationship_rule
+from airflow_governance.quality.contracts.checks.logical_types import of_type
+from airflow_governance.quality.contracts.checks.metrics import METRICS, metric_rule, nulls
+from airflow_governance.quality.contracts.checks.options import OPTIONS, option_rules
+from airflow_governance.quality.contracts.checks.physical_types import of_physical_type
+from airflow_governance.quality.contracts.checks.repeats import repeats
+from airflow_governance.quality.contracts.checks.rules import (
     Measure,
     Plan,
     Raising,
@@ -24,10 +22,12 @@ from airflow_governance.quality.contracts.rules import (
     counting,
     rule_of,
 )
-from airflow_governance.quality.contracts.scope import Scope
-from airflow_governance.quality.contracts.service_levels import service_level_rules
-from airflow_governance.quality.contracts.sql_rules import sql_rule
-from airflow_governance.quality.contracts.values import not_among
+from airflow_governance.quality.contracts.checks.scope import Scope
+from airflow_governance.quality.contracts.checks.service_levels import service_level_rules
+from airflow_governance.quality.contracts.checks.sql_rules import sql_rule
+from airflow_governance.quality.contracts.checks.values import not_among
+from airflow_governance.quality.contracts.contract import Contract, Problem
+from airflow_governance.quality.contracts.elements import Element
 
 RULE_TYPES = (
     *("text", "library", "sql", "custom", "freshness", "sla", *METRICS),

@@ -6,13 +6,13 @@ from fractions import Fraction
 from typing import Any
 
 from airflow_governance.model.errors import GovernanceError, UsageError, did_you_mean
-from airflow_governance.quality.contracts.comparisons import Comparison
+from airflow_governance.quality.contracts.checks.comparisons import Comparison
+from airflow_governance.quality.contracts.checks.logical_types import declared_field
+from airflow_governance.quality.contracts.checks.repeats import repeats
+from airflow_governance.quality.contracts.checks.rules import Measure, Plan, counting
+from airflow_governance.quality.contracts.checks.scope import Scope
+from airflow_governance.quality.contracts.checks.values import among, not_among, unmatched
 from airflow_governance.quality.contracts.elements import Element
-from airflow_governance.quality.contracts.logical_types import declared_field
-from airflow_governance.quality.contracts.repeats import repeats
-from airflow_governance.quality.contracts.rules import Measure, Plan, counting
-from airflow_governance.quality.contracts.scope import Scope
-from airflow_governance.quality.contracts.values import among, not_among, unmatched
 from airflow_governance.quality.sql import Sql, any_of
 
 Arguments = Mapping[str, Any]

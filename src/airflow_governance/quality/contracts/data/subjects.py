@@ -12,9 +12,9 @@ from sqlglot.optimizer.scope import traverse_scope
 from airflow_governance.datasets.dataset import Batches, Dataset
 from airflow_governance.model.errors import UsageError
 from airflow_governance.model.names import fold
+from airflow_governance.quality.contracts.data.read_only import rendered, vetted
+from airflow_governance.quality.contracts.data.relations import Relation
 from airflow_governance.quality.contracts.elements import Element
-from airflow_governance.quality.contracts.read_only import rendered, vetted
-from airflow_governance.quality.contracts.relations import Relation
 from airflow_governance.quality.engine import Rows
 from airflow_governance.quality.failed_rows import Failing
 from airflow_governance.quality.sql import verbatim

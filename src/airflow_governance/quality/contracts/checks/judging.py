@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from airflow_governance.model.errors import GovernanceError
 from airflow_governance.quality.checks import Check, run_checks
-from airflow_governance.quality.contracts.fields import Unmet
-from airflow_governance.quality.contracts.relations import Relation
-from airflow_governance.quality.contracts.rules import Measure, Rule, Unchecked, Verdict
-from airflow_governance.quality.contracts.scope import Scope
+from airflow_governance.quality.contracts.checks.rules import Measure, Rule, Unchecked, Verdict
+from airflow_governance.quality.contracts.checks.scope import Scope
+from airflow_governance.quality.contracts.data.fields import Unmet
+from airflow_governance.quality.contracts.data.relations import Relation
 from airflow_governance.quality.sql import Sql
 
 Ending = Verdict | GovernanceError | Unchecked

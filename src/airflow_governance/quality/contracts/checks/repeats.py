@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from airflow_governance.quality.contracts.fields import Field
-from airflow_governance.quality.contracts.relations import DuckDbSelect, Relation, duckdb_errors
-from airflow_governance.quality.contracts.rules import Measure
+from airflow_governance.quality.contracts.checks.rules import Measure
+from airflow_governance.quality.contracts.data.fields import Field
+from airflow_governance.quality.contracts.data.relations import DuckDbSelect, Relation, duckdb_errors
 from airflow_governance.quality.engine import SelectEngine
 from airflow_governance.quality.sql import Fragment, Sql, all_of, call
 

@@ -20,9 +20,9 @@ from airflow_governance.datasets.parallel import map_in_order
 from airflow_governance.datasets.text import JSON, as_json, as_text
 from airflow_governance.datasets.types import UNTYPED, blanks_as_nulls, common_type
 from airflow_governance.model.names import fold
-from airflow_governance.quality.contracts.fields import Field, Held
-from airflow_governance.quality.contracts.relations import run_in_duckdb
-from airflow_governance.quality.contracts.storage import StorageType, Stored, type_of
+from airflow_governance.quality.contracts.data.fields import Field, Held
+from airflow_governance.quality.contracts.data.relations import run_in_duckdb
+from airflow_governance.quality.contracts.data.storage import StorageType, Stored, type_of
 from airflow_governance.quality.sql import column
 
 POSITION = '"#row"'

@@ -6,13 +6,13 @@ from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from airflow_governance.model.names import fold
+from airflow_governance.quality.contracts.data.relations import Relation
 from airflow_governance.quality.contracts.elements import Element
-from airflow_governance.quality.contracts.relations import Relation
 from airflow_governance.quality.failed_rows import Failing
 from airflow_governance.quality.sql import Fragment
 
 if TYPE_CHECKING:
-    from airflow_governance.quality.contracts.scope import Scope
+    from airflow_governance.quality.contracts.checks.scope import Scope
 
 Number = float | Fraction
 

@@ -9,20 +9,20 @@ import pyarrow as pa
 from sqlglot import exp
 
 from airflow_governance.model.errors import UsageError
-from airflow_governance.quality.contracts.elements import Element
-from airflow_governance.quality.contracts.fields import Field, Held
-from airflow_governance.quality.contracts.loading import POSITION, Loaded, slot
-from airflow_governance.quality.contracts.logical_types import FLAG, read_as_declared
-from airflow_governance.quality.contracts.relations import DuckDbSelect, Relation, run_in_duckdb
-from airflow_governance.quality.contracts.spellings import (
+from airflow_governance.quality.contracts.checks.logical_types import FLAG, read_as_declared
+from airflow_governance.quality.contracts.data.fields import Field, Held
+from airflow_governance.quality.contracts.data.loading import POSITION, Loaded, slot
+from airflow_governance.quality.contracts.data.relations import DuckDbSelect, Relation, run_in_duckdb
+from airflow_governance.quality.contracts.data.spellings import (
     ISO_MOMENT,
     PLAIN_NUMBER,
     could_be_grouped,
     spelling_beside,
     usual_spelling,
 )
-from airflow_governance.quality.contracts.storage import LOGICAL_TYPES, Stored
-from airflow_governance.quality.contracts.subjects import Bench
+from airflow_governance.quality.contracts.data.storage import LOGICAL_TYPES, Stored
+from airflow_governance.quality.contracts.data.subjects import Bench
+from airflow_governance.quality.contracts.elements import Element
 from airflow_governance.quality.engine import Rows
 from airflow_governance.quality.sql import Fragment, Sql, call, column, tree_of
 

@@ -1,0 +1,1 @@
+"""What a contract demands, as rules, and how each is measured and judged."""
