@@ -8,11 +8,11 @@ from typing import Any
 from sqlglot import exp
 
 from airflow_governance.model.errors import UsageError, did_you_mean
-from airflow_governance.quality.contracts.checks.logical_types import declared_field, read_as_declared
+from airflow_governance.quality.contracts.checks.logical_types import declared_field
 from airflow_governance.quality.contracts.checks.repeats import filled, repeats
 from airflow_governance.quality.contracts.checks.rules import Measure, Rule, rule_of
 from airflow_governance.quality.contracts.checks.scope import Scope
-from airflow_governance.quality.contracts.data.fields import Field, Held
+from airflow_governance.quality.contracts.data.fields import Field, Held, read_as_declared
 from airflow_governance.quality.contracts.data.relations import Relation
 from airflow_governance.quality.contracts.data.storage import MOMENTS, NUMBERS
 from airflow_governance.quality.contracts.elements import Element

@@ -1,17 +1,14 @@
 """Whether a column is of a logical type. Text is judged by its values, and any other column by what it is stored as."""
 
-from dataclasses import replace
-
 from airflow_governance.quality.contracts.checks.rules import Measure, Verdict, counting
-from airflow_governance.quality.contracts.data.fields import Field, Held
+from airflow_governance.quality.contracts.data.fields import Field, Held, read_as_declared
 from airflow_governance.quality.contracts.data.nesting import is_shaped
 from airflow_governance.quality.contracts.data.relations import Relation
-from airflow_governance.quality.contracts.data.spellings import spelling_of
+from airflow_governance.quality.contracts.data.spellings import FLAG
 from airflow_governance.quality.contracts.data.storage import MOMENTS, NUMBERS, Stored
 from airflow_governance.quality.contracts.elements import Element
 from airflow_governance.quality.sql import Fragment, Sql
 
-FLAG = " *(?:[Tt]rue|TRUE|[Ff]alse|FALSE|0|1) *"
 SHAPES = {"object": "OBJECT", "map": "OBJECT", "array": "ARRAY", "vector": "ARRAY"}
 _TIME = r"(?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?(?:Z|[-+][\d:]{2,5})?)?"
 _STORED_AS = {
@@ -35,14 +32,6 @@ _MOMENT_HINT = (
     "A spreadsheet's serial number is no date: format its cells as dates."
 )
 _HINTS = {"integer": _NUMBER_HINT, "number": _NUMBER_HINT, "date": _MOMENT_HINT, "timestamp": _MOMENT_HINT}
-
-
-def read_as_declared(field: Field, element: Element) -> Field:
-    spelling = element.options.get("format") if element.get("logicalType") in ("date", "timestamp", "time") else None
-    # SQLite's dates are text too, in the one spelling that its drivers write.
-    is_spelt = spelling and field.is_text and field.stored not in (*MOMENTS, Stored.TIME)
-    field = replace(field, is_numeric=element.get("logicalType") in ("integer", "number"))
-    return replace(field, moments=spelling_of(str(spelling))) if is_spelt else field
 
 
 def declared_field(relation: Relation, holder: Element, name: str) -> Field:

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from airflow_governance.quality.contracts.checks.logical_types import read_as_declared
-from airflow_governance.quality.contracts.data.fields import Field
+from airflow_governance.quality.contracts.data.fields import Field, read_as_declared
 from airflow_governance.quality.contracts.data.nesting import items_of, keys_of, properties_of
 from airflow_governance.quality.contracts.data.relations import Relation
 from airflow_governance.quality.contracts.data.storage import Stored

@@ -9,11 +9,11 @@ import pyarrow as pa
 from sqlglot import exp
 
 from airflow_governance.model.errors import UsageError
-from airflow_governance.quality.contracts.checks.logical_types import FLAG, read_as_declared
-from airflow_governance.quality.contracts.data.fields import Field, Held
+from airflow_governance.quality.contracts.data.fields import Field, Held, read_as_declared
 from airflow_governance.quality.contracts.data.loading import POSITION, Loaded, slot
 from airflow_governance.quality.contracts.data.relations import DuckDbSelect, Relation, run_in_duckdb
 from airflow_governance.quality.contracts.data.spellings import (
+    FLAG,
     ISO_MOMENT,
     PLAIN_NUMBER,
     could_be_grouped,

@@ -1,15 +1,16 @@
 """A column as SQL that gives its values as text, numbers or moments, however an engine holds them."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from enum import Enum, auto
 from typing import Any
 
 from sqlglot import exp
 
-from airflow_governance.quality.contracts.data.spellings import ISO_MOMENT, PLAIN_NUMBER, Spelling
+from airflow_governance.quality.contracts.data.spellings import ISO_MOMENT, PLAIN_NUMBER, Spelling, spelling_of
 from airflow_governance.quality.contracts.data.storage import MOMENTS, NUMBERS, TEXTS, StorageType, Stored
+from airflow_governance.quality.contracts.elements import Element
 from airflow_governance.quality.sql import Fragment, Sql, call, column, tree_of
 
 _SHOWN = "shown"
@@ -163,3 +164,11 @@ class Field:
 
     def _is_native(self, *kinds: Stored) -> bool:
         return self.held is Held.NATIVELY and self.stored in kinds
+
+
+def read_as_declared(field: Field, element: Element) -> Field:
+    spelling = element.options.get("format") if element.get("logicalType") in ("date", "timestamp", "time") else None
+    # SQLite's dates are text too, in the one spelling that its drivers write.
+    is_spelt = spelling and field.is_text and field.stored not in (*MOMENTS, Stored.TIME)
+    field = replace(field, is_numeric=element.get("logicalType") in ("integer", "number"))
+    return replace(field, moments=spelling_of(str(spelling))) if is_spelt else field

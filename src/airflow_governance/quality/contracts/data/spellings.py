@@ -24,6 +24,7 @@ from airflow_governance.quality.notations import (
 from airflow_governance.quality.sql import Fragment, Sql
 
 _NEARLY_ALL = 0.9
+FLAG = " *(?:[Tt]rue|TRUE|[Ff]alse|FALSE|0|1) *"
 ZONE = r":\d\d(?:\.\d+)?(?:Z| UTC|[-+][\d:]{2,5}) *$"
 _OFFSET = r"^.*:[0-9.]+([-+])([0-9][0-9]):?([0-9][0-9]|) *$"
 _FRACTION = r"^.*:[0-9][0-9](\.[0-9]+)(?:[^0-9].*|)$"
