@@ -72,12 +72,13 @@ def as_text(values: pa.Array) -> pa.Array:
     return texts
 
 
-def as_json(values: pa.Array) -> pa.Array:
+def as_json(values: pa.Array, maps_as_objects: bool = False) -> pa.Array:
+    """A map is otherwise a list of pairs, which any key fits."""
     type_ = values.type
     if type_ == JSON:
         return values
     if pa.types.is_nested(type_):
-        texts = _convert_each(values.cast(_with_times_as_text(type_)), json_text)
+        texts = _convert_each(values.cast(_with_times_as_text(type_)), json_text, maps_as_objects)
     elif is_number(type_) or pa.types.is_boolean(type_):
         texts = as_text(values)
         if pa.types.is_floating(type_):
@@ -109,5 +110,6 @@ def map_leaves(type_: pa.DataType, change: Callable[[pa.DataType], pa.DataType])
     return change(type_)
 
 
-def _convert_each(values: pa.Array, convert: Callable[..., str]) -> pa.Array:
-    return pa.array([None if value is None else convert(value) for value in values.to_pylist()], pa.string())
+def _convert_each(values: pa.Array, convert: Callable[..., str], maps_as_dicts: bool = False) -> pa.Array:
+    listed = values.to_pylist(maps_as_pydicts="strict" if maps_as_dicts else None)
+    return pa.array([None if value is None else convert(value) for value in listed], pa.string())

@@ -13,7 +13,7 @@ import pyarrow as pa
 from pyspark.errors import PySparkException
 from pyspark.logger import PySparkLogger
 from pyspark.sql import DataFrame, SparkSession
-from pyspark.sql.functions import arrow_udf
+from pyspark.sql.pandas.functions import ArrowUDFType, arrow_udf
 from pyspark.sql.pandas.types import from_arrow_schema, from_arrow_type
 
 from airflow_governance.datasets.spark.sealing import Sealed, new_key
@@ -127,7 +127,7 @@ class Cluster(ExitStack):
         """A function of two columns, for SQL."""
         if name not in self._defined:
             with spark_errors("start"):
-                guarded = arrow_udf(lambda x, y: _guarded(function, x, y), from_arrow_type(type_))
+                guarded = arrow_udf(lambda x, y: _guarded(function, x, y), from_arrow_type(type_), ArrowUDFType.SCALAR)
                 self._defined[name] = self._session.udf.register(name, guarded)
 
     def _tasks(self, run: Callable[..., Any], work: Callable[[int], Any], numbers: range, schema: Any) -> DataFrame:
