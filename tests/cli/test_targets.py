@@ -18,3 +18,9 @@ def test_a_folder_gets_its_partitions_and_its_compression(site, governance):
     governance("mask", site.write("a.csv", PEOPLE), "out/", "--partition-by", "plan", "--compression", "zstd")
     (part,) = Path("out").glob("**/plan=free/**/*.parquet")
     assert pq.read_metadata(part).row_group(0).column(0).compression == "ZSTD"
+
+
+def test_a_refusal_is_printed_line_by_line(site, governance):
+    site.sqlite().run("create table copy (absent text not null)")
+    said = governance("mask", site.write("a.csv", PEOPLE), "db:copy", status=2)
+    assert "so nothing was written.\n  '" in said

@@ -49,7 +49,8 @@ class Output:
                 print(json.dumps(result, indent=2), file=self._stream)
 
     def note(self, message: str, style: str = "") -> None:
-        self._errors.print(plain(message, style), soft_wrap=True)
+        for line in message.split("\n"):
+            self._errors.print(plain(line, style), soft_wrap=True)
 
     def error(self, message: str) -> None:
         self.answer({"error": message})
