@@ -84,7 +84,8 @@ def _conditions(reflection: Reflection, table: ReflectedTable) -> Iterator[str]:
         statement = reflection.create_statement(table.schema, table.name)
         body = next(filter(ddl.is_bracket, ddl.words(statement, dialect)), "()")
         for item in ddl.items(body, dialect) if re.search("(?i)check", body) else ():
-            yield from (following for word, following in pairwise(item) if ddl.keyword(word) == "CHECK")
+            if ddl.is_enforced(item):
+                yield from (following for word, following in pairwise(item) if ddl.keyword(word) == "CHECK")
 
 
 def _parsed(condition: str, dialect: str) -> exp.Expr:
@@ -119,4 +120,6 @@ def _choices(condition: exp.Expr) -> list[str] | None:
 
 
 def _bare(node: exp.Expr) -> exp.Expr:
+    if isinstance(node, exp.Introducer):
+        return _bare(node.expression)
     return _bare(node.this) if isinstance(node, exp.Paren | exp.Cast) else node

@@ -1,7 +1,7 @@
 """SQL as plain text: quoted, run and taken apart. Parsing and printing a definition would respell its types."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 import sqlalchemy as sa
@@ -13,6 +13,9 @@ from airflow_governance.model.databases import sql_dialect
 _NESTING = {TokenType.L_PAREN: 1, TokenType.R_PAREN: -1}
 _MYSQL_QUOTATIONS = re.compile(
     r"""'(?:[^'\\]|\\.)*+'?|`[^`]*+`?|(?:#|--[ \t])[^\n]*|/\*(?!M?!).*?(?:\*/|\Z)|"((?:[^"]|"")*+)"?""", re.DOTALL
+)
+_VERSIONED_CLAUSE = re.compile(
+    r"'(?:[^'\\]|\\.)*+'|`[^`]*+`|/\*!\d+( (?:'(?:[^'\\]|\\.)*+'|[^*']|\*(?!/))*+)\*/", re.DOTALL
 )
 
 
@@ -39,6 +42,11 @@ def with_backticks(sql: str) -> str:
     return _MYSQL_QUOTATIONS.sub(respelt, sql)
 
 
+def uncommented(statement: str) -> str:
+    """MySQL puts its newer clauses, such as partitioning, in comments that it runs and a parser doesn't."""
+    return _VERSIONED_CLAUSE.sub(lambda found: found[1] or found[0], statement)
+
+
 def words(sql: str, dialect: str) -> list[str]:
     """The words as they were written, each with the space before it, and without comments. A bracket is one word."""
     found: list[str] = []
@@ -53,6 +61,11 @@ def words(sql: str, dialect: str) -> list[str]:
 
 def keyword(word: str) -> str:
     return " ".join(word.upper().split())
+
+
+def is_enforced(constraint: Sequence[str]) -> bool:
+    """Whether the rows are known to meet it."""
+    return keyword("".join(constraint[-2:])) not in ("NOT ENFORCED", "NOT VALID")
 
 
 def is_bracket(word: str) -> bool:

@@ -14,7 +14,8 @@ _OPTIONS: dict[str, dict[str, object]] = {
     # Behind a pooler, a prepared statement would be left on a connection that another client gets.
     "psycopg": _LIBPQ | {"prepare_threshold": None},
     "psycopg2": {**_LIBPQ},
-    "mysqldb": {"charset": "utf8mb4"},
+    # MySQL would take bytes for text, which a VECTOR refuses.
+    "mysqldb": {"charset": "utf8mb4", "binary_prefix": True},
     "pymysql": {},
 }
 
@@ -25,7 +26,17 @@ WATCH_THE_CLIENT = (
 """For PostgreSQL, which would keep the locks of a machine that has vanished."""
 
 
+class _Vector(sa.types.NullType):
+    """SQLAlchemy can't describe a table of MySQL with a type that it doesn't know, if that has a size."""
+
+    def __init__(self, *size: int) -> None:
+        super().__init__()
+
+
 def tune(engine: sa.Engine, connect_seconds: int) -> None:
+    if engine.name in ("mysql", "mariadb"):
+        dialect: Any = engine.dialect
+        dialect.ischema_names = {"vector": _Vector, **dialect.ischema_names}
     if (options := _OPTIONS.get(engine.driver)) is None:
         return
 

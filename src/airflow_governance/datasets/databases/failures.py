@@ -32,6 +32,7 @@ _CAUSES: dict[object, str] = {
     1205: "the wait for a lock timed out",
     1213: "a deadlock",
     1290: "the server's settings forbid it, as read_only does",
+    1292: "a value doesn't suit its type, as a date of zeros doesn't under NO_ZERO_DATE",
     1317: "the query was cancelled",
     1412: "the table was truncated or altered just as the snapshot began",
     1969: "it took longer than max_statement_time",

@@ -25,7 +25,7 @@ _ROUTINES = """
     WHERE p.prokind IN ('f', 'p') AND lower(p.proname) = ANY(:names)
 """
 _TRIGGERS = {
-    "postgresql": """
+    "postgres": """
         SELECT t.tgname, n.nspname, c.relname, p.prosrc
         FROM pg_trigger t JOIN pg_proc p ON p.oid = t.tgfoid
         JOIN pg_class c ON c.oid = t.tgrelid JOIN pg_namespace n ON n.oid = c.relnamespace
@@ -85,7 +85,7 @@ def routine_definitions(connection: sa.Connection, names: Collection[str]) -> di
 
 
 def triggers(connection: sa.Connection) -> list[Trigger]:
-    query = _TRIGGERS.get(connection.dialect.name.replace("mariadb", "mysql"))
+    query = _TRIGGERS.get(sql_dialect(connection.dialect.name))
     rows = connection.exec_driver_sql(query).all() if query else []
     return [Trigger(name, (schema, table), body) for name, schema, table, body in rows]
 

@@ -233,9 +233,10 @@ class Reflection:
         # MySQL spells it by the session's mode. With ANSI_QUOTES, its names would be taken for literals.
         ddl.run(self.connection, "SET @own_mode = @@sql_mode, sql_mode = ''")
         try:
-            return str(ddl.run(self.connection, f"SHOW CREATE TABLE {self.quoted(schema, table)}").one()[1])
+            return ddl.uncommented(ddl.run(self.connection, f"SHOW CREATE TABLE {self.quoted(schema, table)}").one()[1])
         finally:
-            ddl.run(self.connection, "SET sql_mode = @own_mode")
+            if not self.connection.invalidated:
+                ddl.run(self.connection, "SET sql_mode = @own_mode")
 
     def plainly_quoted(self, sql: str) -> str:
         """Where MySQL's mode is ANSI_QUOTES, a parser would take the names in double quotes for literals."""

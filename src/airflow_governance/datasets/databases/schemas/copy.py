@@ -27,8 +27,8 @@ _DIALECTS = ("postgres", "mysql", "sqlite")
 def refuse_other_kinds(database: Database) -> None:
     if database.dialect not in _DIALECTS:
         raise UsageError(
-            f"{database.conn_id!r} leads to {database.engine.name}. A schema is copied between PostgreSQL, MariaDB "
-            "and SQLite. Copy its tables one by one."
+            f"{database.conn_id!r} leads to {database.engine.name}. A schema is copied between PostgreSQL, MariaDB, "
+            "MySQL and SQLite. Copy its tables one by one."
         )
 
 

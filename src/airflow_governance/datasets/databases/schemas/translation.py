@@ -82,7 +82,7 @@ class Translation:
             return replace(part, sql=f"DEFAULT ({value})") if value else None
         if part.role is Role.CHECK:
             condition = self._expression(next(filter(ddl.is_bracket, words)))
-            return self._constraint(part, f"CHECK {condition}") if condition and "NOT VALID" not in part.sql else None
+            return self._constraint(part, f"CHECK {condition}") if condition and ddl.is_enforced(words) else None
         if not part.key:
             return None
         columns = f"({', '.join(map(self.quote, part.key))})"
@@ -118,6 +118,8 @@ class Translation:
         for node in reversed(list(tree.walk())):
             if isinstance(node, exp.Cast) and (node.to.is_type("text") or not node.find(exp.Column)):
                 node.replace(node.this)
+            elif isinstance(node, exp.Introducer):
+                node.replace(node.expression)
             elif isinstance(node, exp.EQ) and isinstance(node.right, exp.Any):
                 node.replace(node.left.isin(*node.right.this.unnest().expressions))
             elif isinstance(node, exp.Column):

@@ -25,6 +25,7 @@ _CLAUSES = _CONSTRAINTS | {
     "GENERATED": Role.GENERATION,
     "AS": Role.GENERATION,
     "AUTO_INCREMENT": Role.NUMBERING,
+    "INVISIBLE": Role.OPTION,
 }
 _MYSQL_OPTIONS = re.compile(r"(?:DEFAULT CHARSET|COLLATE|AUTO_INCREMENT|ROW_FORMAT)=\w+")
 _SQLITE_INDEXES = "SELECT name, sql FROM sqlite_master WHERE type = 'index' AND tbl_name = :table AND sql IS NOT NULL"
