@@ -40,3 +40,9 @@ def test_a_policy_means_the_same_however_it_was_saved(site, how):
 def test_what_an_editor_has_put_in_is_named(site, text, message):
     with pytest.raises(UsageError, match=message):
         masks_under(site, text)
+
+
+def test_a_rule_holds_for_names_whose_accents_and_spaces_are_encoded_otherwise(site):
+    site.rules("{when: {dataset: café, column: [qualité, unit price]}, mask: nullify}")
+    source = site.write("cafe\u0301.csv", "qualite\u0301,unit\u00a0price,size\n1,2,3\n")
+    assert list(site.mask(source).values()) == [[None], [None], [3]]

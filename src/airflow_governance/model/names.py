@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -47,8 +48,8 @@ class ColumnRef:
 
 
 def fold(name: str) -> str:
-    """A name without the differences that people don't mean: letter case and spaces around it."""
-    return name.strip().casefold()
+    """A name without the differences that people don't mean: letter case, spaces around it, and how it is encoded."""
+    return unicodedata.normalize("NFC", name.strip().casefold()).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def flaw_of(name: str) -> str | None:
