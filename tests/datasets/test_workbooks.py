@@ -161,6 +161,15 @@ def test_a_drafted_contract_finds_its_sheet_and_passes(site, governance):
     assert governance("contract", "test", "c.yaml", "--json")["datasets"][0]["rows"] == 2
 
 
+def _encrypted_open_document():
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr(
+            "META-INF/manifest.xml", "<manifest:file-entry><manifest:encryption-data/></manifest:file-entry>"
+        )
+    return content.getvalue()
+
+
 def _with_a_far_cell():
     book = openpyxl.Workbook()
     book.active["A1"] = book.active["CU1000000"] = "x"
@@ -175,9 +184,11 @@ def _with_a_far_cell():
         (lambda: saved(Sheet=PRODUCTS)[:900], "not a workbook, or is damaged"),
         (lambda: CLEAN, "delimited text under a workbook's name"),
         (lambda: saved(Sheet=[]), "is empty"),
+        (lambda: bytes.fromhex("d0cf11e0a1b11ae1") + bytes(2000), "protected by a password"),
+        (_encrypted_open_document, "protected by a password"),
         (lambda: saved(Sheet=[[], ["a\nb", "Q2", "Q3"], ["id", "salary", "password"], [1, 5, "x"]]), "row 3: this row"),
     ],
-    ids=["far cell", "cut short", "text", "empty", "two headers"],
+    ids=["far cell", "cut short", "text", "empty", "locked", "locked ods", "two headers"],
 )
 def test_a_bad_workbook_is_refused_by_its_cause(site, content, message):
     with pytest.raises(GovernanceError, match=message):

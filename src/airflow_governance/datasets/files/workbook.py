@@ -27,8 +27,9 @@ _PROGRAM = Path(__file__).with_name("workbook_process.py")
 _PROBLEMS = {
     "size": f"it takes more than the limit of {MAX_WORKBOOK_BYTES >> 30} GiB, unzipped or in memory. A sheet counts as "
     "far as its last cell, so delete any stray ones, or save it as CSV.",
-    "password": "it is protected by a password. Save a copy without one.",
-    "damage": "it is not a workbook, or is damaged or cut short. If it is delimited text under a workbook's name, "
+    "password": "it is protected by a password, or else is damaged. Save a copy without one.",
+    "damage": "it is not a workbook, or is damaged or cut short. If it is a web page, save it as a workbook. If it is "
+    "delimited text under a workbook's name, "
     'pass File(format="csv") or --format csv.',
 }
 

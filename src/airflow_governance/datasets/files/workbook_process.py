@@ -25,10 +25,11 @@ from python_calamine import (
     CalamineSheet,
     CalamineWorkbook,
     CellError,
-    PasswordError,
     SheetTypeEnum,
 )
 
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+"""Starts an .xls file, and any newer workbook that has a password."""
 _ROWS_THAT_SHOW_FORMATS = 1000
 _THOUSANDS = r"[-( ]*(?:#{1,3}|0)(?:[ .][0#]{3})+[ )]*$"
 _CODE = re.compile(rf"0[-0]*0|(?!{_THOUSANDS})(?=(?:[^0#]*[0#]){{7}})[-+0#./ ()]+")
@@ -133,6 +134,13 @@ def _unzipped_size(content: io.BytesIO) -> int:
     return 0
 
 
+def _is_encrypted(content: io.BytesIO) -> bool:
+    """Of one that calamine can't open. Where it has to find out the format, it doesn't say why."""
+    with suppress(zipfile.BadZipFile, KeyError):
+        return b"encryption-data" in zipfile.ZipFile(content).read("META-INF/manifest.xml")
+    return content.getvalue().startswith(_COMPOUND_FILE)
+
+
 def _answer(content: io.BytesIO, wanted: str | None, most_bytes: int) -> tuple[dict[str, Any], CalamineSheet | None]:
     """With no sheet named, `sheets` are those that hold data, and the only one of them is read."""
     if _unzipped_size(content) > most_bytes:
@@ -162,12 +170,11 @@ def main(wanted: str | None, most_bytes: int) -> None:
     try:
         content = io.BytesIO(sys.stdin.buffer.read())
         answer, sheet = _answer(content, wanted, most_bytes)
-    except PasswordError:
-        answer, sheet = {"problem": "password"}, None
     except MemoryError:
         answer, sheet = {"problem": "size"}, None
     except CalamineError as error:
-        answer, sheet = {"problem": "size" if "limit" in str(error) else "damage"}, None
+        problem = "size" if "limit" in str(error) else "password" if _is_encrypted(content) else "damage"
+        answer, sheet = {"problem": problem}, None
     print(json.dumps(answer), flush=True)
     if sheet is not None and sheet.height:
         _write(sheet, _stencils_by_column(content, sheet.name))
