@@ -48,3 +48,37 @@ def test_another_column_tells_what_the_mark_in_a_whole_number_is(site):
     assert faults_of(site, seats | {"price": ["1,5", "2", "3"]}, kinds, 1000) == {"seats.maximum": 1}
     for prices in (["1.5", "2", "3"], ["1", "2", "3"]):
         assert faults_of(site, seats | {"price": prices}, kinds, 1000) == {"seats.logicalType": 1}
+
+
+@pytest.mark.files
+def test_a_point_that_may_stand_between_thousands_is_named_as_unclear(site):
+    weights, kinds = {"weight": ["1.234", "3", "15"]}, ["number"] * 2
+    assert faults_of(site, weights | {"price": ["1.5", "2", "3"]}, kinds, 1000) == {}
+    for prices in (["1,5", "2", "3"], ["1", "2", "3"]):
+        assert faults_of(site, weights | {"price": prices}, kinds, 1000) == {"weight.logicalType": 1}
+
+
+@pytest.mark.files
+def test_times_with_am_and_pm_are_read(site):
+    columns = {
+        "us": ["1/31/2024 1:00 PM", "1/31/2024 12:59 PM", "1/31/2024 12:30:05 AM"],
+        "iso": ["2024-01-31 11:00pm", "2024-01-31 11:00am", "2024-01-31 12:00pm"],
+    }
+    assert faults_of(site, columns, ["timestamp"] * 2, "2024-01-31 12:59:00") == {"us.maximum": 1, "iso.maximum": 1}
+
+
+@pytest.mark.files
+@pytest.mark.parametrize(
+    ("spelling", "values", "found"),
+    [
+        (None, ["31.01.24", "31.01.83"], {"day.logicalType": 2}),
+        ("dd.MM.yy", ["31.01.24", "31.01.83"], {"day.maximum": 1}),
+        ("%d-%b-%y", ["31-Jan-25", "31-Jan-83", "31-Jan-24"], {"day.maximum": 1}),
+        ("M/d/yy h:mm a", ["1/31/24 1:00 PM", "1/31/24 12:10 AM", "1/31/24 11:00 AM"], {"day.maximum": 1}),
+    ],
+)
+def test_a_year_of_two_digits_is_read_only_by_a_format(site, spelling, values, found):
+    options = {"maximum": "2024-01-31 12:00:00"} | ({"format": spelling} if spelling else {})
+    properties = [{"name": "day", "logicalType": "timestamp", "logicalTypeOptions": options}]
+    source = site.write("things.csv", "\n".join(["day", *values]))
+    assert faults(run(site, of_things({"properties": properties}), source)) == found

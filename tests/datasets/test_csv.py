@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from airflow_governance import File
 from airflow_governance.datasets.files import streams
 from airflow_governance.model.errors import GovernanceError
+from airflow_governance.reports import terminal
 from tests.support.samples import PEOPLE, is_token
 
 ACCENTED = PEOPLE.replace("pro", "größe à côté")
@@ -185,3 +186,29 @@ def test_any_cells_survive_whichever_way_the_file_is_cut(site, monkeypatch, rows
     site.rules("{when: {dataset: a.csv, column: [left, right]}, mask: keep}")
     copy = site.mask(source, "b.csv")
     assert list(map(list, zip(copy["left"], copy["right"], strict=True))) == rows
+
+
+@pytest.mark.parametrize(
+    ("text", "is_unclear"),
+    [
+        ("weight;size\n15;1\n1.234;2\n", True),
+        ('weight,price\n15,"1,5"\n1.234,2\n', True),
+        ("weight;price\n15;1.5\n1.234;2\n", False),
+        ("weight,size\n15,1\n1.234,2\n", False),
+    ],
+)
+def test_a_point_that_may_stand_between_thousands_stays_text(site, text, is_unclear):
+    source = site.write("a.csv", text)
+    assert site.mask(source)["weight"] == (["15", "1.234"] if is_unclear else [15, 1.234])
+    outcome = site.hook.test_rule("weight > 1", source)
+    assert (outcome.unknown, "decimal mark" in outcome.summary) == (is_unclear, is_unclear)
+
+
+def test_a_birth_without_its_century_is_withheld_and_the_log_says_why(site):
+    assert site.mask(site.write("a.csv", "dob,size\n17.04.83,1\n30423,2\n"))["dob"] == [None, None]
+    assert "A year of two digits" in terminal.as_log_text(terminal.outcome(site.result))
+
+
+def test_a_quoted_cell_need_not_have_the_space_that_the_others_have(site):
+    copy = site.mask(site.write("a.csv", 'size, product, price\n1,"ink, blue", 2\n3, pen, 4\n'))
+    assert copy == {"size": [1, 3], "product": ["ink, blue", "pen"], "price": [2, 4]}

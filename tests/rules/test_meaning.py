@@ -183,6 +183,7 @@ def test_amounts_and_dates_as_a_spreadsheet_shows_them(store):
         "unclear": ["1.200", "3", "7", "15"],
         "day": ["2024-01-31", "2024-09-03", "2024-05-01", "2024-03-02"],
         "named": ["31-JAN-2024", "Sept. 3rd, 2024", "1 May 2024", "2 Marsh 2024"],
+        "clock": ["Jan 31, 2024 12:00 AM", "Sep 3, 2024 12:00 PM", "1 May 2024 11:59:59 pm", "2 Mar 2024 13:00 PM"],
         "serial": ["45322", "45538", "45413", "1"],
     }
     assert_verdicts(
@@ -193,6 +194,9 @@ def test_amounts_and_dates_as_a_spreadsheet_shows_them(store):
         TTTT  euros >= plain AND euros <= plain
         UTTT  unclear + 0 > 2
         TTTU  named >= day AND named <= day
+        TTTU  clock >= day
+        FTFU  hours(clock) = 12
+        FFTU  hours(clock) = 23
         TTTF  adddays('1899-12-30', serial) = day
         """,
     )

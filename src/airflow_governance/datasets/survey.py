@@ -9,6 +9,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from airflow_governance.datasets.dataset import gathered, refuse_too_many_columns
+from airflow_governance.datasets.numerals import DECIMAL_COMMAS, could_have_thousands
 from airflow_governance.datasets.parallel import map_in_order
 from airflow_governance.datasets.text import JSON
 from airflow_governance.datasets.types import UNTYPED, blanks_as_nulls, common_type, convert, lossless_types
@@ -30,6 +31,8 @@ class SurveyedColumn:
     """A seeded, uniform sample of those values, so that a column that is nearly empty is seen too."""
     blanks: int = 0
     """How many of the other rows have an empty text, and not a null."""
+    has_unclear_points: bool = False
+    """Whether its 1.234 could as well be 1234. Then it stays text."""
 
 
 @dataclass(frozen=True)
@@ -50,10 +53,12 @@ class _Tally:
     drawn: list[tuple[NDArray[np.float64], pa.Array]]
     """Lots and their values."""
     blanks: int
+    has_decimal_commas: bool
 
     def absorb(self, other: "_Tally", sample_size: int) -> None:
         self.type = common_type(self.type, other.type)
         self.is_untyped |= other.is_untyped
+        self.has_decimal_commas |= other.has_decimal_commas
         self.filled += other.filled
         self.blanks += other.blanks
         if other.lossless is not None:
@@ -70,9 +75,10 @@ class _Tally:
 
     def settle(self, name: str) -> SurveyedColumn:
         read_type = pa.string() if pa.types.is_null(self.type) else self.type
-        best_type = self.lossless[0] if self.lossless else read_type
         _, sample = self._lowest(self.filled, read_type)
-        return SurveyedColumn(name, read_type, best_type, self.is_untyped, self.filled, sample, self.blanks)
+        is_unclear = self.has_decimal_commas and could_have_thousands(sample)
+        best_type = self.lossless[0] if self.lossless and not is_unclear else read_type
+        return SurveyedColumn(name, read_type, best_type, self.is_untyped, self.filled, sample, self.blanks, is_unclear)
 
 
 Tallied = tuple[int, dict[str, _Tally]]
@@ -110,7 +116,7 @@ def _tally_batch(sample_size: int, numbered: tuple[int, pa.RecordBatch]) -> Tall
     seed, batch = numbered
     lots = np.random.default_rng(seed).random(batch.num_rows)
     order = np.argsort(lots)
-    tallies = {}
+    tallies, has_decimal_commas = {}, batch.schema.metadata == DECIMAL_COMMAS
     for column, values in zip(batch.schema, batch.columns, strict=True):
         present = blanks_as_nulls(values).drop_null()
         is_untyped = column.metadata == UNTYPED
@@ -120,5 +126,7 @@ def _tally_batch(sample_size: int, numbered: tuple[int, pa.RecordBatch]) -> Tall
         chosen = order[order < len(present)][:sample_size]
         drawn = [(lots[chosen], present.take(chosen))]
         blanks = len(values) - values.null_count - len(present)
-        tallies[column.name] = _Tally(column.type, is_untyped, len(present), lossless, drawn, blanks)
+        tallies[column.name] = _Tally(
+            column.type, is_untyped, len(present), lossless, drawn, blanks, has_decimal_commas
+        )
     return batch.num_rows, tallies

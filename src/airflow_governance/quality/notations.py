@@ -11,9 +11,11 @@ from airflow_governance.datasets.numerals import (
     CURRENCY_SIGNS,
     MINUS,
     NEGATIVES,
-    SPACE,
+    SURELY_DECIMAL_COMMA,
+    SURELY_DECIMAL_POINT,
     Rewrite,
     rewritten,
+    share,
     without_currency,
 )
 from airflow_governance.quality.sql import Fragment, Sql
@@ -85,6 +87,15 @@ MONTHS_AS_NUMBERS = (
 
 A step for each month would take six times the passes, and nest deeper than SQLite's parser reads.
 """
+_LATER_HOURS_AND_HOUR = "|".join(
+    f"[0-9]{{{2 * (23 - hour)}}}{'ap'[hour // 12]}{hour % 12 or 12:02}" for hour in range(24)
+)
+_ALL_HOURS = "".join(f"{hour:02}" for hour in range(24))
+HOURS_OF_24 = (
+    (r"^([-0-9]{10}) ([0-9]{2})(:[0-9:.]+) ?([AaPp])[Mm]$", rf"\1 {_ALL_HOURS}\4\2\3"),
+    (rf"(?i)^([-0-9]{{10}}) [0-9]*([0-9]{{2}})(?:{_LATER_HOURS_AND_HOUR}):", r"\1 \2:"),
+)
+"""For a padded moment that ends in AM or PM. It picks its hour as a month's name picks its number."""
 UNCLEAR_NUMBER = Notation(Family.NUMBER, ((r"^-?[1-9][0-9]?[0-9]?[.][0-9]{3}$", "?"),))
 """Reads neither 1.200 nor 1,200."""
 
@@ -98,24 +109,19 @@ def ungrouping(mark: str, decimal_mark: str) -> Rewrite:
     return rf"^(-?[0-9]{{1,3}}){groups}([{decimal_mark}][0-9]+|)$", r"\1\2\3\4\5"
 
 
-_YEAR_LAST = r"^([0-9][0-9]?)[-./]([0-9][0-9]?)[-./]([0-9]{4})"
+_YEAR_LAST = r"^([0-9][0-9]?)[-./]([0-9][0-9]?)[-./]([0-9]{4}),?"
 _DAY_NUMBER, _MONTH_NAME = "([0-9][0-9]?)(?:st|nd|rd|th|[.])?", "([A-Za-z]{3,9})[.]?"
 _DAY_AND_NAME = rf"^{_DAY_NUMBER}[-/ ]?{_MONTH_NAME},?[-/ ]?([0-9]{{4}}),?"
 _NAME_AND_DAY = rf"^{_MONTH_NAME}[-/ ]{_DAY_NUMBER},?[-/ ]([0-9]{{4}}),?"
-_DATES = (
-    _date((_YEAR_LAST, r"\3-\2-\1")),
-    _date((_YEAR_LAST, r"\3-\1-\2")),
-    _date((r"^([0-9]{4})[-./]([0-9][0-9]?)[-./]", r"\1-\2-")),
-)
+_YEAR_LAST_DATES = (_date((_YEAR_LAST, r"\3-\2-\1")), _date((_YEAR_LAST, r"\3-\1-\2")))
+_YEAR_FIRST_DATE = _date((r"^([0-9]{4})[-./]([0-9][0-9]?)[-./]", r"\1-\2-"))
 _NAMED_DATE = _date((_DAY_AND_NAME, r"\3-\2-\1"), (_NAME_AND_DAY, r"\3-\1-\2"), *MONTHS_AS_NUMBERS)
 
 _DECIMAL_COMMA = (r"^(-?[0-9]+),([0-9]+)$", r"\1.\2")
 _THOUSANDS_COMMA = ungrouping(",", ".")
 _ONLY_FOR_THOUSANDS = "['\N{RIGHT SINGLE QUOTATION MARK}\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}]"
-SURELY_DECIMAL_COMMA = rf"-?\d+,(?:\d\d?|\d{{4,}})|-?0,\d+|.*\d(?:\.|{SPACE})\d{{3}},\d+"
-SURELY_DECIMAL_POINT = r"[^.]*\.(?:\d\d?|\d{4,})|-?0\.\d+|.*,\d{3}\.\d+"
 _IS_DRESSED = rf".*(?:[{CURRENCY_SIGNS}(,{MINUS}]|{_ONLY_FOR_THOUSANDS}).*|.*-"
-_COULD_BE_ANY = rf"[^\pL]*\d(?:[^\pL]|[eETZUC])*|(?i:true|false)|(?:{_DAY_AND_NAME}|{_NAME_AND_DAY}).*"
+_COULD_BE_ANY = rf"[^\pL]*\d(?:[^\pL]|[eETZUC])*(?:[AaPp][Mm])?|(?i:true|false)|(?:{_DAY_AND_NAME}|{_NAME_AND_DAY}).*"
 
 
 def notation_of(texts: pa.Array) -> Notation | None:
@@ -129,10 +135,9 @@ def notation_of(texts: pa.Array) -> Notation | None:
     # A few values in another notation are faults, and no reason to read the column in that one.
     if max(fits.values()) < _NEARLY_ALL:
         numbers = (Notation(Family.NUMBER, (*undressing, *each)) for each in _other_marks(bare))
-        dates = (_NAMED_DATE,) if share(texts, r".*\pL{3}.*\d{4}.*") >= _ENOUGH else _DATES
-        fits |= {each: each.fit(texts) for each in (*numbers, *dates)}
+        fits |= {each: each.fit(texts) for each in (*numbers, *_other_dates(texts))}
     best, *rivals = (each for each, fit in fits.items() if fit == max(fits.values()))
-    if (best not in plain and rivals) or (best is plain[0] and _has_unclear_points(bare)):
+    if (best not in plain and rivals) or (best is plain[0] and _has_idle_zeros(bare)):
         return None
     return best if fits[best] >= _ENOUGH else None
 
@@ -173,12 +178,18 @@ def _other_marks(bare: pa.Array) -> Iterator[tuple[Rewrite, ...]]:
         yield (_DECIMAL_COMMA,)
 
 
-def _has_unclear_points(bare: pa.Array) -> bool:
+def _other_dates(texts: pa.Array) -> tuple[Notation, ...]:
+    dates: tuple[Notation, ...] = _YEAR_LAST_DATES
+    if share(texts, r"\d{4}[-./]\d.*") >= _ENOUGH:
+        dates = (_YEAR_FIRST_DATE,)
+    elif share(texts, r".*\pL{3}.*\d{4}.*") >= _ENOUGH:
+        dates = (_NAMED_DATE,)
+    hours = HOURS_OF_24 if share(texts, r".*:\d\d ?[AaPp][Mm]") else ()
+    return tuple(Notation(Family.MOMENT, (*each.rewrites, *hours)) for each in dates)
+
+
+def _has_idle_zeros(bare: pa.Array) -> bool:
     """As a fraction, 1.200 would stand beside 3.000, or be 1.2 beside 3."""
     if not share(bare, r"-?[1-9]\d{0,2}\.\d\d0"):
         return False
     return bool(share(bare, r"-?[1-9]\d{0,2}")) and not share(bare, rf"{SURELY_DECIMAL_POINT}|-?\d{{4}}.*")
-
-
-def share(texts: pa.Array, pattern: str) -> float:
-    return pc.match_substring_regex(texts, f"^(?:{pattern})$").true_count / len(texts) if len(texts) else 0

@@ -6,10 +6,11 @@ from functools import cached_property
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from airflow_governance.datasets.numerals import share
 from airflow_governance.datasets.survey import SurveyedColumn
 from airflow_governance.datasets.text import JSON, as_text, is_binary, is_number
 from airflow_governance.datasets.types import blanks_as_nulls, convert
-from airflow_governance.quality.notations import Family, Notation, notation_of, share
+from airflow_governance.quality.notations import Family, Notation, notation_of
 from airflow_governance.quality.sql import Fragment, Sql, column
 
 SURELY_MISSING = ("", "N/A", "n/a", "N/a", "#N/A", "NULL", "null", "(null)", "NaN", "nan", "NaT", "\\N", "undefined")
@@ -55,7 +56,8 @@ class Reading:
     @cached_property
     def notation(self) -> Notation | None:
         """For text, what else it may stand for. The sample only proposes that, and all rows decide it."""
-        found = notation_of(self._sample) if self.stored_as is Family.TEXT else None
+        is_readable = self.stored_as is Family.TEXT and not self.surveyed.has_unclear_points
+        found = notation_of(self._sample) if is_readable else None
         return None if found and found.family is Family.NUMBER and self.is_padded else found
 
     @property

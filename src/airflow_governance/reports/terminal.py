@@ -95,6 +95,8 @@ def outcome(result: MaskResult) -> Report:
         yield plain(f"{column}: replaced a stray identifier in {counted(count, 'value')}.", "yellow")
     for column, count in result.unreadable.items():
         yield plain(f"{column}: withheld {counted(count, 'value')} that could not be masked.", "yellow")
+    if any(each.column in result.unreadable and each.mask.startswith("generalize(to=") for each in result.plan):
+        yield plain("A year of two digits has no century, and a spreadsheet's serial number is not read as a date.")
     if result.filtered:
         yield plain(f"Row filters kept back {counted(result.filtered, 'row')}.")
     masked = sum(each.mask != "keep" for each in result.plan)

@@ -25,6 +25,7 @@ from airflow_governance.datasets.files.streams import (
     refuse_invalid_utf8,
     utf8_chunks,
 )
+from airflow_governance.datasets.numerals import DECIMAL_COMMAS
 from airflow_governance.datasets.parallel import map_in_order
 from airflow_governance.datasets.text import as_text, joined, utf8_bytes, validate_utf8
 from airflow_governance.datasets.types import UNTYPED
@@ -110,6 +111,7 @@ def read_records(layout: Layout, chunks: Iterator[bytes], start: int) -> Generat
     :param start: Where the chunks start in the file's text. A record starts there.
     """
     schema = pa.schema([pa.field(name, pa.string(), metadata=UNTYPED) for name in layout.names])
+    schema = schema.with_metadata(DECIMAL_COMMAS) if layout.has_decimal_commas else schema
     yield pa.RecordBatch.from_pylist([], schema)
     blocks, empty_rows = record_blocks(chunks, RecordEnds(layout.delimiter), _BAD_QUOTES, start), 0
     for batches, left_out in map_in_order(partial(_batches, layout.delimiter, schema), _grouped(blocks)):

@@ -13,6 +13,7 @@ from airflow_governance.datasets.dataset import distinct_names, refuse_too_many_
 from airflow_governance.datasets.files.margins import is_units_row
 from airflow_governance.datasets.files.notes import Note
 from airflow_governance.datasets.files.streams import Malformed
+from airflow_governance.datasets.numerals import suggests_decimal_commas
 from airflow_governance.datasets.types import blanks_as_nulls
 from airflow_governance.model.findings import FirstRow
 from airflow_governance.model.limits import MAX_ROW_BYTES
@@ -36,6 +37,7 @@ class Layout:
     """All that stands before the first row of values."""
     is_spaced: bool
     """Whether a space follows each delimiter, and so is part of it."""
+    has_decimal_commas: bool
     notes: tuple[Note, ...] = ()
 
 
@@ -77,7 +79,7 @@ def find_layout(chunk: bytes, usual_delimiter: str, file: File, judge: FirstRowJ
     refuse_too_many_columns(max(row.filled for row in rows))
     header, titles = file.header, 0 if file.header is False else _count_titles(rows, judge)
     rows, notes = rows[titles:], [Note.TITLES] * titles
-    if is_spaced := _is_spaced(rows):
+    if is_spaced := _is_spaced(rows, delimiter):
         rows = [replace(row, cells=unspaced(pa.array(row.cells)).fill_null("").to_pylist()) for row in rows]
     first = last_heading = rows[0]
     if header is not False and not file.all_rows and _has_units(rows):
@@ -94,15 +96,19 @@ def find_layout(chunk: bytes, usual_delimiter: str, file: File, judge: FirstRowJ
             )
         header = verdict is not FirstRow.VALUES
         notes += [Note.ASSUMED_HEADER] * (verdict is FirstRow.PROBABLY_NAMES)
+    has_commas = suggests_decimal_commas(pa.array([cell for row in rows for cell in row.cells], pa.string()), delimiter)
+    names = tuple(distinct_names(first.cells if header else [""] * len(first.cells)))
     if not header:
-        return Layout(delimiter, tuple(distinct_names([""] * len(first.cells))), False, chunk[: first.start], is_spaced)
-    return Layout(
-        delimiter, tuple(distinct_names(first.cells)), True, chunk[: last_heading.end], is_spaced, tuple(notes)
-    )
+        return Layout(delimiter, names, False, chunk[: first.start], is_spaced, has_commas)
+    return Layout(delimiter, names, True, chunk[: last_heading.end], is_spaced, has_commas, tuple(notes))
 
 
-def _is_spaced(rows: Sequence[Row]) -> bool:
-    return rows[0].filled > 1 and all(cell.startswith(" ") for row in rows for cell in row.cells[1:] if cell)
+def _is_spaced(rows: Sequence[Row], delimiter: str) -> bool:
+    """A cell that needs quotes may go without the space, as they open a field only at its start."""
+    needs_quotes = re.compile(f'["\r\n{re.escape(delimiter)}]').search
+    cells = (cell for row in rows for cell in row.cells[1:] if cell and not needs_quotes(cell))
+    is_first_spaced = any(cell.startswith(" ") for cell in rows[0].cells[1:])
+    return rows[0].filled > 1 and is_first_spaced and all(cell.startswith(" ") for cell in cells)
 
 
 def unspaced(cells: pa.Array) -> pa.Array:

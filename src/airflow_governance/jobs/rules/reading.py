@@ -37,7 +37,8 @@ def only_columns(
         with closing(dataset.batches_of(names)) as batches:
             for batch in batches:
                 # Without the mark of untyped text, the survey looks for no better type.
-                yield pa.record_batch(batch.columns, names=batch.schema.names) if batch.num_columns else batch
+                given, marks = batch.schema.names, batch.schema.metadata
+                yield pa.record_batch(batch.columns, names=given, metadata=marks) if batch.num_columns else batch
 
     def keeping(batches: Batches) -> Batches:
         nonlocal kept

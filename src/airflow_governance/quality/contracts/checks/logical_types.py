@@ -29,6 +29,7 @@ _NUMBER_HINT = (
 )
 _MOMENT_HINT = (
     "Dates are read as ISO 8601. For another spelling, give logicalTypeOptions.format, such as dd/MM/yyyy. "
+    "A year of two digits needs one too, as it has no century. "
     "A spreadsheet's serial number is no date: format its cells as dates."
 )
 _HINTS = {"integer": _NUMBER_HINT, "number": _NUMBER_HINT, "date": _MOMENT_HINT, "timestamp": _MOMENT_HINT}

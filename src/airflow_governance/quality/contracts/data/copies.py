@@ -8,6 +8,7 @@ from functools import cached_property
 import pyarrow as pa
 from sqlglot import exp
 
+from airflow_governance.datasets.numerals import could_have_thousands
 from airflow_governance.model.errors import UsageError
 from airflow_governance.quality.contracts.data.fields import Field, Held, read_as_declared
 from airflow_governance.quality.contracts.data.loading import POSITION, Loaded, slot
@@ -16,6 +17,7 @@ from airflow_governance.quality.contracts.data.spellings import (
     FLAG,
     ISO_MOMENT,
     PLAIN_NUMBER,
+    Spelling,
     could_be_grouped,
     spelling_beside,
     usual_spelling,
@@ -24,6 +26,7 @@ from airflow_governance.quality.contracts.data.storage import LOGICAL_TYPES, Sto
 from airflow_governance.quality.contracts.data.subjects import Bench
 from airflow_governance.quality.contracts.elements import Element
 from airflow_governance.quality.engine import Rows
+from airflow_governance.quality.notations import UNCLEAR_NUMBER, notation_of
 from airflow_governance.quality.sql import Fragment, Sql, call, column, tree_of
 
 _SAMPLE = "SELECT :text FROM source WHERE :value IS NOT NULL LIMIT 2000"
@@ -88,6 +91,8 @@ class Copy:
             return replace(field, moments=usual_spelling(sample, ISO_MOMENT))
         if kind == "integer" and could_be_grouped(sample):
             return replace(field, numbers=spelling_beside(map(self._sample, self._fractions)))
+        if could_have_thousands(sample) and (self._loaded.has_decimal_commas or not notation_of(sample)):
+            return replace(field, numbers=Spelling(UNCLEAR_NUMBER))
         return replace(field, numbers=usual_spelling(sample, PLAIN_NUMBER))
 
     def _sample(self, field: Field) -> pa.Array:

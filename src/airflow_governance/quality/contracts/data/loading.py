@@ -16,6 +16,7 @@ from airflow_governance.datasets.dataset import Dataset
 from airflow_governance.datasets.files.dataset import FileDataset
 from airflow_governance.datasets.files.formats import PARQUET
 from airflow_governance.datasets.files.parquet import read_parquet
+from airflow_governance.datasets.numerals import DECIMAL_COMMAS
 from airflow_governance.datasets.parallel import map_in_order
 from airflow_governance.datasets.text import JSON, as_json, as_text
 from airflow_governance.datasets.types import UNTYPED, blanks_as_nulls, common_type
@@ -42,6 +43,7 @@ class Loaded:
     select: str
     """It gives each row's POSITION, and a `slot` for each field."""
     fields: list[Field]
+    has_decimal_commas: bool = False
 
 
 def paths_read_in_place(dataset: FileDataset) -> list[str]:
@@ -81,7 +83,8 @@ def _native_field(name: str, type_: StorageType) -> Field:
 
 
 def held_as_text(field: Field, values: pa.Array) -> pa.Array:
-    texts = as_json(values).storage if field.held is Held.AS_JSON else as_text(values)
+    is_json = field.held is Held.AS_JSON or pa.types.is_nested(values.type)
+    texts = as_json(values, maps_as_objects=True).storage if is_json else as_text(values)
     return blanks_as_nulls(texts) if field.held is Held.AS_CELLS else texts
 
 
@@ -96,6 +99,7 @@ class Loader:
         self._types: dict[str, pa.DataType] = {}
         self._slots: dict[str, str] = {}
         self._rows = self._uncommitted = 0
+        self._has_decimal_commas = False
 
     def load(self, batches: Iterable[pa.RecordBatch]) -> Loaded:
         run_in_duckdb(self._connection, f"CREATE TEMPORARY TABLE {self._table} ({POSITION} BIGINT)")
@@ -107,11 +111,13 @@ class Loader:
             run_in_duckdb(self._connection, "COMMIT")
         pa.default_memory_pool().release_unused()
         values = [f"{self._slots.get(name, 'NULL')} AS {slot(number)}" for number, name in enumerate(self._fields)]
-        return Loaded(f"SELECT {', '.join([POSITION, *values])} FROM {self._table}", list(self._fields.values()))
+        select = f"SELECT {', '.join([POSITION, *values])} FROM {self._table}"
+        return Loaded(select, list(self._fields.values()), self._has_decimal_commas)
 
     def _store(self, batch: pa.RecordBatch) -> None:
         columns = {POSITION: pa.array(np.arange(self._rows, self._rows + batch.num_rows))}
         self._rows += batch.num_rows
+        self._has_decimal_commas |= batch.schema.metadata == DECIMAL_COMMAS
         for declared, values in zip(batch.schema, batch.columns, strict=True):
             field = self._fields[declared.name] = self._field(declared)
             if not self._wants(field.name):

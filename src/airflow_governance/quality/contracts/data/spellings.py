@@ -7,18 +7,22 @@ from dataclasses import dataclass
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from airflow_governance.datasets.numerals import CURRENCY_SIGNS, bare_amounts
+from airflow_governance.datasets.numerals import (
+    CURRENCY_SIGNS,
+    SURELY_DECIMAL_COMMA,
+    SURELY_DECIMAL_POINT,
+    bare_amounts,
+    share,
+)
 from airflow_governance.model.errors import UsageError
 from airflow_governance.quality.notations import (
+    HOURS_OF_24,
     MONTHS,
     MONTHS_AS_NUMBERS,
     PADDING,
-    SURELY_DECIMAL_COMMA,
-    SURELY_DECIMAL_POINT,
     Family,
     Notation,
     notation_of,
-    share,
     ungrouping,
 )
 from airflow_governance.quality.sql import Fragment, Sql
@@ -68,7 +72,7 @@ def usual_spelling(sample: pa.Array, plain: Spelling) -> Spelling:
         has_both_marks = share(sample, SURELY_DECIMAL_POINT) and share(sample, ".*,.*")
         is_mixed = has_some_currency or (has_both_marks and not share(sample, r".*,.*\..*"))
     else:
-        is_mixed = bool(share(sample, r"\d{4}-\d\d-\d\d.*"))
+        is_mixed = bool(share(sample, r"\d{4}-\d\d-\d\d(?:.*[^Mm])?"))
     found = None if is_mixed else notation_of(sample)
     return Spelling(found) if found and found.rewrites and found.family is plain.notation.family else plain
 
@@ -88,11 +92,12 @@ def spelling_beside(fractions: Iterable[pa.Array]) -> Spelling:
 _TWO, _ONE_OR_TWO = "[0-9][0-9]", "[0-9][0-9]?"
 _LETTERS = {
     **dict.fromkeys(("yyyy", "YYYY", "uuuu", "%Y"), ("year", "[0-9]{4}")),
+    **dict.fromkeys(("yy", "YY", "uu", "%y"), ("year", _TWO)),
     **dict.fromkeys(("MMM", "%b"), ("month", "|".join(each[:3].title() for each in MONTHS))),
     **dict.fromkeys(("MMMM", "%B"), ("month", "|".join(map(str.title, MONTHS)))),
     **dict.fromkeys(("MM", "%m"), ("month", _TWO)),
     **dict.fromkeys(("dd", "DD", "%d"), ("day", _TWO)),
-    **dict.fromkeys(("HH", "%H"), ("hour", _TWO)),
+    **dict.fromkeys(("HH", "%H", "hh", "%I"), ("hour", _TWO)),
     **dict.fromkeys(("mm", "%M"), ("minute", _TWO)),
     **dict.fromkeys(("ss", "%S"), ("second", _TWO)),
     **dict.fromkeys(("Z", "X", "XX", "XXX", "x", "xx", "xxx", "%z"), ("zone", "Z|[-+][0-9:]{2,5}")),
@@ -100,16 +105,22 @@ _LETTERS = {
     "%f": ("fraction", "[0-9]{1,6}"),
     "M": ("month", _ONE_OR_TWO),
     "d": ("day", _ONE_OR_TWO),
-    "H": ("hour", _ONE_OR_TWO),
+    **dict.fromkeys(("H", "h"), ("hour", _ONE_OR_TWO)),
+    **dict.fromkeys(("a", "%p"), ("half", "[AaPp][Mm]")),
 }
 _TOKEN = re.compile(r"'[^']*'|%.|([A-Za-z])\1*|.", re.DOTALL)
 _UNSTATED = {"year": "1970", "month": "01", "day": "01", "hour": "00", "minute": "00", "second": "00", "zone": ""}
+_CENTURIES = {
+    **dict.fromkeys(("yy", "YY", "uu"), ((r"^([0-9]{2}-)", r"20\1"),)),
+    "%y": ((r"^((?:69|[7-9][0-9])-)", r"19\1"), (r"^([0-9]{2}-)", r"20\1")),
+}
+"""As Java and POSIX each define them."""
 
 
 def spelling_of(date_format: str) -> Spelling:
     """From a pattern of Java's DateTimeFormatter, as the standard has it, or of strftime."""
-    form, groups = "", dict[str, str]()
-    for token in (found[0] for found in _TOKEN.finditer(date_format)):
+    form, groups, tokens = "", dict[str, str](), [found[0] for found in _TOKEN.finditer(date_format)]
+    for token in tokens:
         if token in _LETTERS and _LETTERS[token][0] not in groups:
             part, pattern = _LETTERS[token]
             groups[part] = f"\\{len(groups) + 1}"
@@ -118,6 +129,9 @@ def spelling_of(date_format: str) -> Spelling:
             raise UsageError(f"{token!r} in a date's format is not supported.")
         else:
             form += re.escape(token.strip("'"))
-    iso = "{year}-{month}-{day} {hour}:{minute}:{second}{zone}".format_map(_UNSTATED | groups)
-    months = MONTHS_AS_NUMBERS if "(Jan" in form else ()
-    return Spelling(Notation(Family.MOMENT, ((f"^{form}$", iso), *months, *PADDING)), form)
+    if ("half" in groups) == {"h", "hh", "%I"}.isdisjoint(tokens) or {"half", "zone"} <= groups.keys():
+        raise UsageError("A date's format has hours from 1 to 12 (h) together with AM or PM (a), and then no zone.")
+    iso = "{year}-{month}-{day} {hour}:{minute}:{second}{zone}".format_map(_UNSTATED | groups) + groups.get("half", "")
+    century = next((_CENTURIES[token] for token in tokens if token in _CENTURIES), ())
+    months, hours = MONTHS_AS_NUMBERS if "(Jan" in form else (), HOURS_OF_24 if "half" in groups else ()
+    return Spelling(Notation(Family.MOMENT, ((f"^{form}$", iso), *century, *months, *PADDING, *hours)), form)
