@@ -71,6 +71,9 @@ class Lineage:
             self._apply(flow, write, target_id, is_certain=flow.succeeded and target_id not in overlapped)
             if following and following.mode is WriteMode.DROP:
                 self._move_with_rename(write, following.dataset)
+        for name in flow.shapes.keys() & flow.reshaped:
+            # The writes told of the shapes that it went through. The next sighting is compared with its last.
+            self._note_columns(self._datasets.register(name), flow.shapes[name], are_all=False, are_in_order=True)
         for dataset in written:
             writer = None if dataset.id in overlapped else flow.run_id
             latest = max(flow.ended_at, dataset.written_at or flow.ended_at)
