@@ -14,6 +14,7 @@ class GovernancePlugin(AirflowPlugin):
     name = "governance"
     listeners: ClassVar[list[Any]] = [listener]  # type: ignore[misc]
     fastapi_apps: ClassVar[list[Any]] = mounting.APPS  # type: ignore[misc]
+    fastapi_root_middlewares: ClassVar[list[Any]] = mounting.MIDDLEWARES  # type: ignore[misc]
     external_views: ClassVar[list[Any]] = mounting.views()  # type: ignore[misc]
 
 

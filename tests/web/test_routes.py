@@ -210,3 +210,8 @@ def test_markup_stays_text(portal, log_in):
         assert frame.locator("main img, main b b").count() == 0, path
     assert dialogs == []
     assert "'=cmd" in portal.request("ana", "GET", "/api/v1/search.csv?q=column").text
+
+
+def test_the_bare_prefix_is_the_overview(portal):
+    assert "Overview - Governance" in portal.request("ana", "GET", "").text
+    portal.request(None, "GET", "", 401)

@@ -34,7 +34,20 @@ def _app() -> Any:
     return create_app()
 
 
+class _AddSlash:
+    """A mounted app gets only the paths below its prefix, and Airflow's own pages would take the bare one."""
+
+    def __init__(self, app: Any) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        if scope.get("path") in (PREFIX, scope.get("root_path", "") + PREFIX):
+            scope = scope | {"path": scope["path"] + "/"}
+        await self._app(scope, receive, send)
+
+
 APPS = [{"name": "Governance", "url_prefix": PREFIX, "app": _LazyApp()}]
+MIDDLEWARES = [{"name": "Governance", "middleware": _AddSlash}]
 
 
 def views() -> list[dict[str, Any]]:
