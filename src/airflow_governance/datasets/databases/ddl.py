@@ -11,12 +11,10 @@ from sqlglot import Token, TokenType
 from airflow_governance.model.databases import sql_dialect
 
 _NESTING = {TokenType.L_PAREN: 1, TokenType.R_PAREN: -1}
-_MYSQL_QUOTATIONS = re.compile(
-    r"""'(?:[^'\\]|\\.)*+'?|`[^`]*+`?|(?:#|--[ \t])[^\n]*|/\*(?!M?!).*?(?:\*/|\Z)|"((?:[^"]|"")*+)"?""", re.DOTALL
-)
-_VERSIONED_CLAUSE = re.compile(
-    r"'(?:[^'\\]|\\.)*+'|`[^`]*+`|/\*!\d+( (?:'(?:[^'\\]|\\.)*+'|[^*']|\*(?!/))*+)\*/", re.DOTALL
-)
+_MYSQL_TEXT = r"'(?:[^'\\]|\\.)*+'?|`[^`]*+`?|(?:#|--[ \t])[^\n]*|/\*(?!!).*?(?:\*/|\Z)"
+"""A literal, a name or a comment, within which no mark means anything."""
+_IN_DOUBLE_QUOTES = re.compile(_MYSQL_TEXT + r'|"((?:[^"]|"")*+)"?', re.DOTALL)
+_VERSION_MARKS = re.compile(rf"({_MYSQL_TEXT})|/\*!\d*|\*/", re.DOTALL)
 
 
 def run(connection: sa.Connection, sql: str) -> sa.CursorResult[*tuple[Any, ...]]:
@@ -39,12 +37,12 @@ def with_backticks(sql: str) -> str:
     def respelt(found: re.Match[str]) -> str:
         return found[0] if found[1] is None else "`" + found[1].replace('""', '"').replace("`", "``") + "`"
 
-    return _MYSQL_QUOTATIONS.sub(respelt, sql)
+    return _IN_DOUBLE_QUOTES.sub(respelt, sql)
 
 
 def uncommented(statement: str) -> str:
     """MySQL puts its newer clauses, such as partitioning, in comments that it runs and a parser doesn't."""
-    return _VERSIONED_CLAUSE.sub(lambda found: found[1] or found[0], statement)
+    return _VERSION_MARKS.sub(r"\1", statement)
 
 
 def words(sql: str, dialect: str) -> list[str]:
