@@ -11,6 +11,8 @@ from airflow_governance.model.tasks import TaskRun
 
 WRITTEN = "written"
 """The entry that links a dataset to the task run that wrote it."""
+MASKED = "masked"
+"""The entry of a copy, with its plan."""
 
 
 class History:

@@ -7,12 +7,12 @@ from airflow_governance.catalog.browsing import trail
 from airflow_governance.catalog.browsing.hits import DatasetHit, dataset_hits
 from airflow_governance.catalog.browsing.sight import Sight
 from airflow_governance.catalog.browsing.trail import Entry, Result
+from airflow_governance.catalog.history import MASKED
 from airflow_governance.jobs.browsing.viewer import Viewer, seen_dataset
 from airflow_governance.model.errors import ForbiddenError, quotes_no_data
 from airflow_governance.model.paging import Page, Window
 from airflow_governance.model.tags import Status
 
-_MASKED = "masked"
 _OF_A_QUERY = "the query's value"
 _OPEN_DETAILS = ("label", "rows", "filtered", "audience", "status", "strays", "appended", "policy_version")
 """The others can name datasets, or say more than a reader needs."""
@@ -45,7 +45,7 @@ def masking_runs(viewer: Viewer, dataset_id: int, window: Window) -> Page[Entry]
     """Those that wrote the dataset, and those that made copies of it."""
     with viewer.looking() as sight:
         name = str(seen_dataset(sight, dataset_id).name)
-        return trail.copies(sight, dataset_id, name, _MASKED, window).map(lambda each: _as_seen(viewer, each))
+        return trail.copies(sight, dataset_id, name, MASKED, window).map(lambda each: _as_seen(viewer, each))
 
 
 @quotes_no_data
@@ -81,7 +81,7 @@ def run_report(
         return RunReport(
             touched.with_items(dataset_hits(sight, touched.items)),
             _entries(viewer, sight, run | {"action": Status.SUGGESTED}, window),
-            _entries(viewer, sight, run | {"action": _MASKED}, window),
+            _entries(viewer, sight, run | {"action": MASKED}, window),
             results_as_seen(viewer, trail.results(sight, run, window)),
         )
 

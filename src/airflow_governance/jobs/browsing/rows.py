@@ -15,7 +15,7 @@ from airflow_governance.jobs.browsing.viewer import Viewer
 from airflow_governance.jobs.contracts.registry import stored as stored_contract
 from airflow_governance.jobs.contracts.testing import test_contract
 from airflow_governance.jobs.inspecting.examining import examine
-from airflow_governance.jobs.inspecting.scanning import names_of, parts_of
+from airflow_governance.jobs.inspecting.scanning import ROWS_OF_A_FIRST_LOOK, names_of, parts_of
 from airflow_governance.jobs.masking.protection import protect
 from airflow_governance.jobs.opening import dataset_ids_of, definitions_of, opened, require_same
 from airflow_governance.jobs.rules.testing import run_rule
@@ -33,7 +33,7 @@ from airflow_governance.quality.workbench import Workbench
 SHOWN_ROWS = 20
 _LONGEST_CELL = 500
 # What is shown has to have been classified, but a preview of a huge table should not wait for all of it.
-_ROWS_CLASSIFIED, _ROWS_OF_A_FIRST_LOOK = 10_000, 100_000
+_ROWS_CLASSIFIED = 10_000
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def preview(viewer: Viewer, dataset_id: int) -> Rows:
     workspace, stored = viewer.workspace, viewer.dataset(dataset_id)
     with _discreetly(viewer), _opened(viewer, stored) as dataset:
         examined = examine(
-            workspace, dataset, most_rows=_ROWS_CLASSIFIED if stored.profiled_at else _ROWS_OF_A_FIRST_LOOK
+            workspace, dataset, most_rows=_ROWS_CLASSIFIED if stored.profiled_at else ROWS_OF_A_FIRST_LOOK
         )
         protection = protect(workspace, dataset, viewer.audience, examined=examined)
         table, plan = protection.first_rows(SHOWN_ROWS), protection.plan

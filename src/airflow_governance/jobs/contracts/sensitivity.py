@@ -9,7 +9,7 @@ from airflow_governance.classify.classes.free_form import NESTED_DATA
 from airflow_governance.datasets.dataset import Batches
 from airflow_governance.datasets.spark.dataset import SpreadDataset
 from airflow_governance.jobs.inspecting.examining import Examination, examine, judge_columns
-from airflow_governance.jobs.inspecting.scanning import register, scan
+from airflow_governance.jobs.inspecting.scanning import ROWS_OF_A_FIRST_LOOK, register, scan
 from airflow_governance.jobs.inspecting.upstream import examine_upstream
 from airflow_governance.jobs.inspecting.withholding import guarded_columns
 from airflow_governance.jobs.opening import storable, without_identifiers
@@ -30,7 +30,6 @@ from airflow_governance.reports.terminal import counted
 _NOT_SENSITIVE = ("", "public", "internal", "none", "unclassified")
 _DECLARED = "declared in the contract"
 _HOLD_NO_TEXT = (*NUMBERS, *MOMENTS, Stored.FLAG, Stored.TIME)
-_ROWS_OF_A_FIRST_LOOK = 100_000
 
 
 class Sensitivity:
@@ -117,7 +116,7 @@ class Sensitivity:
             if self.examined:
                 scanned = self.examined.scan
             else:
-                scanned = scan(workspace, self._dataset, most_rows=_ROWS_OF_A_FIRST_LOOK)
+                scanned = scan(workspace, self._dataset, most_rows=ROWS_OF_A_FIRST_LOOK)
                 examine_upstream(workspace, scanned.dataset_id)
         except GovernanceError:
             return set()

@@ -32,6 +32,9 @@ from airflow_governance.model.schemas import Description
 from airflow_governance.model.tags import Label, Status, Tag
 from airflow_governance.policy.vocabulary import Vocabulary
 
+ROWS_OF_A_FIRST_LOOK = 100_000
+"""For a dataset that was never profiled. Work on a small part of a huge table should not wait for all of it."""
+
 
 @dataclass(frozen=True)
 class Scan:

@@ -5,7 +5,7 @@ import pyarrow as pa
 from airflow_governance.catalog.datasets import StoredDataset
 from airflow_governance.classify import ColumnSample
 from airflow_governance.jobs.inspecting.lessons import with_lessons
-from airflow_governance.jobs.inspecting.scanning import find, is_stored, scan
+from airflow_governance.jobs.inspecting.scanning import ROWS_OF_A_FIRST_LOOK, find, is_stored, scan
 from airflow_governance.jobs.opening import definitions_of, opened
 from airflow_governance.jobs.recording.events import record_flows
 from airflow_governance.jobs.recording.scripts import settle_announced
@@ -16,9 +16,6 @@ from airflow_governance.model.lineage import now
 from airflow_governance.model.partitions import is_file_namespace
 from airflow_governance.model.schemas import Kind
 from airflow_governance.model.sources import File, Source, Table
-
-# A small copy of a huge table should not wait for all of that table to be read.
-_ROWS_OF_A_FIRST_LOOK = 100_000
 
 
 def examine_upstream(workspace: Workspace, dataset_id: int) -> list[str]:
@@ -72,7 +69,7 @@ def _reread(workspace: Workspace, stored: StoredDataset) -> None:
                 session.datasets.update(stored.id, profiled_at=now())
         if stored.profiled_at is None:
             # An event can name any file or table, and that must not open it to previews.
-            scan(workspace, dataset, most_rows=_ROWS_OF_A_FIRST_LOOK, keeps_source=stored.source is not None)
+            scan(workspace, dataset, most_rows=ROWS_OF_A_FIRST_LOOK, keeps_source=stored.source is not None)
         elif flows := definitions_of(dataset).flows:
             with workspace.writing() as session:
                 record_flows(session, flows)

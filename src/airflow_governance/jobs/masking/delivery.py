@@ -7,6 +7,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
+from airflow_governance.catalog.history import MASKED
 from airflow_governance.datasets.databases.target import TableTarget
 from airflow_governance.datasets.dataset import Dataset
 from airflow_governance.datasets.files.folder import FolderTarget
@@ -29,7 +30,6 @@ from airflow_governance.protect.key_marks import key_marks, refuse_other_keys
 from airflow_governance.protect.plan import MaskPlan
 from airflow_governance.reports.external_table import create_external_table
 
-_ACTION = "masked"
 _PREVIEW_ROWS = 5
 
 
@@ -136,7 +136,7 @@ class Delivery:
             left_out = ("preview", "masked", "written", "create_table")
             record = {key: value for key, value in result.to_json().items() if key not in left_out}
             session.history.audit(
-                _ACTION, copy_id, **record, keys=keys, key_versions=versions, appended=target.batch is not None
+                MASKED, copy_id, **record, keys=keys, key_versions=versions, appended=target.batch is not None
             )
         return result
 
@@ -176,7 +176,7 @@ class Delivery:
     def _earlier_run(self) -> Mapping[str, Any]:
         with self.workspace.catalog.reading() as session:
             copy_id = session.datasets.find(self.target.name)
-            return session.history.latest(_ACTION, copy_id) if copy_id else {}
+            return session.history.latest(MASKED, copy_id) if copy_id else {}
 
     def _refuse_recomputed_columns(self, target: TableTarget) -> None:
         """A generated column takes no values, so its mask would be for nothing."""
