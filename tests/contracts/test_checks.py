@@ -311,7 +311,11 @@ def test_a_key_that_pandas_wrote_as_a_float_finds_its_parent(site):
     """)
     result = run(site, text, "{object}.csv")
     assert faults(result) == {"parent.relationship": 1}
-    assert named(result, "parent.relationship").sql.endswith('("parent") IN (SELECT "id" FROM "parents")')
+    assert (
+        named(result, "parent.relationship")
+        .sql.replace("`", '"')
+        .endswith('("parent") IN (SELECT "id" FROM "parents")')
+    )
 
 
 def test_the_types_that_only_postgres_has(site, postgres):

@@ -73,12 +73,14 @@ def test_structs_lists_and_json_are_checked_alike(site, request, kind):
 
 
 @pytest.mark.files
-def test_maps_vectors_and_a_struct_that_lacks_a_field(site):
+@pytest.mark.parametrize("unused", ["extra", "file_index"], ids=["read in place", "loaded"])
+def test_maps_vectors_and_a_struct_that_lacks_a_field(site, unused):
     columns = {
         "counts": pa.array([[("a", 1), ("long", -1)], []], pa.map_(pa.string(), pa.int32())),
         "embedding": [[0.5, 0.5], [1.0]],
         "ship": [{"city": "Oslo"}, None],
         "flat": [1, 2],
+        unused: [1, 2],
     }
     pq.write_table(pa.table(columns), site.folder / "things.parquet")
     text = of_things("""

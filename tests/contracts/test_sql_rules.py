@@ -27,6 +27,16 @@ def test_sql_reads_the_source_under_the_objects_name(store, site):
     assert values(run(site, of_things(rules), source, where="day = '2024-01-01'")) == part
 
 
+def test_a_null_is_neither_in_a_subquery_nor_out_of_it(store, site):
+    rules = sql_rules(
+        either="SELECT COUNT(*) FROM things WHERE a NOT IN (SELECT n FROM things) OR n = 0",
+        counted="SELECT COUNT(CASE WHEN a NOT IN (SELECT n FROM things) THEN 1 END) FROM things",
+        beside="SELECT COUNT(*) FROM things WHERE n NOT IN (SELECT a FROM things) OR n = 1",
+    )
+    source = store.put({"n": [1, 2, 3], "a": [1, 7, None]})
+    assert values(run(site, of_things(rules), source)) == {"either": 1, "counted": 1, "beside": 1}
+
+
 def test_a_result_that_is_not_one_number_is_an_error(store, site, caplog):
     rules = sql_rules(
         null="SELECT MAX(qty) FROM {object} WHERE qty > 99",

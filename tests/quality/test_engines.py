@@ -136,6 +136,12 @@ def test_arrow_types(site):
     assert greatest == [0.1, 1.5, "2001-09-09T01:46:40", 2**64 - 1, 1.5, "12921-08-18"]
 
 
+@pytest.mark.files
+def test_a_point_beside_decimal_commas_is_not_taken_for_one(site):
+    site.profile(site.write("a.csv", "weight;price\n1.234;1,5\n3;2\n15;3\n"))
+    assert [each["inferred_type"] for each in site.columns.values()] == ["text", "decimal"]
+
+
 def test_json_lines_whose_fields_vary(site):
     rows = [{"weight": n, "extra": {"k": n % 2}} for n in range(30)] + [{"weight": "N/A", "late": "x"}]
     site.profile(site.write("a.jsonl", "".join(json.dumps(row) + "\n" for row in rows)))

@@ -68,11 +68,12 @@ def test_rules_that_spark_could_read_in_another_way_are_errors(site):
         cast="SELECT COUNT(*) FROM things WHERE CAST(note AS INT) > 0",
         compared="SELECT COUNT(*) FROM (SELECT lower(note) AS n FROM things) t WHERE n = 5",
         summed="SELECT SUM(note) FROM things",
+        within="SELECT COUNT(*) FROM things WHERE (note IN (SELECT note FROM things)) IS NULL",
         java="SELECT java_method('java.lang.Math', 'abs', 0)",
     )
     source = site.write("things.csv", "note\nsecret\n")
     problems = faults(run(site, of_things(things), source))
-    assert problems.keys() == {"function", "cast", "compared", "summed", "java"}
+    assert problems.keys() == {"function", "cast", "compared", "summed", "within", "java"}
     assert {name: each for name, each in problems.items() if "without Spark" not in each} == {}
     assert "text where another type" in faults(run(site, of_things(things), source, where="note > 1"))["summed"]
 

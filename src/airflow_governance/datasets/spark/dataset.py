@@ -96,6 +96,13 @@ class SpreadDataset(FileDataset):
     def partition_columns(self) -> set[str]:
         return self.types.keys() - {name for names in self._names.values() for name in names}
 
+    @property
+    def has_decimal_commas(self) -> bool:
+        if not isinstance(reader := self._reader, CsvReader):
+            return False
+        layouts = (reader.layout_of(each) for each in self.members if each.path in self._names)
+        return any(each and each.has_decimal_commas for each in layouts)
+
     @cached_property
     def _shares(self) -> list[list[Part]]:
         if self.format is not PARQUET and not isinstance(self._reader, CsvReader):
@@ -118,7 +125,8 @@ class SpreadDataset(FileDataset):
         for part in self._shares[task]:
             with closing(self._read_member(part.file, part.read)) as batches:
                 for batch in batches:
-                    yield self._with_partition_columns(part.file, batch.rename_columns(self._names[part.file.path]))
+                    named = batch.rename_columns(self._names[part.file.path])
+                    yield self._with_partition_columns(part.file, named.replace_schema_metadata(batch.schema.metadata))
 
     def _map(self, work: Callable[[int, Batches], R], tasks: range) -> list[R]:
         notes = self._notes

@@ -11,6 +11,8 @@ from airflow_governance.quality.spark.borrowing import RESULTS, borrow
 
 # FLOOR gives a BIGINT, and a double this large is whole already.
 _FLOOR = "IF(ABS({0}) < 5e15, CAST(FLOOR({0}) AS DOUBLE), {0})"
+# Where IN with a subquery should be null, Spark makes it false.
+_AMONG = "IF(:x IS NULL, NULL, :x IN (SELECT EXPLODE(FROM_JSON(:y, 'ARRAY<{}>'))))"
 _MOST_REPEATED_NODES = 20
 _SET = re.compile(r"\\.|\[\^?(\]?(?:\\.|[^\]\\])*+)\]?", re.DOTALL)
 # Java follows a repeated group by recursion, which a long text overflows, and can backtrack without end.
@@ -66,8 +68,8 @@ SPARK = _SparkDialect(
         "parse_seconds": "CAST(TRY_CAST(:x AS TIMESTAMP_LTZ) AS DOUBLE)",
         "moment_text": "CAST(TIMESTAMP_SECONDS(CAST(:x AS BIGINT)) AS STRING)",
         "months_later": "CAST(TIMESTAMP_SECONDS(CAST(:x AS BIGINT)) + MAKE_YM_INTERVAL(0, :y) AS DOUBLE)",
-        "among_texts": "(:x IN (SELECT EXPLODE(FROM_JSON(:y, 'ARRAY<STRING>'))))",
-        "among_numbers": "(:x IN (SELECT EXPLODE(FROM_JSON(:y, 'ARRAY<DOUBLE>'))))",
+        "among_texts": _AMONG.format("STRING"),
+        "among_numbers": _AMONG.format("DOUBLE"),
         "MAKE_TIMESTAMP": "TIMESTAMP_MICROS(:x)",
         "UNNEST": "EXPLODE(:x)",
         "LEN": "ARRAY_SIZE(:x)",

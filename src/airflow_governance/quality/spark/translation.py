@@ -38,12 +38,25 @@ def refuse_unlike(query: exp.Expr) -> None:
             raise _refusal("a cast, unless it is of a number to DOUBLE or of a literal to DATE or TIMESTAMP")
         if isinstance(node, exp.Case) and node.this:
             raise _refusal("a value between CASE and WHEN")
+        if isinstance(node, exp.In) and node.args.get("query") and not _is_plain_condition(node):
+            raise _refusal("IN with a subquery as a value, or within a NOT that holds more")
         if isinstance(node, exp.Like | exp.ILike) and ("\\" in node.expression.name or not node.expression.is_string):
             raise _refusal("a LIKE whose pattern has a backslash, or is no literal")
         if type(node) in _PATTERNS and (
             node.args.get("flag") or node.args.get("options") or not node.expression.is_string
         ):
             raise _refusal("a pattern that has options, or is no literal")
+
+
+def _is_plain_condition(node: exp.Expr) -> bool:
+    """Whether null and false have the same effect there. Spark tells them apart only directly under a NOT."""
+    while isinstance(node.parent, exp.Paren):
+        node = node.parent
+    node = node.parent if isinstance(node.parent, exp.Not) else node
+    while isinstance(node.parent, exp.Paren | exp.And | exp.Or):
+        node = node.parent
+    is_tested = isinstance(node.parent, exp.If | exp.CountIf) and node.arg_key == "this"
+    return is_tested or isinstance(node.parent, exp.Where | exp.Having | exp.Join)
 
 
 def refuse_converted_text(query: exp.Expr, types: Mapping[int, Mapping[str, str]]) -> None:

@@ -87,7 +87,7 @@ def _load(dataset: SpreadDataset, bench: Bench) -> Loaded:
     values = (
         f"{f's{at}' if f's{at}' in wanted else 'CAST(NULL AS STRING)'} AS {slot(at)}" for at in range(len(fields))
     )
-    return Loaded(f"SELECT place AS {POSITION}, {', '.join(values)} FROM {view}", fields)
+    return Loaded(f"SELECT place AS {POSITION}, {', '.join(values)} FROM {view}", fields, dataset.has_decimal_commas)
 
 
 def _field(name: str, type_: pa.DataType, is_typed: bool, is_partition: bool) -> Field:
