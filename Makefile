@@ -6,7 +6,7 @@ PYTEST := $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadfile 
 PRODUCT := .venv/.product
 INSTALLED := .venv/.installed
 
-.PHONY: demo ui test quick oldest lint format bench docs constraints dbt mysql
+.PHONY: demo ui test quick spark oldest lint format bench docs constraints dbt mysql
 
 demo: $(PRODUCT)  ## Mask made-up patients, or FILE=..., in a real Airflow
 	@$(BIN)/python dags_examples/demo/run.py .demo $(if $(FILE),"$(FILE)")
@@ -19,6 +19,9 @@ test: $(INSTALLED)  ## All tests
 
 quick: $(INSTALLED)  ## The tests that start no Airflow
 	$(PYTEST) -m "not slow" $(PYTEST_FLAGS)
+
+spark: $(INSTALLED)  ## The tests of the other engines, on Spark
+	$(BIN)/pytest --on-spark $(PYTEST_FLAGS)
 
 oldest: $(PRODUCT)  ## The tests on the oldest Airflow that we claim, with the libraries of its day
 	$(PYTHON) -m venv --clear .venv/oldest
