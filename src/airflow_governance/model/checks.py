@@ -5,8 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from airflow_governance.model.errors import FailedCheckError, GovernanceError, UsageError
-from airflow_governance.model.gates import listed
+from airflow_governance.model.errors import FailedCheckError, GovernanceError, UsageError, listed
 from airflow_governance.model.limits import MAX_SHOWN_ROWS, SHOWN_ROWS
 from airflow_governance.model.quality import CheckResult, Outcome
 from airflow_governance.model.results import DatasetReport

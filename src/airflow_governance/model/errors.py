@@ -12,6 +12,7 @@ from typing import ParamSpec, TypeVar
 
 P = ParamSpec("P")
 R = TypeVar("R")
+_MOST_LISTED = 10
 _is_ours = ContextVar("is_ours", default=False)
 logging.getLogger("sqlglot").addFilter(lambda record: not _is_ours.get())
 
@@ -61,6 +62,12 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
     spellings = {choice.casefold(): choice for choice in choices}
     closest = difflib.get_close_matches(word.casefold(), spellings, n=1)
     return f" Did you mean {spellings[closest[0]]!r}?" if closest else ""
+
+
+def listed(items: tuple[str, ...]) -> str:
+    """For a message: the first few, and how many more there are."""
+    more = len(items) - _MOST_LISTED
+    return ", ".join(items[:_MOST_LISTED]) + (f" and {more} more" if more > 0 else "")
 
 
 @contextmanager

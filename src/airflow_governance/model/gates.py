@@ -4,10 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from airflow_governance.model.errors import UsageError
+from airflow_governance.model.errors import UsageError, listed
 from airflow_governance.model.quality import as_percent
 
-_MOST_NAMED = 10
 _FULL = 0.95
 
 
@@ -68,8 +67,3 @@ class Gates:
             yield f"The schema has changed: {listed(drift.schema_changes)}. {remedy}"
         if self.new_sensitive and drift.newly_sensitive:
             yield f"Newly sensitive: {listed(tuple(map(repr, drift.newly_sensitive)))}. {remedy}"
-
-
-def listed(items: tuple[str, ...]) -> str:
-    more = len(items) - _MOST_NAMED
-    return ", ".join(items[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")

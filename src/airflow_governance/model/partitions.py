@@ -5,6 +5,7 @@ from fnmatch import fnmatchcase
 from itertools import chain
 
 from airflow_governance.model.extensions import EXTENSIONS, OTHER_DATA_EXTENSIONS
+from airflow_governance.model.schemes import FILE_SCHEMES
 
 _YEAR, _MONTH, _DAY = r"(?:19|20)\d\d", r"(?:0[1-9]|1[0-2])", r"(?:0[1-9]|[12]\d|3[01])"
 _MONTH_NAME = (
@@ -43,27 +44,11 @@ _PART_FILE = re.compile(
 # People also give such names to unrelated files, so they count only inside a partition.
 _NUMBERED_FILE = re.compile(r"part[-_.]\d.*|data_\d+\..*")
 _PARTITION = re.compile(rf"(?:[^=]+=)?{_PLACEHOLDER.pattern}{_EXTENSIONS}")
-_FILE_SCHEMES = {
-    "file",
-    "s3",
-    "s3a",
-    "gs",
-    "gcs",
-    "abfs",
-    "abfss",
-    "wasbs",
-    "adl",
-    "hdfs",
-    "dbfs",
-    "sftp",
-    "ftp",
-    "oss",
-}
 _WILDCARD = re.compile(r"[*?]|\[[^/\]]{1,255}+\]")
 
 
 def is_file_namespace(namespace: str) -> bool:
-    return namespace.partition("://")[0] in _FILE_SCHEMES
+    return namespace.partition("://")[0] in FILE_SCHEMES
 
 
 def dataset_path(path: str) -> str:

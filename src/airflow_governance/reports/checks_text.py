@@ -6,7 +6,7 @@ from collections import defaultdict
 from rich.text import Text
 
 from airflow_governance.model.checks import CheckedDataset, CheckRun
-from airflow_governance.model.gates import listed
+from airflow_governance.model.errors import listed
 from airflow_governance.model.quality import CheckResult, Outcome
 from airflow_governance.reports.terminal import Report, counted, notes_on, plain, table
 

@@ -2,7 +2,8 @@
 
 from rich.text import Text
 
-from airflow_governance.model.gates import Drift, listed
+from airflow_governance.model.errors import listed
+from airflow_governance.model.gates import Drift
 from airflow_governance.model.quality import as_percent
 from airflow_governance.model.results import ColumnReport, ProfileResult
 from airflow_governance.reports.terminal import Report, blind_spots, counted, labels, notes_on, plain, table

@@ -54,7 +54,7 @@ def _refuse_workbook(file: File) -> NoReturn:
 WORKBOOK = Format("xlsx", WorkbookReader, _refuse_workbook, types_text=lambda column: False)
 PARQUET = Format(
     "parquet",
-    reader=lambda file, judge, notes: read_parquet,
+    reader=lambda file, judge, notes: partial(read_parquet, batch_rows={}),
     writer=lambda file: partial(write_parquet, file.compression or "snappy"),
     types_text=lambda column: True,
 )

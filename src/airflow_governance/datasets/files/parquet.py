@@ -24,11 +24,18 @@ _ROW_GROUP_BYTES = 32 * 2**20
 _ROWS_THAT_SHOW_REPEATS = 4096
 
 
-def read_parquet(place: Place, only: Collection[str] | None = None, groups: Iterable[int] | None = None) -> Batches:
+def read_parquet(
+    place: Place,
+    only: Collection[str] | None = None,
+    groups: Iterable[int] | None = None,
+    batch_rows: dict[tuple[str, int], int] | None = None,
+) -> Batches:
     """
     :param only: The folded names of the columns that are needed. The others may come as nulls.
     :param groups: The row groups to read. The default is all.
+    :param batch_rows: Keeps for the next pass how many rows of each file's row groups make a batch.
     """
+    batch_rows = {} if batch_rows is None else batch_rows
     with place.open() as stream:
         try:
             file = opened(stream, arrow_extensions_enabled=True)
@@ -42,7 +49,9 @@ def read_parquet(place: Place, only: Collection[str] | None = None, groups: Iter
             wanted = [name for name in names if fold(name) in only] if only and can_select else None
             sizes = BatchSizes(stream, file.metadata, wanted)
             for index in range(file.num_row_groups) if groups is None else groups:
-                for batch in file.iter_batches(sizes.rows_for(index), [index], wanted or None):
+                if (place.path, index) not in batch_rows:
+                    batch_rows[place.path, index] = sizes.rows_for(index)
+                for batch in file.iter_batches(batch_rows[place.path, index], [index], wanted or None):
                     yield from bounded(_widened(batch, schema) if wanted else batch.rename_columns(names).cast(schema))
         except pa.ArrowInvalid:
             raise GovernanceError(f"{place} is not a Parquet file, or it is damaged or cut short.") from None

@@ -17,9 +17,8 @@ from airflow_governance.datasets.files.csv_layout import FirstRowJudge, Layout, 
 from airflow_governance.datasets.files.notes import Notes
 from airflow_governance.datasets.files.storage import Place
 from airflow_governance.datasets.files.streams import Malformed
-from airflow_governance.model.errors import GovernanceError, UsageError, did_you_mean
+from airflow_governance.model.errors import GovernanceError, UsageError, did_you_mean, listed
 from airflow_governance.model.findings import FirstRow
-from airflow_governance.model.gates import listed
 from airflow_governance.model.limits import MAX_WORKBOOK_BYTES
 from airflow_governance.model.sources import File
 

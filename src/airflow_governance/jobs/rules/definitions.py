@@ -10,7 +10,7 @@ from airflow_governance.catalog import Session
 from airflow_governance.classify import scrub_strays
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.model.errors import UsageError, did_you_mean, quotes_no_data
-from airflow_governance.model.gates import listed as in_words
+from airflow_governance.model.errors import listed as in_words
 from airflow_governance.model.names import fold
 from airflow_governance.model.registry import PublishedRule
 from airflow_governance.quality.rules.form import read_rule
