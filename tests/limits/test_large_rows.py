@@ -5,7 +5,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from airflow_governance import File, Query, Table
-from airflow_governance.datasets import dataset
+from airflow_governance.datasets import dataset, survey
 from airflow_governance.datasets.files import parquet, parquet_sizes
 from airflow_governance.datasets.files.storage import Place
 from airflow_governance.model.errors import GovernanceError
@@ -45,3 +45,14 @@ def test_a_long_row_of_a_table_is_refused(site, database, monkeypatch):
     for source in (Table("t", "db"), Query("select * from t", "db")):
         with pytest.raises(GovernanceError, match="row of the source is longer than the limit"):
             site.mask(source)
+
+
+def test_a_sample_of_large_values_is_cut_short_and_retires_nothing(site, monkeypatch, tiny_batches):
+    site.write("in/0.csv", "size,memo\n1,kim@example.org\n2,lee@example.org\n")
+    assert site.profile("in") == {"memo": "email"}
+    for number in range(3):
+        site.write(f"in/{number}.csv", "size,memo\n" + f"1,{'x' * 100}\n" * 10)
+    with monkeypatch.context() as patch:
+        patch.setattr(survey, "_SAMPLE_BYTES", 1_000)
+        assert site.profile("in") == {"memo": "email"}
+    assert site.profile("in") == {}

@@ -15,6 +15,8 @@ from airflow_governance.datasets.text import JSON
 from airflow_governance.datasets.types import UNTYPED, blanks_as_nulls, common_type, convert, lossless_types
 
 SAMPLE_SIZE = 2_000
+_SAMPLE_BYTES = 64 * 2**20
+"""A column of very large values gives fewer, unless more than the usual number were asked for."""
 
 
 @dataclass(frozen=True)
@@ -65,8 +67,11 @@ class _Tally:
             self.lossless = [type_ for type_ in other.lossless if self.lossless is None or type_ in self.lossless]
         self.drawn += other.drawn
         # A sample of all rows would otherwise be sorted again for each batch.
-        if sum(len(lots) for lots, _ in self.drawn) > sample_size:
-            self.drawn = [self._lowest(sample_size, self.type)]
+        count = sum(len(lots) for lots, _ in self.drawn)
+        size = sum(values.get_total_buffer_size() for _, values in self.drawn) if sample_size <= SAMPLE_SIZE else 0
+        most = min(sample_size, 1 + count * _SAMPLE_BYTES // size) if size else sample_size
+        if count > most:
+            self.drawn = [self._lowest(most, self.type)]
 
     def _lowest(self, count: int, type_: pa.DataType) -> tuple[NDArray[np.float64], pa.Array]:
         lots = np.concatenate([lots for lots, _ in self.drawn])

@@ -12,7 +12,7 @@ from airflow_governance.datasets.dataset import BATCH_BYTES, refuse_long_row
 from airflow_governance.model.limits import MAX_ROW_BYTES
 
 _MOST_ROWS = 2**16
-_BYTES_AT_WORST = 4 * MAX_ROW_BYTES
+_BYTES_AT_WORST = 2 * MAX_ROW_BYTES
 """Of a batch whose every value is its column's longest."""
 _BYTES_OF_A_NUMBER = 8
 _ROWS_OF_A_LOOK = 16

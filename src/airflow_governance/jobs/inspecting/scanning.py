@@ -82,7 +82,7 @@ def scan(
     fully_scanned = [
         sample
         for sample, column in zip(samples, surveyed.columns, strict=True)
-        if is_complete and column.filled <= sample_size and not document
+        if is_complete and column.filled <= len(column.sample) and not document
     ]
     defined = definitions_of(dataset)
     with workspace.writing() as session:
