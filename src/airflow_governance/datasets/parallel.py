@@ -2,8 +2,11 @@
 
 import sys
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import takewhile
+from queue import Queue
+from threading import Event
 from typing import TypeVar
 
 import pyarrow as pa
@@ -31,3 +34,25 @@ def map_in_order(
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+
+
+def hand_over(items: Iterable[T], consume: Callable[[Iterator[T]], None]) -> None:
+    """Run `consume` in another thread. `items` is read in the caller's, so that its errors stay as they are."""
+    waiting: Queue[T | None] = Queue(_MOST_THREADS // 2)
+    arriving, has_stopped = iter(waiting.get, None), Event()
+
+    def consume_all() -> None:
+        try:
+            consume(arriving)
+        finally:
+            has_stopped.set()
+            deque(arriving, maxlen=0)
+
+    with ThreadPoolExecutor(1) as pool:
+        consumed = pool.submit(consume_all)
+        try:
+            for item in takewhile(lambda _: not has_stopped.is_set(), items):
+                waiting.put(item)
+        finally:
+            waiting.put(None)
+    consumed.result()

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import chain
 
 import duckdb
 import numpy as np
 import pyarrow as pa
 
 from airflow_governance.datasets.dataset import columns_of, gathered
-from airflow_governance.datasets.parallel import map_in_order
+from airflow_governance.datasets.parallel import hand_over
 from airflow_governance.model.errors import GovernanceError
 from airflow_governance.quality.dialects import DUCKDB
 from airflow_governance.quality.engine import Engine, Rows
@@ -25,22 +26,24 @@ class DuckDbEngine(Engine):
         self.connection, self._readings = connection, readings
 
     def load(self, batches: Iterable[pa.RecordBatch]) -> None:
-        with _errors():
-            self.connection.register("no_rows", self._converted(pa.record_batch([])))
-            self.connection.execute("CREATE TEMPORARY TABLE source AS FROM no_rows; BEGIN")
-            # One thread stores while this one goes on reading.
-            filled = gathered(each for each in batches if each.num_rows)
-            self.rows = sum(map_in_order(self._insert, filled, most_threads=1))
-            self.connection.commit()
+        # DuckDB's threads store while this one goes on reading.
+        hand_over(map(self._numbered, gathered(each for each in batches if each.num_rows)), self._store)
         # Arrow would keep the memory of the batches, which DuckDB has a use for.
         pa.default_memory_pool().release_unused()
 
-    def _insert(self, batch: pa.RecordBatch) -> int:
-        self.connection.from_arrow(self._converted(batch)).insert_into("source")
-        return int(batch.num_rows)
+    def _numbered(self, batch: pa.RecordBatch) -> pa.RecordBatch:
+        """DuckDB's own `rowid` follows the order in which its threads happen to finish."""
+        start, self.rows = self.rows, self.rows + batch.num_rows
+        return pa.record_batch(
+            [*stored(self._readings, batch), pa.arange(start, self.rows)], [*self.aliases.values(), "rowid"]
+        )
 
-    def _converted(self, batch: pa.RecordBatch) -> pa.Table:
-        return pa.table(stored(self._readings, batch), list(self.aliases.values()))
+    def _store(self, batches: Iterator[pa.RecordBatch]) -> None:
+        first = next(batches, None) or self._numbered(pa.record_batch([]))
+        stream = pa.RecordBatchReader.from_batches(first.schema, chain([first], batches))
+        with _errors():
+            self.connection.register("arriving", stream.__arrow_c_stream__())
+            self.connection.execute("CREATE TEMPORARY TABLE source AS FROM arriving")
 
     def narrowed(self, columns: Sequence[str]) -> str:
         """DuckDB plans each mention of a table with all of its columns."""
