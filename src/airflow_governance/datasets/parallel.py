@@ -4,9 +4,10 @@ import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from itertools import takewhile
 from queue import Queue
-from threading import Event
+from threading import Event, Timer
 from typing import TypeVar
 
 import pyarrow as pa
@@ -18,6 +19,7 @@ R = TypeVar("R")
 _MOST_THREADS = 4
 # After each call to Arrow a thread waits this long for one that is busy in Python. The default is ten times as long.
 _SECONDS_OF_A_TURN = 0.0005
+_SECONDS_OF_A_WAIT = 0.05
 
 
 def map_in_order(
@@ -56,3 +58,15 @@ def hand_over(items: Iterable[T], consume: Callable[[Iterator[T]], None]) -> Non
         finally:
             waiting.put(None)
     consumed.result()
+
+
+@contextmanager
+def meanwhile(work: Callable[[], object]) -> Iterator[None]:
+    """If the block turns out to wait for something, do the work in that time."""
+    timer = Timer(_SECONDS_OF_A_WAIT, work)
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+        timer.join()

@@ -68,6 +68,11 @@ def word(text: str, language: str = "en") -> Word:
     return Word(folded, tag, False, given, family, _as_a_name(folded, given, family))
 
 
+def load_word_lists() -> None:
+    """A word that no list has is looked up in all of them."""
+    word("Zyxqua")
+
+
 def _as_a_word(folded: str, given: bool, family: bool, tag: str, count: int) -> float:
     if tag in _CLOSED_CLASSES or count > _CONSTANT:
         return 0.5 if folded in ("will", "may") else 1 if count < _RARE and (given or family) else -4

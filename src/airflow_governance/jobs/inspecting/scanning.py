@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from airflow_governance.catalog import Session
 from airflow_governance.classify import ColumnSample, DataClass, rules_out
+from airflow_governance.classify.language.words import load_word_lists
 from airflow_governance.classify.switched_off import classify_without
 from airflow_governance.datasets.databases.dataset import DatabaseDataset
 from airflow_governance.datasets.databases.postgres_survey import survey_in_postgres
@@ -16,6 +17,7 @@ from airflow_governance.datasets.dataset import Dataset
 from airflow_governance.datasets.files.dataset import FileDataset, is_document
 from airflow_governance.datasets.files.text import TEXT_COLUMN
 from airflow_governance.datasets.frame import FrameDataset
+from airflow_governance.datasets.parallel import meanwhile
 from airflow_governance.datasets.spark.dataset import SpreadDataset
 from airflow_governance.datasets.survey import SAMPLE_SIZE, Survey, SurveyedColumn, survey
 from airflow_governance.jobs.inspecting.detectors import detectors
@@ -116,7 +118,8 @@ def scan(
 def _survey_elsewhere(dataset: Dataset, sample_size: int) -> Survey | None:
     if isinstance(dataset, SpreadDataset):
         return dataset.survey(sample_size)
-    return survey_in_postgres(dataset, sample_size)
+    with meanwhile(load_word_lists):
+        return survey_in_postgres(dataset, sample_size)
 
 
 def find(workspace: Workspace, samples: Sequence[ColumnSample], table: str) -> dict[str, list[Tag]]:
