@@ -55,6 +55,11 @@ class MaskPlan:
         return tuple(step for step in self.steps if not isinstance(step.mask, Drop))
 
     @property
+    def read(self) -> list[str]:
+        """The columns that its masks need. A row filter may need others."""
+        return list(dict.fromkeys(name for step in self.written for name in (step.column, *step.mask.reads)))
+
+    @property
     def columns(self) -> tuple[PlannedColumn, ...]:
         return tuple(PlannedColumn(step.column, str(step.mask), step.reason) for step in self.steps)
 

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from sqlglot import exp
 
+from airflow_governance.datasets.dataset import columns_of
 from airflow_governance.datasets.survey import SurveyedColumn
 from airflow_governance.datasets.text import is_number
 from airflow_governance.datasets.types import blanks_as_nulls, convert, lossless_types, nans_as_nulls
@@ -53,8 +54,8 @@ class RowFilter:
         return pc.is_in(pa.arange(0, batch.num_rows), self._run(self._select).cast(pa.int64()))
 
     def _register(self, batch: pa.RecordBatch) -> None:
-        given, absent = dict(zip(batch.schema.names, batch.columns, strict=True)), pa.nulls(batch.num_rows)
-        values = {alias: _typed(self._columns[name], given.get(name, absent)) for name, alias in self._used.items()}
+        columns = zip(self._used.items(), columns_of(batch, self._used), strict=True)
+        values = {alias: _typed(self._columns[name], each) for (name, alias), each in columns}
         self._connection.register("batch", pa.table(values | {"place": pa.arange(0, batch.num_rows)}))
 
     def _run(self, sql: str) -> pa.ChunkedArray:

@@ -7,7 +7,7 @@ from functools import partial
 
 import pyarrow as pa
 
-from airflow_governance.datasets.dataset import gathered
+from airflow_governance.datasets.dataset import columns_of, gathered
 from airflow_governance.datasets.parallel import map_in_order
 from airflow_governance.datasets.types import blanks_as_nulls, convert, nans_as_nulls
 from airflow_governance.masks import Keep, Nullify
@@ -42,7 +42,7 @@ class Masker:
         self._schema, self._subkeys, self._fails_on_strays = plan.schema, subkeys, plan.fails_on_strays
         self._steps = {step.column: step for step in plan.steps}
         self._transforms = [(step, step.mask.bind(subkeys)) for step in plan.written]
-        self._read = list(dict.fromkeys(name for step in plan.written for name in (step.column, *step.mask.reads)))
+        self._read = plan.read
         self._rows_at_once = max(step.mask.rows_at_once for step in plan.written)
 
     def stream(self, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
@@ -55,12 +55,11 @@ class Masker:
 
     def _as_read(self, batch: pa.RecordBatch) -> pa.RecordBatch:
         """The columns that are needed, each in the one type that it has in all batches."""
-        columns = dict(zip(batch.schema.names, batch.columns, strict=True))
-        if not columns.keys() <= self._steps.keys():
+        if not self._steps.keys() >= set(batch.schema.names):
             raise GovernanceError(_CHANGED)
-        absent = pa.nulls(batch.num_rows)
+        columns = zip(self._read, columns_of(batch, self._read), strict=True)
         return pa.record_batch(
-            {name: _converted(name, columns.get(name, absent), self._steps[name].read_type) for name in self._read}
+            {name: _converted(name, values, self._steps[name].read_type) for name, values in columns}
         )
 
     def _mask(self, batch: pa.RecordBatch) -> tuple[pa.RecordBatch, Counts]:

@@ -83,8 +83,10 @@ class Protection:
         return pa.Table.from_batches(self.masker.stream(first), self.plan.schema)
 
     def _unmasked(self) -> Batches:
-        text = next((step for step in self.plan.steps if step.column == TEXT_COLUMN), None)
-        with closing(self.dataset.batches()) as batches:
+        plan = self.plan
+        text = next((step for step in plan.steps if step.column == TEXT_COLUMN), None)
+        needs_all = plan.row_filters or len(plan.read) == len(plan.steps)
+        with closing(self.dataset.batches() if needs_all else self.dataset.batches_of(plan.read)) as batches:
             if text and isinstance(text.mask, Scrub) and is_document(self.dataset):
                 yield from without_laid_out_values(self.workspace, batches, text.spared_classes)
             else:
