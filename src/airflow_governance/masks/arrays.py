@@ -1,13 +1,12 @@
 """Ways for a mask to do little of its work in Python."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from airflow_governance.classify.nesting.paths import ITEMS, Path
-from airflow_governance.datasets.text import joined
 
 Change = Callable[[pa.Array], pa.Array]
 
@@ -40,13 +39,6 @@ def on_distinct(texts: pa.Array, change: Change) -> pa.Array:
 
 def each_distinct(texts: pa.Array, change: Callable[[str], str | None]) -> pa.Array:
     return on_distinct(texts, lambda some: pa.array(map(change, some.to_pylist()), pa.string()))
-
-
-def as_hex(prefix: str, items: Sequence[bytes]) -> pa.Array:
-    offsets = np.zeros(len(items) + 1, np.int64)
-    np.cumsum(2 * np.fromiter(map(len, items), np.int64, len(items)), out=offsets[1:])
-    digits = pa.py_buffer(b"".join(items).hex().encode())
-    return joined(prefix, pa.LargeStringArray.from_buffers(len(items), pa.py_buffer(offsets), digits).cast(pa.string()))
 
 
 def with_nulls_of(values: pa.Array, results: pa.Array) -> pa.Array:

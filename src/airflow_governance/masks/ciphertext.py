@@ -7,11 +7,12 @@ import os
 import re
 from collections.abc import Callable, Sequence
 
+import numpy as np
 import pyarrow as pa
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM, AESSIV
 
-from airflow_governance.masks.arrays import as_hex
+from airflow_governance.datasets.text import joined
 from airflow_governance.masks.keys import VERSION, Subkeys
 
 RANDOMIZED, DETERMINISTIC = "ge1", "gd1"
@@ -52,11 +53,11 @@ class Cipher:
         padded = (each + endings[len(each) % _BLOCK_BYTES] for each in plaintexts)
         cipher, associated = self._cipher, self._associated
         if isinstance(cipher, AESSIV):
-            return as_hex(self.header, [cipher.encrypt(each, [associated]) for each in padded])
+            return _as_hex(self.header, [cipher.encrypt(each, [associated]) for each in padded])
         noise = os.urandom(_NONCE_BYTES * len(plaintexts))
         nonces = (noise[start : start + _NONCE_BYTES] for start in range(0, len(noise), _NONCE_BYTES))
         pairs = zip(nonces, padded, strict=True)
-        return as_hex(self.header, [nonce + cipher.encrypt(nonce, each, associated) for nonce, each in pairs])
+        return _as_hex(self.header, [nonce + cipher.encrypt(nonce, each, associated) for nonce, each in pairs])
 
     def decrypt(self, body: bytes) -> bytes:
         try:
@@ -89,3 +90,10 @@ class Opener:
             return bool(_WHOLE.fullmatch(text) and self(text))
         except DoesNotOpenError:
             return False
+
+
+def _as_hex(prefix: str, items: Sequence[bytes]) -> pa.Array:
+    offsets = np.zeros(len(items) + 1, np.int64)
+    np.cumsum(2 * np.fromiter(map(len, items), np.int64, len(items)), out=offsets[1:])
+    digits = pa.py_buffer(b"".join(items).hex().encode())
+    return joined(prefix, pa.LargeStringArray.from_buffers(len(items), pa.py_buffer(offsets), digits).cast(pa.string()))

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from binascii import hexlify
 from collections import deque
 from functools import partial
 from itertools import repeat
@@ -11,8 +12,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import Field
 
-from airflow_governance.datasets.text import as_text
-from airflow_governance.masks.arrays import as_hex, change_where, on_distinct
+from airflow_governance.datasets.text import as_text, joined
+from airflow_governance.masks.arrays import change_where, on_distinct
 from airflow_governance.masks.canonical import canonical
 from airflow_governance.masks.keys import Subkeys
 from airflow_governance.masks.mask import Deterministic, Transform
@@ -62,13 +63,21 @@ def _tokens(prefix: str, keyed: "hashlib.blake2s", texts: pa.Array) -> pa.Array:
     is_own = pc.starts_with(texts, prefix)
     if is_own.true_count:
         is_own = pc.match_substring_regex(texts, f"^{prefix}{_DIGEST}$")
-    return change_where(texts, pc.invert(is_own), lambda new: as_hex(prefix, digests(keyed, new)))
+    return change_where(texts, pc.invert(is_own), lambda new: joined(prefix, _hex_digests(keyed, new)))
+
+
+def _hex_digests(keyed: "hashlib.blake2s", texts: pa.Array) -> pa.Array:
+    return _cut(hexlify(b"".join(digests(keyed, texts))), 2 * keyed.digest_size)
 
 
 def _short_tokens(keyed: "hashlib.blake2s", texts: pa.Array) -> pa.Array:
     symbols = _BASE_32[np.frombuffer(b"".join(digests(keyed, texts)), np.uint8) % len(_BASE_32)]
-    tokens = pa.Array.from_buffers(pa.binary(keyed.digest_size), len(texts), [None, pa.py_buffer(symbols)])
-    return tokens.cast(pa.binary()).view(pa.string())
+    return _cut(symbols.tobytes(), keyed.digest_size)
+
+
+def _cut(symbols: bytes, width: int) -> pa.Array:
+    texts = pa.Array.from_buffers(pa.binary(width), len(symbols) // width, [None, pa.py_buffer(symbols)])
+    return texts.cast(pa.binary()).view(pa.string())
 
 
 def digests(keyed: "hashlib.blake2s", texts: pa.Array) -> list[bytes]:
