@@ -114,6 +114,19 @@ def test_a_statement_passes_on_the_tags_of_columns_that_mysql_quotes(site, maria
     assert site.tagged(Table("b", "db")).keys() == {"x`y", "p\nq"}
 
 
+def test_double_quotes_hold_names_in_a_script_and_a_trigger_that_ask_mariadb_for_that(site, mariadb):
+    site.connect("db", mariadb).run("create table a (x text); create table b like a; create table c like a")
+    mariadb.run(
+        """set sql_mode = ansi; create trigger t after insert on b for each row insert into "c" set x = new.x"""
+    )
+    site.hook.tag(Table("a", "db"), "x", "PII")
+    script = """set session sql_mode = concat(@@sql_mode, ',ANSI_QUOTES'); insert into b select "x" from a"""
+    job = {"namespace": "n", "name": "copy", "facets": {"sql": {"query": script}}}
+    outputs = [{"namespace": f"mysql://127.0.0.1:{mariadb.port}", "name": f"{mariadb.schema}.b"}]
+    site.hook.ingest({"eventTime": "2026-01-01", "run": {"runId": "1"}, "job": job, "outputs": outputs}, conn_id="db")
+    assert [site.tagged(Table(name, "db")).keys() for name in "bc"] == [{"x"}, {"x"}]
+
+
 def test_a_generated_column_inherits_where_names_hold_a_percent_sign(site, postgres):
     site.connect("db", postgres).run("""create table "5%" ("a%" text, words tsvector)""")
     site.hook.tag(Table("5%", "db"), "a%", "PII")

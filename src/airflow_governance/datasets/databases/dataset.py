@@ -116,6 +116,11 @@ class TableDataset(DatabaseDataset):
         return short_floats(values) if _is_short_float(self.reflected.types.get(name)) else to_array(values)
 
     @property
+    def its_rows(self) -> str:
+        """The FROM and the WHERE of a SELECT."""
+        return f"FROM {self.reflection.quoted(self.schema, self.table)} WHERE {self.condition or '1 = 1'}"
+
+    @property
     def is_read_by_copy(self) -> bool:
         connection = self.reflection.connection
         if connection.dialect.driver != "psycopg" or self.reflection.database.dialect != "postgres":
@@ -143,8 +148,9 @@ class TableDataset(DatabaseDataset):
 
         connection, declared = self.reflection.connection, pa.schema(map(self._declared, values))
         yield pa.RecordBatch.from_pylist([], declared)
-        rows = f"{ddl.quoted(connection, self.schema, self.table)} WHERE {self.condition or 'true'} AND ({condition})"
-        blocks = copy_out(connection, f"SELECT {', '.join(values.values())} FROM {rows}", declared)
+        blocks = copy_out(
+            connection, f"SELECT {', '.join(values.values())} {self.its_rows} AND ({condition})", declared
+        )
         with self.reflection.database.errors(f"read {self.name.name}"), closing(blocks):
             for columns in blocks:
                 yield from bounded(_to_batch(declared, columns))

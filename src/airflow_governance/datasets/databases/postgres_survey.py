@@ -32,8 +32,7 @@ def survey_in_postgres(dataset: Dataset, sample_size: int) -> Survey | None:
     """What a pass over all rows would give, but for the draw. None for any other dataset."""
     if not (isinstance(dataset, TableDataset) and dataset.is_read_by_copy and dataset.describe().kind is Kind.TABLE):
         return None
-    types, connection = dataset.reflected.types, dataset.reflection.connection
-    rows = f"FROM {ddl.quoted(connection, dataset.schema, dataset.table)} WHERE {dataset.condition or 'true'}"
+    types, connection, rows = dataset.reflected.types, dataset.reflection.connection, dataset.its_rows
     quoted = {name: ddl.quoted(connection, name) for name in types if _has_one_type(types[name])}
     with dataset.reflection.database.errors(f"read {dataset.name.name}"):
         if not quoted or not ddl.run(connection, f"SELECT 1 {rows} OFFSET {_FEWEST_ROWS} LIMIT 1").first():

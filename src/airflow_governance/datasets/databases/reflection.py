@@ -26,6 +26,7 @@ _SYSTEM_SCHEMAS = {"information_schema", "performance_schema", "mysql", "sys"}
 _WITH_WORDS = (sa.String, sa.JSON, sa.ARRAY, postgresql.DOMAIN, postgresql.HSTORE)
 _NAME_PART = r'"(?:[^"]|"")+"|[^."]+'
 _TABLE_NAME = re.compile(rf"(?:(?:({_NAME_PART})\.)?({_NAME_PART})\.)?({_NAME_PART})")
+_SETS_ANSI_QUOTES = re.compile(r"(?i)sql_mode\s*:?=[^;]{0,500}?\b(?:ansi|postgresql|oracle|mssql|db2|maxdb)")
 
 
 @dataclass(frozen=True)
@@ -238,10 +239,13 @@ class Reflection:
             if not self.connection.invalidated:
                 ddl.run(self.connection, "SET sql_mode = @own_mode")
 
-    def plainly_quoted(self, sql: str) -> str:
+    def plainly_quoted(self, *statements: str) -> list[str]:
         """Where MySQL's mode is ANSI_QUOTES, a parser would take the names in double quotes for literals."""
-        has_ansi_quotes = self.connection.dialect.identifier_preparer.initial_quote == '"'
-        return ddl.with_backticks(sql) if self.database.dialect == "mysql" and has_ansi_quotes else sql
+        if self.database.dialect != "mysql":
+            return [*statements]
+        starts_so = self.connection.dialect.identifier_preparer.initial_quote == '"'
+        may_be_so = starts_so or any(map(_SETS_ANSI_QUOTES.search, statements))
+        return [ddl.with_backticks(each) if may_be_so else each for each in statements]
 
     def quoted(self, *parts: str) -> str:
         return ddl.quoted(self.connection, *parts)

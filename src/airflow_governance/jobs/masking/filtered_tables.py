@@ -75,5 +75,5 @@ def _problems(
     sql = dataset.sql if isinstance(dataset, QueryDataset) else f"SELECT * FROM {reflection.quoted(dataset.table)}"
     tables = [each.name.rpartition(".")[2] for each in names]
     tables += (reflection.looked_up[each].shape.name for each in names if each in reflection.looked_up)
-    if mixes_rows(sql, reflection.database.dialect, tables, judged, views):
+    if mixes_rows(reflection.plainly_quoted(sql)[0], reflection.database.dialect, tables, judged, views):
         yield "a row of the source can be made from several rows of the filtered table"

@@ -39,10 +39,10 @@ def _is_spelt_otherwise(table: TableDataset, column: str, key: KeyColumn) -> boo
     reflection, quoted = table.reflection, table.reflection.quoted
     own, theirs, exactly = quoted(column), f"p.{quoted(key.name)}", _EXACTLY[reflection.database.dialect].format
     # MariaDB remembers a subquery's result by the columns that it uses, so one of them has to be exact.
-    spellings = f"SELECT DISTINCT {own} AS k, {exactly(own)} AS spelt FROM {quoted(table.schema, table.table)}"
+    spellings = f"SELECT DISTINCT {own} AS k, {exactly(own)} AS spelt {table.its_rows}"
     equal = f"SELECT 1 FROM {quoted(key.schema, key.table)} p WHERE {theirs} = c.k"
     sql = (
-        f"SELECT 1 FROM ({spellings} WHERE {table.condition or '1 = 1'}) c WHERE EXISTS ({equal}) "
+        f"SELECT 1 FROM ({spellings}) c WHERE EXISTS ({equal}) "
         f"AND NOT EXISTS ({equal} AND {exactly(theirs)} = c.spelt) LIMIT 1"
     )
     with reflection.database.errors(f"compare {column} with its key in {key.table}"):

@@ -30,7 +30,7 @@ class Definitions:
     def resolve(self, statements: Sequence[str], committed: bool) -> Resolution:
         """What the statements did, with each table that a routine of theirs names taken as read and written."""
         statements = [_SET_ROLE.sub(self._with_search_path, statement) for statement in statements]
-        statements = [*map(self.reflection.plainly_quoted, statements)]
+        statements = self.reflection.plainly_quoted(*statements)
         resolution = self._reading_routines(
             lambda routines: resolve_script([*routines, *statements], self.reflection.sql_context, committed=committed)
         )
@@ -84,7 +84,7 @@ class Definitions:
         ]
 
     def query_edges(self, sql: str, columns: Sequence[str]) -> tuple[Edge, ...]:
-        context, sql = self.reflection.sql_context, self.reflection.plainly_quoted(sql)
+        context, (sql,) = self.reflection.sql_context, self.reflection.plainly_quoted(sql)
         self._reading_routines(lambda routines: resolve_script([*routines, sql], context, committed=False))
         return resolve_query("".join(self._routines.values()) + sql, context, columns)
 

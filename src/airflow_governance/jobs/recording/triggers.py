@@ -2,6 +2,7 @@
 
 import re
 
+from airflow_governance.datasets.databases.ddl import with_backticks
 from airflow_governance.datasets.databases.internals import Trigger
 from airflow_governance.datasets.databases.reflection import Reflection
 from airflow_governance.lineage.sql import resolve_script
@@ -33,4 +34,7 @@ def trigger_writes(trigger: Trigger, reflection: Reflection) -> list[Write]:
 
 def _tables(mention: re.Pattern[str], trigger: Trigger, reflection: Reflection) -> list[DatasetName]:
     reading = [f"SELECT * FROM {name}" for name in mention.findall(trigger.body)]
+    if reflection.database.dialect == "mysql":
+        # A trigger keeps the mode in which it was made.
+        reading = [*map(with_backticks, reading)]
     return [name for name in resolve_script(reading, reflection.sql_context).reads if name in reflection.looked_up]
