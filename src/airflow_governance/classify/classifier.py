@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache, lru_cache
 from typing import TypeVar
 
-from airflow_governance.classify import profiles
+from airflow_governance.classify import as_a_whole
 from airflow_governance.classify.case import Case, Findings, one_for_each_class
 from airflow_governance.classify.classes import BUILT_IN_CLASSES
 from airflow_governance.classify.classes.free_form import NESTED_DATA
@@ -153,7 +153,7 @@ class Classifier:
         """URLs and settings have many fields, so some resemble personal data."""
         if len(field) < _RARE_FIELD * rows and finding.data_class not in self.fields.read(field.sample.name).suggests:
             return False
-        return profiles.varied(field) or not (finding.data_class in _ALSO_SETTINGS or finding.match_rate == 0)
+        return as_a_whole.varied(field) or not (finding.data_class in _ALSO_SETTINGS or finding.match_rate == 0)
 
     def _add_attributes(self, column: Column, findings: Findings, table: list[Column]) -> Findings:
         """The values of an attribute and value table are fields too, only one to a row."""

@@ -3,7 +3,7 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from airflow_governance.classify import lexicon, profiles
+from airflow_governance.classify import as_a_whole, lexicon
 from airflow_governance.classify.arrays import text_array
 from airflow_governance.classify.column import Column, ColumnSample
 from airflow_governance.classify.data_class import DataClass, Kind
@@ -81,7 +81,7 @@ def _fits(values: Column, data_class: DataClass) -> bool:
     # Any word has the shape of a name or a password, so words must also be known as values of the class.
     ordinary = values.share(_WORDS, lexicon.is_ordinary_word)
     is_known = any(values.share(sign.pattern, sign.check) >= 0.1 for sign in data_class.signs if sign.check)
-    return is_known and ordinary < 0.3 and profiles.varied(values)
+    return is_known and ordinary < 0.3 and as_a_whole.varied(values)
 
 
 def _column_of(texts: pa.Array) -> Column:

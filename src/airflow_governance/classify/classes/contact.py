@@ -2,7 +2,7 @@
 
 import re
 
-from airflow_governance.classify import lexicon, patterns, profiles
+from airflow_governance.classify import as_a_whole, lexicon, patterns
 from airflow_governance.classify.column import Column
 from airflow_governance.classify.data_class import (
     CONTACT,
@@ -43,7 +43,7 @@ def _is_grouped_like_a_phone(text: str) -> bool:
 
 
 def _are_many_at_random(column: Column) -> bool:
-    return profiles.many(column) and profiles.issued_at_random(column)
+    return as_a_whole.many(column) and as_a_whole.issued_at_random(column)
 
 
 def _is_made_up_word(text: str) -> bool:
@@ -60,7 +60,7 @@ def _begin_differently(column: Column) -> bool:
 
 
 def _is_sometimes_numbered(column: Column) -> bool:
-    return profiles.made_up_by_each(column) and column.share(r".*\d") > 0.1
+    return as_a_whole.made_up_by_each(column) and column.share(r".*\d") > 0.1
 
 
 EMAIL = DataClass(
@@ -103,17 +103,17 @@ PHONE = DataClass(
     signs=(
         telltale(patterns.INTERNATIONAL_PHONE + EXTENSION, checksums.is_international_phone),
         telltale(rf"(?:1[ -]?)?{patterns.BRACKETED_PHONE}{EXTENSION}"),
-        Sign(r"[2-9]\d\d-[2-9]\d\d-\d{4}", share=0.95, when=profiles.scattered, certain=True),
+        Sign(r"[2-9]\d\d-[2-9]\d\d-\d{4}", share=0.95, when=as_a_whole.scattered, certain=True),
         Sign(_NORTH_AMERICAN, share=0.3),
         Sign(_WITH_TRUNK_PREFIX, _has_phone_length, share=0.5),
-        Sign(r"1?[2-9]\d\d[2-9]\d{6}", share=0.97, when=profiles.scattered),
-        Sign(r"0[1-9]\d{8,9}|[2-9]\d\d[2-9]\d{6}", share=0.95, when=profiles.mostly_unique, near=CONTACT),
-        Sign(r"[6-9]\d{9}", share=0.98, when=profiles.scattered, near=DIRECT_IDENTIFIER),
+        Sign(r"1?[2-9]\d\d[2-9]\d{6}", share=0.97, when=as_a_whole.scattered),
+        Sign(r"0[1-9]\d{8,9}|[2-9]\d\d[2-9]\d{6}", share=0.95, when=as_a_whole.mostly_unique, near=CONTACT),
+        Sign(r"[6-9]\d{9}", share=0.98, when=as_a_whole.scattered, near=DIRECT_IDENTIFIER),
         Sign(r"[2-9]\d{10,12}", checksums.is_phone_without_its_plus, share=0.9, when=_are_many_at_random, unnamed=True),
         Sign(_ANY_PHONE, _is_grouped_like_a_phone, share=0.6, among_people=True),
-        Sign(r"\+?\d{9,13}", share=0.9, when=profiles.issued_at_random, near=CONTACT, within=3, unnamed=True),
-        Sign(r"\+?\d{9,13}", share=0.9, when=profiles.issued_at_random, near=NAME, unnamed=True),
-        Sign(r"\+?\d{10,13}", share=0.9, when=profiles.issued_at_random, near=LOCATION, within=1, unnamed=True),
+        Sign(r"\+?\d{9,13}", share=0.9, when=as_a_whole.issued_at_random, near=CONTACT, within=3, unnamed=True),
+        Sign(r"\+?\d{9,13}", share=0.9, when=as_a_whole.issued_at_random, near=NAME, unnamed=True),
+        Sign(r"\+?\d{10,13}", share=0.9, when=as_a_whole.issued_at_random, near=LOCATION, within=1, unnamed=True),
     ),
     examples=("(212) 555-1234", "+44 20 7946 0958", "030 12345678", "415.555.0199", "06 12 34 56 78"),
     near_misses=("2021-09-16", "+40.712776", "1760000000", "01.02.2021"),
@@ -141,7 +141,11 @@ USERNAME = DataClass(
         Sign(_JOINED_WORDS, _is_made_of_a_name, share=0.5, when=_begin_differently, certain=True),
         Sign(_JOINED_WORDS, _is_made_of_a_name, share=0.25, when=_begin_differently),
         Sign(
-            r"[a-z][a-z._]{2,}\d{0,4}", _is_made_up_word, share=0.8, when=profiles.mostly_unique, near=DIRECT_IDENTIFIER
+            r"[a-z][a-z._]{2,}\d{0,4}",
+            _is_made_up_word,
+            share=0.8,
+            when=as_a_whole.mostly_unique,
+            near=DIRECT_IDENTIFIER,
         ),
         Sign(
             r"[A-Za-z]{3}[A-Za-z._]*\d{0,4}",
@@ -168,7 +172,7 @@ IP_ADDRESS = DataClass(
     unless="version ver release build firmware",
     shape=rf"{patterns.IPV4}(?:[/:]\d+)?|[\da-fA-F]*:[\da-fA-F:.]+",
     signs=(
-        Sign(rf"{patterns.IPV4}(?:[/:]\d+)?", share=0.15, when=profiles.unlike_versions, certain=True),
+        Sign(rf"{patterns.IPV4}(?:[/:]\d+)?", share=0.15, when=as_a_whole.unlike_versions, certain=True),
         telltale(r"[\da-fA-F]{0,4}(?::[\da-fA-F.]*){2,7}(?:/\d+)?", checksums.is_ipv6),
     ),
     examples=("203.0.113.47", "10.0.0.1", "2001:db8::7a:91c3"),
@@ -197,7 +201,7 @@ DEVICE_ID = DataClass(
     Nature.IDENTIFIER,
     names="imei imsi iccid idfa gaid advertisingid",
     shape=r"[\da-fA-F -]{14,36}",
-    signs=(Sign(r"(?:35|86|01)\d{13}", checksums.passes_luhn, share=0.9, when=profiles.several),),
+    signs=(Sign(r"(?:35|86|01)\d{13}", checksums.passes_luhn, share=0.9, when=as_a_whole.several),),
     examples=("356938035643809", "352099001761481", "358240051111110"),
     near_misses=("356938035643808",),
 )

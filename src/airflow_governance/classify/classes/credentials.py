@@ -2,7 +2,7 @@
 
 import re
 
-from airflow_governance.classify import patterns, profiles
+from airflow_governance.classify import as_a_whole, patterns
 from airflow_governance.classify.column import Column
 from airflow_governance.classify.data_class import CONTACT, ONLINE_IDENTIFIER, SECRET, DataClass, Kind, Sign, telltale
 
@@ -30,7 +30,7 @@ def _is_jumbled(text: str) -> bool:
 
 
 def _differ_in_length(column: Column) -> bool:
-    return profiles.made_up_by_each(column) and len(set(map(len, column.probe))) > 2
+    return as_a_whole.made_up_by_each(column) and len(set(map(len, column.probe))) > 2
 
 
 PASSWORD = DataClass(
@@ -51,13 +51,15 @@ PASSWORD = DataClass(
             r"[!-~]{6,24}",
             _is_hard_to_guess,
             share=0.5,
-            when=profiles.mostly_unique,
+            when=as_a_whole.mostly_unique,
             near=ONLINE_IDENTIFIER,
             within=1,
             unnamed=True,
         ),
-        Sign(r"[!-~]{6,24}", _is_hard_to_guess, share=0.5, when=profiles.made_up_by_each, near=CONTACT, unnamed=True),
-        Sign(r"[!-~]{8,24}", _has_every_kind_of_character, share=0.6, when=profiles.made_up_by_each, among_people=True),
+        Sign(r"[!-~]{6,24}", _is_hard_to_guess, share=0.5, when=as_a_whole.made_up_by_each, near=CONTACT, unnamed=True),
+        Sign(
+            r"[!-~]{8,24}", _has_every_kind_of_character, share=0.6, when=as_a_whole.made_up_by_each, among_people=True
+        ),
         Sign(r"[A-Za-z\d]{6,16}", _is_jumbled, share=0.6, when=_differ_in_length, among_people=True, unnamed=True),
         # Django, LDAP, PostgreSQL, Apache, WordPress and MySQL.
         telltale(

@@ -1,6 +1,6 @@
 """Traits that many people share. They have few possible values, so a hash would not hide them."""
 
-from airflow_governance.classify import lexicon, patterns, profiles
+from airflow_governance.classify import as_a_whole, lexicon, patterns
 from airflow_governance.classify.data_class import DEMOGRAPHICS, DataClass, Kind, Sign
 from airflow_governance.classify.patterns import any_of
 
@@ -41,8 +41,8 @@ GENDER = DataClass(
     shape=f"{_GENDERS}|[MFWHVKmfwhvk]|{patterns.FLAG}",
     signs=(
         Sign(_GENDERS, share=0.6, certain=True),
-        Sign("[MFmf]", share=0.9, when=profiles.not_constant),
-        Sign("[MWVHKFmwvhkf]", share=0.98, when=profiles.not_constant, among_people=True),
+        Sign("[MFmf]", share=0.9, when=as_a_whole.not_constant),
+        Sign("[MWVHKFmwvhkf]", share=0.98, when=as_a_whole.not_constant, among_people=True),
     ),
     kinds=_CODED,
     examples=("female", "Male", "non-binary"),
@@ -73,7 +73,7 @@ ETHNICITY = DataClass(
     shape=_RACES,
     signs=(
         Sign(_RACES, share=0.7, when=lambda column: column.share(any_of("white black other mixed native")) < 0.97),
-        Sign(r"\D+", lexicon.is_nationality, share=0.6, when=profiles.several, among_people=True, unnamed=True),
+        Sign(r"\D+", lexicon.is_nationality, share=0.6, when=as_a_whole.several, among_people=True, unnamed=True),
     ),
     kinds=_CODED,
     examples=("White", "Asian", "Hispanic"),
@@ -91,8 +91,8 @@ MARITAL_STATUS = DataClass(
     """,
     shape=_MARITAL,
     signs=(
-        Sign(_MARITAL, share=0.7, when=profiles.not_constant, certain=True),
-        Sign("[MSDW]", share=0.98, when=profiles.not_constant, near=DEMOGRAPHICS),
+        Sign(_MARITAL, share=0.7, when=as_a_whole.not_constant, certain=True),
+        Sign("[MSDW]", share=0.98, when=as_a_whole.not_constant, near=DEMOGRAPHICS),
     ),
     kinds=_CODED,
     examples=("Single", "married", "Divorced"),
@@ -107,7 +107,7 @@ RELIGION = DataClass(
     names="religion religiousaffiliation konfession religione religiao religie wyznanie",
     personal="faith",
     shape=_RELIGIONS,
-    signs=(Sign(_RELIGIONS, share=0.6, when=profiles.not_constant),),
+    signs=(Sign(_RELIGIONS, share=0.6, when=as_a_whole.not_constant),),
     kinds=_CODED,
     examples=("Catholic", "Muslim", "Hindu"),
 )

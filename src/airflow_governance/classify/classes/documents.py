@@ -1,6 +1,6 @@
 """Numbers that a state issues."""
 
-from airflow_governance.classify import patterns, profiles
+from airflow_governance.classify import as_a_whole, patterns
 from airflow_governance.classify.column import Column
 from airflow_governance.classify.data_class import (
     DIRECT_IDENTIFIER,
@@ -28,7 +28,7 @@ def _has_a_digit(text: str) -> bool:
 
 
 def _is_issued_at_random(column: Column) -> bool:
-    return column.kind is not Kind.DATE and profiles.made_up_by_each(column) and profiles.issued_at_random(column)
+    return column.kind is not Kind.DATE and as_a_whole.made_up_by_each(column) and as_a_whole.issued_at_random(column)
 
 
 ITIN = DataClass(
@@ -41,8 +41,8 @@ ITIN = DataClass(
     hints="atin",
     shape=r"9\d\d[ .-]?\d{2}[ .-]?\d{4}",
     signs=(
-        Sign(_ITIN.format("-"), share=1.0, when=profiles.several, certain=True),
-        Sign(_ITIN.format(""), share=0.99, when=profiles.scattered),
+        Sign(_ITIN.format("-"), share=1.0, when=as_a_whole.several, certain=True),
+        Sign(_ITIN.format(""), share=0.99, when=as_a_whole.scattered),
     ),
     examples=("912-90-3456", "900-70-1234", "987-54-4321"),
     near_misses=("912-12-3456", "312-70-7741", "987-45-4321"),
@@ -61,7 +61,7 @@ SSN = DataClass(
         # Sample and synthetic numbers are never valid, so the punctuation is the evidence.
         telltale(patterns.SSN),
         Sign(r"\d{3} \d{2} \d{4}"),
-        Sign(r"\d{9}", _could_be_issued, share=0.99, when=profiles.spans_all_prefixes, among_people=True),
+        Sign(r"\d{9}", _could_be_issued, share=0.99, when=as_a_whole.spans_all_prefixes, among_people=True),
     ),
     examples=("312-58-7741", "999-83-6585", "078 05 1120"),
     near_misses=("990844232", "312-587-741"),
@@ -171,7 +171,7 @@ IDENTITY_DOCUMENT = DataClass(
     names="traveldoc traveldocument visanumber residencepermit voterid alienregistration",
     shape=_DOCUMENT_NUMBER,
     signs=(
-        Sign(r"[A-Z]{1,2}\d{7,9}[A-Z]?", when=profiles.mostly_unique, near=GOVERNMENT_ID),
+        Sign(r"[A-Z]{1,2}\d{7,9}[A-Z]?", when=as_a_whole.mostly_unique, near=GOVERNMENT_ID),
         Sign(
             r"[A-Z]{0,5}-?\d{4}[\d-]{0,9}[A-Z]{0,2}\d{0,2}",
             lambda text: len(text) >= 7,

@@ -1,6 +1,6 @@
 """A person's health, and the numbers of those who give and pay for care."""
 
-from airflow_governance.classify import patterns, profiles
+from airflow_governance.classify import as_a_whole, patterns
 from airflow_governance.classify.column import Column
 from airflow_governance.classify.data_class import DIRECT_IDENTIFIER, MEDICAL, DataClass, Kind, Nature, Sign
 from airflow_governance.classify.digits.check_digits import checked
@@ -110,9 +110,9 @@ DIAGNOSIS = DataClass(
     personal="dx hiv pregnant illness disease symptom allergy disability",
     shape=r"[A-Z]\d\d\.?[\dA-Z]{0,4}",
     signs=(
-        Sign(r"[A-Z]\d[\dA]\.[\dX][\dA-Z]{0,3}", share=0.6, when=profiles.not_constant),
+        Sign(r"[A-Z]\d[\dA]\.[\dX][\dA-Z]{0,3}", share=0.6, when=as_a_whole.not_constant),
         # Claims leave the dot out.
-        Sign(r"[A-Z]\d\d[\dA-Z]{0,4}", share=0.95, when=profiles.several, near=MEDICAL, within=3),
+        Sign(r"[A-Z]\d\d[\dA-Z]{0,4}", share=0.95, when=as_a_whole.several, near=MEDICAL, within=3),
     ),
     kinds=~Kind.DATE,
     examples=("E11.9", "J45.909", "S72.001A"),
@@ -129,7 +129,7 @@ NDC = DataClass(
     shape=rf"{_NDC}|\d{{10,11}}",
     signs=(
         Sign(_NDC, share=0.9, when=_has_several_layouts),
-        Sign(_NDC, share=0.9, when=profiles.several, among_people=True),
+        Sign(_NDC, share=0.9, when=as_a_whole.several, among_people=True),
     ),
     examples=("0002-7597-01", "50090-347-01", "60505-0829-1"),
     near_misses=("1002-7597-01", "1003-3470-01", "1004-0829-01"),

@@ -1,6 +1,6 @@
 """Cards, bank accounts and pay."""
 
-from airflow_governance.classify import patterns, profiles
+from airflow_governance.classify import as_a_whole, patterns
 from airflow_governance.classify.column import Column
 from airflow_governance.classify.data_class import (
     DIRECT_IDENTIFIER,
@@ -26,7 +26,7 @@ def _is_cut_to_fifteen_digits(column: Column) -> bool:
 
 def _has_several_issuers(column: Column) -> bool:
     """Made-up card numbers fail the checksum, but still begin as those of different issuers do."""
-    return profiles.scattered(column) and {"4", "5"} <= {text[0] for text in column.probe}
+    return as_a_whole.scattered(column) and {"4", "5"} <= {text[0] for text in column.probe}
 
 
 CREDIT_CARD = DataClass(
@@ -46,7 +46,7 @@ CREDIT_CARD = DataClass(
     shape=r"[\dXx*](?:[ -]?[\dXx*]){11,18}",
     signs=(
         telltale(_GROUPED_CARD, is_card),
-        Sign(r"\d{12,19}", is_card, share=0.15, when=profiles.several, certain=True),
+        Sign(r"\d{12,19}", is_card, share=0.15, when=as_a_whole.several, certain=True),
         Sign(r"\d{12,19}", is_card),
         Sign(r"[3-6]\d{3}(?:[ -]?\d{4}){3}|3[47]\d{13}", share=0.9, when=_has_several_issuers),
         Sign(r"[2-6]\d{14}0{1,4}|3[47]\d{13}", has_an_issuer, share=0.9, when=_is_cut_to_fifteen_digits),
@@ -81,7 +81,7 @@ IBAN = DataClass(
     shape=patterns.IBAN,
     signs=(
         telltale(patterns.IBAN, valid_as("iban")),
-        Sign(r"[A-Z]{2}\d\d[A-Z]{0,4}\d{12,26}", when=profiles.scattered),
+        Sign(r"[A-Z]{2}\d\d[A-Z]{0,4}\d{12,26}", when=as_a_whole.scattered),
     ),
     examples=("DE89370400440532013000", "GB82 WEST 1234 5698 7654 32"),
     near_misses=("DE00370400440532013000",),
@@ -120,7 +120,7 @@ BANK_ACCOUNT = DataClass(
         checked(r"\d{8} ?\d{14}", valid_as("ar.cbu"), TWO_DIGITS),
         checked(r"\d{4}[. ]\d\d[. ]\d{5}", valid_as("no.kontonr")),
         checked(r"(?:\d{1,6}-)?\d{2,10}/\d{4}", valid_as("cz.bankaccount")),
-        Sign(r"\d{14,28}", share=0.9, when=profiles.issued_at_random, among_people=True, unnamed=True),
+        Sign(r"\d{14,28}", share=0.9, when=as_a_whole.issued_at_random, among_people=True, unnamed=True),
         checked(r"\d\d-\d{4}-\d{7}-\d{2,3}", valid_as("nz.bankaccount")),
     ),
     examples=("1234-1234-16 1234567890", "2100 0418 45 0200051332"),
@@ -145,7 +145,7 @@ SALARY = DataClass(
     """,
     unless="operating interest capita median mean average avg min max total comprehensive",
     shape=r"[$€£]? ?\d[\d,. ]+[kK€]?",
-    signs=(Sign(r"[$€£]? ?\d[\d,.]{2,19}", share=0.95, when=profiles.like_pay, among_people=True, unnamed=True),),
+    signs=(Sign(r"[$€£]? ?\d[\d,.]{2,19}", share=0.95, when=as_a_whole.like_pay, among_people=True, unnamed=True),),
     examples=("52750.00", "$59,696"),
 )
 

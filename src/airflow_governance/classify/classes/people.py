@@ -1,6 +1,6 @@
 """What a person is called, when they lived, and what they look like."""
 
-from airflow_governance.classify import dates, lexicon, patterns, profiles
+from airflow_governance.classify import as_a_whole, dates, lexicon, patterns
 from airflow_governance.classify.data_class import (
     DEMOGRAPHICS,
     DIRECT_IDENTIFIER,
@@ -46,12 +46,12 @@ FIRST_NAME = DataClass(
     """,
     shape=_ONE_NAME,
     signs=(
-        Sign(_CAPITALISED, lexicon.is_given_name, share=0.75, when=profiles.many, certain=True),
-        Sign(_ONE_NAME, lexicon.is_given_name, share=0.55, when=profiles.varied),
-        Sign(_CAPITALISED, lexicon.is_given_name, share=0.25, when=profiles.beside_surnames),
-        Sign(_CAPITALISED, lexicon.is_given_name, share=0.85, when=profiles.several, among_people=True),
-        Sign(_CAPITALISED, lexicon.is_given_name, share=0.4, when=profiles.varied, near=LOCATION, within=3),
-        Sign(_CAPITALISED, lexicon.is_given_name, share=0.4, when=profiles.varied, among_people=True),
+        Sign(_CAPITALISED, lexicon.is_given_name, share=0.75, when=as_a_whole.many, certain=True),
+        Sign(_ONE_NAME, lexicon.is_given_name, share=0.55, when=as_a_whole.varied),
+        Sign(_CAPITALISED, lexicon.is_given_name, share=0.25, when=as_a_whole.beside_surnames),
+        Sign(_CAPITALISED, lexicon.is_given_name, share=0.85, when=as_a_whole.several, among_people=True),
+        Sign(_CAPITALISED, lexicon.is_given_name, share=0.4, when=as_a_whole.varied, near=LOCATION, within=3),
+        Sign(_CAPITALISED, lexicon.is_given_name, share=0.4, when=as_a_whole.varied, among_people=True),
     ),
     kinds=_WORDS,
     examples=("Maria", "James", "Giuseppe", "Priya"),
@@ -72,9 +72,9 @@ LAST_NAME = DataClass(
     personal="last family ln sn nname paterno materno ape",
     shape=_ONE_NAME,
     signs=(
-        Sign(_ONE_NAME, lexicon.is_surname, share=0.5, when=profiles.unlike_firms),
-        Sign(_CAPITALISED, lexicon.is_surname, share=0.35, when=profiles.unlike_firms, among_people=True),
-        Sign(_ONE_NAME, lexicon.is_like_a_name, share=0.6, when=profiles.varied, near=NAME, within=1),
+        Sign(_ONE_NAME, lexicon.is_surname, share=0.5, when=as_a_whole.unlike_firms),
+        Sign(_CAPITALISED, lexicon.is_surname, share=0.35, when=as_a_whole.unlike_firms, among_people=True),
+        Sign(_ONE_NAME, lexicon.is_like_a_name, share=0.6, when=as_a_whole.varied, near=NAME, within=1),
     ),
     kinds=_WORDS,
     examples=("Johnson", "Rodriguez", "Schneider", "Nguyen"),
@@ -96,14 +96,14 @@ PERSON_NAME = DataClass(
         name cn displayname alias nombre nom nome naam namn navn nimi nume nev isim adsoyad nama ename sname cname pname
         shiptoname billtoname
     """,
-    doubt=profiles.unlike_people,
+    doubt=as_a_whole.unlike_people,
     unless=_CALLED_AFTER_PEOPLE,
     shape=rf"[{CAPITALS}][{LETTERS}'.-]*(?:,? {_PART}){{1,4}}",
     signs=(
         Sign(_SEVERAL_NAMES, lexicon.is_full_name, share=0.45),
-        Sign(_SEVERAL_NAMES, lexicon.is_full_name, share=0.25, when=profiles.varied, among_people=True),
-        Sign(_SEVERAL_NAMES, lexicon.is_like_a_full_name, share=0.65, when=profiles.mostly_unique, unnamed=True),
-        Sign(_SEVERAL_NAMES, lexicon.is_full_name, when=profiles.varied, certain=True),
+        Sign(_SEVERAL_NAMES, lexicon.is_full_name, share=0.25, when=as_a_whole.varied, among_people=True),
+        Sign(_SEVERAL_NAMES, lexicon.is_like_a_full_name, share=0.65, when=as_a_whole.mostly_unique, unnamed=True),
+        Sign(_SEVERAL_NAMES, lexicon.is_full_name, when=as_a_whole.varied, certain=True),
     ),
     kinds=_WORDS,
     examples=("Maria Rodriguez", "Schneider, Thomas", "Dr. Amara Okafor", "J. Johnson"),

@@ -1,6 +1,6 @@
 """Where a person lives, was born or has been."""
 
-from airflow_governance.classify import lexicon, profiles
+from airflow_governance.classify import as_a_whole, lexicon
 from airflow_governance.classify.column import Column
 from airflow_governance.classify.data_class import CONTACT, DEMOGRAPHICS, LOCATION, DataClass, Kind, Nature, Sign
 from airflow_governance.classify.patterns import CAPITALS, LETTERS
@@ -32,7 +32,7 @@ def _starts_with_no_year(text: str) -> bool:
 
 
 def _is_no_list_of_towns(column: Column) -> bool:
-    return profiles.not_constant(column) and not (len(column) > 50 and column.distinct > 0.95 * len(column))
+    return as_a_whole.not_constant(column) and not (len(column) > 50 and column.distinct > 0.95 * len(column))
 
 
 STREET_ADDRESS = DataClass(
@@ -52,20 +52,20 @@ STREET_ADDRESS = DataClass(
     shape=_WORDS_AND_A_NUMBER,
     doubt=lambda column: bool(column) and column.share(_WORDS_AND_A_NUMBER, _is_short_street) < 0.2,
     signs=(
-        Sign(_WORDS_AND_A_NUMBER, _is_short_street, share=0.7, when=profiles.varied, certain=True),
+        Sign(_WORDS_AND_A_NUMBER, _is_short_street, share=0.7, when=as_a_whole.varied, certain=True),
         Sign(_WORDS_AND_A_NUMBER, _is_short_street, share=0.45),
         Sign(r".+[市区町村県省县].*\d(?:丁目|番|号).*", share=0.5),
         Sign(_WORDS_AND_A_NUMBER, _is_short_street, share=0.2, among_people=True),
-        Sign(rf"[{LETTERS}.'/ -]+", _is_a_street_name, share=0.5, when=profiles.varied, among_people=True),
-        Sign(rf"[{LETTERS}.'/ -]+", _is_a_street_name, share=0.5, when=profiles.varied, near=LOCATION),
+        Sign(rf"[{LETTERS}.'/ -]+", _is_a_street_name, share=0.5, when=as_a_whole.varied, among_people=True),
+        Sign(rf"[{LETTERS}.'/ -]+", _is_a_street_name, share=0.5, when=as_a_whole.varied, near=LOCATION),
         Sign(
             rf"\d{{1,5}},? [{CAPITALS}][{LETTERS}]{{2}}.*",
             _starts_with_no_year,
-            when=profiles.mostly_unique,
+            when=as_a_whole.mostly_unique,
             among_people=True,
             unnamed=True,
         ),
-        Sign(rf"[{LETTERS}. -]{{5,}} \d{{1,4}}[a-z/\d]*", when=profiles.mostly_unique, near=LOCATION),
+        Sign(rf"[{LETTERS}. -]{{5,}} \d{{1,4}}[a-z/\d]*", when=as_a_whole.mostly_unique, near=LOCATION),
     ),
     kinds=_WORDS,
     examples=("8465 Schroeder Skyway", "12 rue de la Paix", "Hauptstraße 34", "Calle Mayor 5", "P.O. Box 255"),
@@ -114,9 +114,9 @@ CITY = DataClass(
     shape=_PLACE_NAME,
     signs=(
         Sign(_PLACE_NAME, lexicon.is_city, share=0.6, when=_is_no_list_of_towns),
-        Sign(_PLACE_NAME, lexicon.is_city, share=0.25, when=profiles.could_be_towns, among_people=True),
-        Sign(r"[a-z][a-z .'-]{2,30}", lexicon.is_city, share=0.2, when=profiles.several, near=LOCATION),
-        Sign(_PLACE_NAME, when=profiles.could_be_towns, near=LOCATION, unnamed=True),
+        Sign(_PLACE_NAME, lexicon.is_city, share=0.25, when=as_a_whole.could_be_towns, among_people=True),
+        Sign(r"[a-z][a-z .'-]{2,30}", lexicon.is_city, share=0.2, when=as_a_whole.several, near=LOCATION),
+        Sign(_PLACE_NAME, when=as_a_whole.could_be_towns, near=LOCATION, unnamed=True),
     ),
     kinds=_WORDS,
     examples=("Chicago", "Stuttgart", "Lisbon"),
@@ -139,9 +139,9 @@ POSTAL_CODE = DataClass(
     signs=(
         Sign(_LETTERED_POSTCODE, share=0.6),
         Sign(r"\d{5}-\d{4}"),
-        Sign(_POSTCODE, share=0.75, when=profiles.unlike_a_counter, near=LOCATION, within=3),
-        Sign(r"\d{8}", share=0.95, when=profiles.issued_at_random, near=LOCATION, unnamed=True),
-        Sign(r"\d{4} ?[A-Z]{2}|\d{5}-\d{3}|\d{4}-\d{3}", when=profiles.varied, among_people=True),
+        Sign(_POSTCODE, share=0.75, when=as_a_whole.unlike_a_counter, near=LOCATION, within=3),
+        Sign(r"\d{8}", share=0.95, when=as_a_whole.issued_at_random, near=LOCATION, unnamed=True),
+        Sign(r"\d{4} ?[A-Z]{2}|\d{5}-\d{3}|\d{4}-\d{3}", when=as_a_whole.varied, among_people=True),
     ),
     examples=("SW1A 1AA", "T5K 2N1"),
     near_misses=("52826",),
@@ -156,8 +156,8 @@ LATITUDE = DataClass(
     names=f"{_LATITUDES} lat",
     shape=r"[-+]?(?:[0-8]?\d|90)(?:\.\d+)?(?:[eE]-\d+)?",
     signs=(
-        Sign(profiles.PRECISE_DEGREES, when=profiles.is_latitude),
-        Sign(profiles.ROUGH_DEGREES, when=profiles.is_rough_latitude, near=LOCATION),
+        Sign(as_a_whole.PRECISE_DEGREES, when=as_a_whole.is_latitude),
+        Sign(as_a_whole.ROUGH_DEGREES, when=as_a_whole.is_rough_latitude, near=LOCATION),
     ),
     strict=True,
     examples=("42.493846", "-33.8688"),
@@ -174,8 +174,8 @@ LONGITUDE = DataClass(
     hints="long",
     shape=r"[-+]?(?:[0-2]?\d?\d|3[0-5]\d)(?:\.\d+)?(?:[eE]-\d+)?",
     signs=(
-        Sign(profiles.PRECISE_DEGREES, when=profiles.is_longitude),
-        Sign(profiles.ROUGH_DEGREES, when=profiles.is_rough_longitude, near=LOCATION),
+        Sign(as_a_whole.PRECISE_DEGREES, when=as_a_whole.is_longitude),
+        Sign(as_a_whole.ROUGH_DEGREES, when=as_a_whole.is_rough_longitude, near=LOCATION),
     ),
     strict=True,
     examples=("-70.928584", "151.2093"),
