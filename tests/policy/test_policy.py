@@ -64,8 +64,15 @@ def test_a_policy_saved_on_windows_reads_the_same(site, encoding):
     assert list(site.mask(site.write("a.csv", "id,größe,NO\n1,2,3\n"))) == ["id"]
 
 
-@pytest.mark.parametrize("text", ["", "# nothing yet", "policies:\naudiences:"])
-def test_an_empty_policy_is_the_built_in_one(site, people, text):
+@pytest.mark.parametrize("text", ["", "\n\n", "# Rules for\n---"])
+def test_a_file_that_has_lost_its_content_is_refused(site, people, text):
+    site.policy_file = site.write("policy.yaml", text)
+    with pytest.raises(UsageError, match=r"policy\.yaml is empty"):
+        site.mask(people)
+
+
+@pytest.mark.parametrize("text", ["{}", "policies:\naudiences:"])
+def test_a_policy_with_no_rules_is_the_built_in_one(site, people, text):
     site.policy(text)
     assert site.masks(people) == PEOPLE_MASKS
 

@@ -73,7 +73,7 @@ class Site:
         return path
 
     def policy(self, text):
-        self.policy_file = self.write("policy.yaml", textwrap.dedent(text).lstrip("\n"))
+        self.policy_file = self.write("policy.yaml", textwrap.dedent(text).lstrip("\n") or "policies:")
 
     def rules(self, *rules, head=""):
         self.policy(head + "\npolicies:\n  test:\n    rules:\n" + "".join(f"      - {rule}\n" for rule in rules))

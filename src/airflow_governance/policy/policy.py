@@ -29,6 +29,9 @@ class PlacedRule:
 class Policy:
     def __init__(self, file: YamlFile | None = None) -> None:
         """With no file, this is the built-in policy alone."""
+        if file and file.content is None:
+            # An editor, a template or a full disk can leave it so, and every rule would be lost without a word.
+            raise UsageError(f"{file.path} is empty. For the built-in policy alone, write `policies:` in it.")
         self._document = parse_document(file) if file else Document.model_construct()
         self._file = file or YamlFile(Path("built-in"))
         self.version = hashlib.sha256(repr(file.content).encode()).hexdigest()[:12] if file else "built-in"
