@@ -6,6 +6,7 @@ import subprocess
 import time
 import uuid
 from decimal import Decimal
+from unittest.mock import Mock
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -149,6 +150,15 @@ def test_small_batches_are_joined_in_order_unless_their_columns_differ():
     assert [[text[0] for text in batch["n"].to_pylist()] for batch in joined] == [
         *map(list, ["012", "3", "x", "x", "01"])
     ]
+
+
+@pytest.mark.parametrize(("kept_bytes", "reads"), [(2**20, 1), (1, 2)])
+def test_a_file_is_parsed_again_only_if_it_is_large(site, people, monkeypatch, kept_bytes, reads):
+    detect = Mock(wraps=streams.chardet.detect)
+    monkeypatch.setattr(streams.chardet, "detect", detect)
+    monkeypatch.setattr("airflow_governance.datasets.files.dataset._KEPT_BYTES", kept_bytes)
+    assert all(map(is_token, site.mask(people)["email"]))
+    assert detect.call_count == reads
 
 
 def test_many_small_files_are_masked_together(site, monkeypatch):

@@ -123,8 +123,10 @@ class NameReader:
         return {slip: phrase for phrase in self._phrases for slip in _slips(phrase)}
 
     def _singular(self, word: str) -> str:
-        forms = (word, word.removesuffix("s"), word.removesuffix("es"), word.removesuffix("ies") + "y")
-        return next((form for form in forms if form in self._vocabulary), word)
+        for form in (word, word.removesuffix("s"), word.removesuffix("es"), word.removesuffix("ies") + "y"):
+            if form in self._vocabulary:
+                return form
+        return word
 
     def _find_phrases(self, words: tuple[str, ...]) -> dict[tuple[int, int], str]:
         """Runs of words that are a class's name, but not those inside a longer one: `address` in `ip_address`."""

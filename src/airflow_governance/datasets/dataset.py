@@ -46,6 +46,10 @@ class Dataset(ABC):
     def batches(self) -> Batches:
         """The rows, the same ones on every call. Batches can differ in columns and types: a Survey settles that."""
 
+    def batches_to_keep(self) -> Batches:
+        """For the first of several passes. A source may keep its rows for the others."""
+        return self.batches()
+
     def batches_of(self, names: Collection[str]) -> Batches:
         """The same rows with only these columns. A source that can leave the others unread does."""
         return with_only(names, self.batches())
@@ -83,12 +87,16 @@ def gathered(batches: Iterable[pa.RecordBatch]) -> Batches:
             yield _as_one(held)
             held, size = [], 0
         held.append(batch)
-        size += batch.get_total_buffer_size() + _OVERHEAD_OF_AN_ARRAY * batch.num_columns
+        size += size_of(batch)
         if size >= SMALL_BATCH_BYTES:
             yield _as_one(held)
             held, size = [], 0
     if held:
         yield _as_one(held)
+
+
+def size_of(batch: pa.RecordBatch) -> int:
+    return int(batch.get_total_buffer_size() + _OVERHEAD_OF_AN_ARRAY * batch.num_columns)
 
 
 def _as_one(batches: list[pa.RecordBatch]) -> pa.RecordBatch:

@@ -14,7 +14,7 @@ from urllib.parse import unquote
 
 import pyarrow as pa
 
-from airflow_governance.datasets.dataset import Batches, Dataset, with_only
+from airflow_governance.datasets.dataset import Batches, Dataset, gathered, size_of, with_only
 from airflow_governance.datasets.files.csv_layout import FirstRowJudge
 from airflow_governance.datasets.files.formats import PARQUET, TEXT, WORKBOOK, Format, format_of, split_name
 from airflow_governance.datasets.files.jsonl import JsonReader, says_json, write_json_list
@@ -32,6 +32,8 @@ from airflow_governance.model.names import DatasetName, fold
 from airflow_governance.model.partitions import as_glob, dataset_path, fixed_part, is_pattern, may_share_files
 from airflow_governance.model.schemas import Column, Description, Kind
 from airflow_governance.model.sources import File, looks_like_a_table
+
+_KEPT_BYTES = 64 * 2**20
 
 
 class FileDataset(Dataset):
@@ -57,6 +59,7 @@ class FileDataset(Dataset):
         """What the columns of each file are called here."""
         self._columns: dict[str, pa.DataType] | None = None
         self._layouts: tuple[tuple[str, ...], ...] = ()
+        self._kept: list[pa.RecordBatch] | None = None
 
     def _narrow_to(self, sheet: str) -> None:
         """Each sheet is a dataset of its own."""
@@ -112,10 +115,30 @@ class FileDataset(Dataset):
         return names
 
     def batches(self) -> Batches:
-        return self._read(only_names=False)
+        return self._read(only_names=False) if self._kept is None else self._again(self._kept)
+
+    def batches_to_keep(self) -> Batches:
+        # A document is searched a batch at a time, and no batch may span two.
+        return self.batches() if self.format is TEXT else self._keeping()
+
+    def _keeping(self) -> Batches:
+        kept, size = [], 0
+        with closing(self.batches()) as batches:
+            for batch in gathered(batches):
+                kept.append(batch)
+                if (size := size + size_of(batch)) > _KEPT_BYTES:
+                    kept.clear()
+                yield batch
+        self._kept = kept or None
+
+    def _again(self, batches: list[pa.RecordBatch]) -> Batches:
+        yield from batches
+        for member in self.members:
+            with member.errors("read"):
+                self._refuse_change(member, self._versions[member.path])
 
     def batches_of(self, names: Collection[str]) -> Batches:
-        if self.format is not PARQUET:
+        if self.format is not PARQUET or self._kept:
             return super().batches_of(names)
         narrow = copy(self)
         narrow._reader = partial(read_parquet, only=set(map(fold, names)))

@@ -64,7 +64,7 @@ def scan(
     vocabulary, document = workspace.policy.vocabulary, DocumentReading(workspace) if is_document(dataset) else None
     surveyed = _survey_elsewhere(dataset, sample_size) if most_rows is None else None
     if surveyed is None:
-        with closing(dataset.batches()) as batches:
+        with closing(dataset.batches_to_keep() if most_rows is None else dataset.batches()) as batches:
             shown = workspace.progress(_at_most(batches, most_rows), f"Scanning {dataset.table}", None)
             surveyed = survey(document.passing(shown) if document else shown, sample_size)
     if isinstance(dataset, DatabaseDataset):
