@@ -153,11 +153,11 @@ def test_small_batches_are_joined_in_order_unless_their_columns_differ():
 
 
 @pytest.mark.parametrize(("kept_bytes", "reads"), [(2**20, 1), (1, 2)])
-def test_a_file_is_parsed_again_only_if_it_is_large(site, people, monkeypatch, kept_bytes, reads):
+def test_a_file_is_parsed_again_only_if_it_is_large(site, monkeypatch, kept_bytes, reads):
     detect = Mock(wraps=streams.chardet.detect)
     monkeypatch.setattr(streams.chardet, "detect", detect)
     monkeypatch.setattr("airflow_governance.datasets.files.dataset._KEPT_BYTES", kept_bytes)
-    assert all(map(is_token, site.mask(people)["email"]))
+    assert all(map(is_token, site.mask(site.write("a.csv", PEOPLE))["email"]))
     assert detect.call_count == reads
 
 

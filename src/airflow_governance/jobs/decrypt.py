@@ -11,7 +11,8 @@ from airflow_governance.jobs.inspecting.examining import Examination, examine
 from airflow_governance.jobs.inspecting.reporting import report_of
 from airflow_governance.jobs.masking.restoration import plan_restoration
 from airflow_governance.jobs.masking.targets import open_target
-from airflow_governance.jobs.opening import opened, storable
+from airflow_governance.jobs.opening import opened
+from airflow_governance.jobs.storable import storable
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.model.errors import quotes_no_data
 from airflow_governance.model.lineage import Edge, Flow, Write, WriteMode, now

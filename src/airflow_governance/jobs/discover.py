@@ -9,10 +9,11 @@ from airflow_governance.datasets.databases.reflection import Reflection
 from airflow_governance.datasets.files.dataset import datasets_in
 from airflow_governance.datasets.files.formats import WORKBOOK, split_name
 from airflow_governance.jobs.inspecting.reporting import report_of
-from airflow_governance.jobs.opening import open_file, storable
+from airflow_governance.jobs.opening import open_file
 from airflow_governance.jobs.recording.definitions import Definitions
 from airflow_governance.jobs.recording.events import record_flows
 from airflow_governance.jobs.recording.servers import reflecting
+from airflow_governance.jobs.storable import storable
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.model.errors import EmptyError, GovernanceError, OutageError, quotes_no_data
 from airflow_governance.model.lineage import Flow

@@ -11,13 +11,15 @@ import pyarrow as pa
 
 from airflow_governance.datasets.frame import NAMESPACE, FrameDataset, Origin, as_series
 from airflow_governance.jobs.inspecting.examining import examine
+from airflow_governance.jobs.inspecting.origins import definitions_of
 from airflow_governance.jobs.inspecting.scanning import names_of, parts_of, register
 from airflow_governance.jobs.masking.filtered_tables import filters_of
 from airflow_governance.jobs.masking.protection import Protection, protect
 from airflow_governance.jobs.masking.restoration import plan_restoration
-from airflow_governance.jobs.opening import definitions_of, opened, storable
+from airflow_governance.jobs.opening import opened
 from airflow_governance.jobs.profile import profile
 from airflow_governance.jobs.recording.events import record_flows
+from airflow_governance.jobs.storable import storable
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.masks import Keep
 from airflow_governance.model.errors import UsageError, quotes_no_data

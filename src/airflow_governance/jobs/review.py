@@ -7,7 +7,8 @@ from enum import StrEnum
 from airflow_governance.catalog.browsing.findings import Scope, WaitingFinding, waiting
 from airflow_governance.catalog.tags import CERTAIN
 from airflow_governance.jobs.browsing.viewer import Viewer, seen_dataset
-from airflow_governance.jobs.opening import dataset_ids_of, without_identifiers
+from airflow_governance.jobs.opening import dataset_ids_of
+from airflow_governance.jobs.storable import without_identifiers
 from airflow_governance.jobs.tag import decision_reason, forms_of
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.model.errors import UsageError, quotes_no_data

@@ -11,7 +11,8 @@ from airflow_governance.classify import ColumnSample
 from airflow_governance.classify.likeness import form_of, is_meaningful
 from airflow_governance.jobs.inspecting.scanning import register
 from airflow_governance.jobs.inspecting.upstream import look_at
-from airflow_governance.jobs.opening import dataset_id_of, opened, storable, without_identifiers
+from airflow_governance.jobs.opening import dataset_id_of, opened
+from airflow_governance.jobs.storable import storable, without_identifiers
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.model.errors import (
     GovernanceError,

@@ -15,9 +15,10 @@ from airflow_governance.jobs.browsing.viewer import Viewer
 from airflow_governance.jobs.contracts.registry import stored as stored_contract
 from airflow_governance.jobs.contracts.testing import test_contract
 from airflow_governance.jobs.inspecting.examining import examine
+from airflow_governance.jobs.inspecting.origins import definitions_of
 from airflow_governance.jobs.inspecting.scanning import ROWS_OF_A_FIRST_LOOK, names_of, parts_of
 from airflow_governance.jobs.masking.protection import protect
-from airflow_governance.jobs.opening import dataset_ids_of, definitions_of, opened, require_same
+from airflow_governance.jobs.opening import dataset_ids_of, opened, require_same
 from airflow_governance.jobs.rules.testing import run_rule
 from airflow_governance.jobs.tag import decision_reason
 from airflow_governance.masks import Keep

@@ -13,7 +13,7 @@ from airflow_governance.datasets.files.target import FileTarget
 from airflow_governance.datasets.target import Rows, Tally, Target
 from airflow_governance.jobs.checking.failed_rows import FailedRows
 from airflow_governance.jobs.inspecting.reporting import report_of
-from airflow_governance.jobs.opening import storable
+from airflow_governance.jobs.storable import storable
 from airflow_governance.masks import Keep
 from airflow_governance.model.errors import UsageError, quotes_no_data
 from airflow_governance.model.lineage import Edge, Flow, Write, WriteMode, now, through

@@ -10,9 +10,9 @@ from airflow_governance.jobs.checking.exceptions import write_exceptions
 from airflow_governance.jobs.checking.failed_rows import FailedRows
 from airflow_governance.jobs.checking.marks import mark_of
 from airflow_governance.jobs.checking.tested import Judged, Tested
+from airflow_governance.jobs.inspecting.origins import definitions_of
 from airflow_governance.jobs.inspecting.reporting import report_of
 from airflow_governance.jobs.masking.targets import open_target
-from airflow_governance.jobs.opening import definitions_of
 from airflow_governance.jobs.report_files import JUnitFile
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.model.checks import CheckedDataset, CheckRun, ContractRef, ListedRule, Reporting

@@ -98,7 +98,7 @@ def delete_results(workspace: Workspace, contract_id: str) -> int:
 
 def _refuse_identifiers(contract: Contract) -> None:
     """A rule's literals are values of the data. Elsewhere, an email is an owner's or a made-up example."""
-    from airflow_governance.jobs.opening import without_identifiers
+    from airflow_governance.jobs.storable import without_identifiers
 
     for address, text in _literals(contract.objects, ("schema",)):
         if without_identifiers(text) != text:

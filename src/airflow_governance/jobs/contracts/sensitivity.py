@@ -12,7 +12,7 @@ from airflow_governance.jobs.inspecting.examining import Examination, examine, j
 from airflow_governance.jobs.inspecting.scanning import ROWS_OF_A_FIRST_LOOK, register, scan
 from airflow_governance.jobs.inspecting.upstream import examine_upstream
 from airflow_governance.jobs.inspecting.withholding import guarded_columns
-from airflow_governance.jobs.opening import storable, without_identifiers
+from airflow_governance.jobs.storable import storable, without_identifiers
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.model.errors import GovernanceError, UsageError
 from airflow_governance.model.names import fold

@@ -23,8 +23,9 @@ from airflow_governance.datasets.survey import SAMPLE_SIZE, Survey, SurveyedColu
 from airflow_governance.jobs.inspecting.detectors import detectors
 from airflow_governance.jobs.inspecting.documents import DocumentReading
 from airflow_governance.jobs.inspecting.lessons import with_lessons
-from airflow_governance.jobs.opening import Defined, definitions_of, storable
+from airflow_governance.jobs.inspecting.origins import Defined, definitions_of
 from airflow_governance.jobs.recording.events import record_flows
+from airflow_governance.jobs.storable import storable
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.masks import MASKS
 from airflow_governance.model.findings import Finding

@@ -5,8 +5,9 @@ import pyarrow as pa
 from airflow_governance.catalog.datasets import StoredDataset
 from airflow_governance.classify import ColumnSample
 from airflow_governance.jobs.inspecting.lessons import with_lessons
+from airflow_governance.jobs.inspecting.origins import definitions_of
 from airflow_governance.jobs.inspecting.scanning import ROWS_OF_A_FIRST_LOOK, find, is_stored, scan
-from airflow_governance.jobs.opening import definitions_of, opened
+from airflow_governance.jobs.opening import opened
 from airflow_governance.jobs.recording.events import record_flows
 from airflow_governance.jobs.recording.scripts import settle_announced
 from airflow_governance.jobs.workspace import Workspace

@@ -17,7 +17,7 @@ from airflow_governance.datasets.databases.slots import Slot
 from airflow_governance.datasets.survey import SurveyedColumn
 from airflow_governance.datasets.text import as_text
 from airflow_governance.jobs.masking.protection import Protection
-from airflow_governance.jobs.opening import without_identifiers
+from airflow_governance.jobs.storable import without_identifiers
 from airflow_governance.masks import Keep, Nullify
 from airflow_governance.protect.fit import Fitting
 from airflow_governance.protect.plan import Step

@@ -18,7 +18,7 @@ from airflow_governance.datasets.text import as_text
 from airflow_governance.jobs.inspecting.examining import Examination
 from airflow_governance.jobs.inspecting.reporting import report_of
 from airflow_governance.jobs.masking.protection import Protection, protect
-from airflow_governance.jobs.opening import storable
+from airflow_governance.jobs.storable import storable
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.masks import Keep, Nullify
 from airflow_governance.model.errors import UsageError

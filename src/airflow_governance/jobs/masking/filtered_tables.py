@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from airflow_governance.datasets.databases.dataset import DatabaseDataset, QueryDataset
 from airflow_governance.datasets.dataset import Dataset
+from airflow_governance.jobs.inspecting.origins import Defined
 from airflow_governance.jobs.inspecting.scanning import names_of, parts_of
-from airflow_governance.jobs.opening import Defined
 from airflow_governance.lineage.sql.row_mixing import mixes_rows
 from airflow_governance.model.errors import UsageError
 from airflow_governance.model.names import ColumnRef, DatasetName, fold, spellings_of

@@ -16,7 +16,7 @@ from airflow_governance.jobs.inspecting.examining import Examination
 from airflow_governance.jobs.inspecting.scanning import Scan
 from airflow_governance.jobs.masking.format_columns import format_masks
 from airflow_governance.jobs.masking.protection import subkeys_for
-from airflow_governance.jobs.opening import without_identifiers
+from airflow_governance.jobs.storable import without_identifiers
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.masks import MASKS
 from airflow_governance.model.errors import UsageError, did_you_mean

@@ -110,7 +110,8 @@ def _with_file(
 
 
 def _file_columns(access: Access, file: DatasetName) -> tuple[str, ...]:
-    from airflow_governance.jobs.opening import open_file, storable
+    from airflow_governance.jobs.opening import open_file
+    from airflow_governance.jobs.storable import storable
 
     try:
         return tuple(column.name for column in storable(open_file(access, File(file.name)).describe()).columns)

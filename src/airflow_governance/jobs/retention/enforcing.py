@@ -11,7 +11,8 @@ from airflow_governance.datasets.databases.dataset import TableDataset
 from airflow_governance.datasets.databases.expiry import ExpiringRows
 from airflow_governance.datasets.files.dataset import FileDataset
 from airflow_governance.datasets.files.expiry import ExpiringFiles
-from airflow_governance.jobs.opening import dataset_ids_of, definitions_of, opened, require_same
+from airflow_governance.jobs.inspecting.origins import definitions_of
+from airflow_governance.jobs.opening import dataset_ids_of, opened, require_same
 from airflow_governance.jobs.retention.limits import datasets_with_retention, retention_of
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.model.errors import GovernanceError, UsageError, quotes_no_data

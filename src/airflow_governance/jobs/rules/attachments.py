@@ -6,10 +6,11 @@ from urllib.parse import unquote
 
 from airflow_governance.datasets.dataset import Dataset
 from airflow_governance.jobs.inspecting.scanning import register
-from airflow_governance.jobs.opening import dataset_id_of, open_file, storable
+from airflow_governance.jobs.opening import dataset_id_of, open_file
 from airflow_governance.jobs.rules.binding import BoundRule
 from airflow_governance.jobs.rules.definitions import checked_name, find, is_name, refuse_identifiers
 from airflow_governance.jobs.rules.testing import running
+from airflow_governance.jobs.storable import storable
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.model.errors import GovernanceError, UsageError, did_you_mean, quotes_no_data
 from airflow_governance.model.names import fold

@@ -5,8 +5,9 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
 from airflow_governance.datasets.dataset import Dataset
-from airflow_governance.jobs.opening import opened, storable
+from airflow_governance.jobs.opening import opened
 from airflow_governance.jobs.rules.reading import only_columns
+from airflow_governance.jobs.storable import storable
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.quality.readings import Reading
 from airflow_governance.quality.rules.application import Application

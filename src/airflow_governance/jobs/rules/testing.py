@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from airflow_governance.jobs.checking import Checking, Judged, Tested
 from airflow_governance.jobs.checking.statements import shown_sql
 from airflow_governance.jobs.inspecting.scanning import register
-from airflow_governance.jobs.opening import opened, storable
+from airflow_governance.jobs.opening import opened
 from airflow_governance.jobs.rules.binding import BoundRule
 from airflow_governance.jobs.rules.definitions import find, is_name
 from airflow_governance.jobs.rules.reading import only_columns
+from airflow_governance.jobs.storable import storable
 from airflow_governance.jobs.workspace import Workspace
 from airflow_governance.model.checks import CheckedDataset, CheckRun, Reporting
 from airflow_governance.model.errors import quotes_no_data
