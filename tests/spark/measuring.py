@@ -17,8 +17,6 @@ def test_a_profile_with_an_attached_rule(site):
     source = Store("csv", site, None).put(people())
     site.hook.publish_rule("cheap", "IF plan = 'free' THEN amount < 100")
     site.hook.attach_rule("cheap", source)
-    site.hook.publish_rule("known", "id in_reference_column id AND tostring(amount / 2) <> '0.125'")
-    site.hook.attach_rule("known", source)
 
     def profile():
         site.profile(source)

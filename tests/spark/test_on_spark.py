@@ -1,16 +1,13 @@
 """All tests that need Spark. They are collected here since one process runs a file, and each would start its own.
 
-Those of the engines and the cases of contracts run as they are, with Spark's `site` and `store`.
+A few of the other engines' run as they are, with Spark's `site` and `store`. `--on-spark` runs all of those.
 """
 
 import pytest
 
 from tests.contracts.test_cases import (  # noqa: F401
-    test_a_percent_is_not_compared_as_a_count,
     test_a_percent_of_no_rows_is_not_zero,
-    test_a_rule_that_cannot_run_does_not_vanish_or_stop_the_others,
     test_failed_rows_and_sql_leak_nothing,
-    test_nothing_tested_is_an_error,
     test_the_shared_cases,
 )
 from tests.contracts.test_nested import test_text_that_is_no_json_is_no_object  # noqa: F401

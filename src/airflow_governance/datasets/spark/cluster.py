@@ -13,7 +13,7 @@ import pyarrow as pa
 from pyspark.errors import PySparkException
 from pyspark.logger import PySparkLogger
 from pyspark.sql import DataFrame, SparkSession
-from pyspark.sql.pandas.functions import ArrowUDFType, arrow_udf
+from pyspark.sql.pandas.functions import arrow_udf
 from pyspark.sql.pandas.types import from_arrow_schema, from_arrow_type
 
 from airflow_governance.datasets.spark.sealing import Sealed, new_key
@@ -125,10 +125,15 @@ class Cluster(ExitStack):
 
     def define(self, name: str, function: Callable[[pa.Array, pa.Array], pa.Array], type_: pa.DataType) -> None:
         """A function of two columns, for SQL."""
+
+        # Spark tells the kind of function from its annotations.
+        def guarded(x: pa.Array, y: pa.Array) -> pa.Array:
+            return _guarded(function, x, y)
+
         if name not in self._defined:
             with spark_errors("start"):
-                guarded = arrow_udf(lambda x, y: _guarded(function, x, y), from_arrow_type(type_), ArrowUDFType.SCALAR)
-                self._defined[name] = self._session.udf.register(name, guarded)
+                udf = arrow_udf(guarded, from_arrow_type(type_))  # type: ignore[call-overload]
+                self._defined[name] = self._session.udf.register(name, udf)
 
     def _tasks(self, run: Callable[..., Any], work: Callable[[int], Any], numbers: range, schema: Any) -> DataFrame:
         """:param run: Is given the sealed work, and rows of a task's number and the key."""

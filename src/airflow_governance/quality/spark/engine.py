@@ -8,6 +8,7 @@ from itertools import accumulate
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
+from sqlglot import exp
 
 from airflow_governance.datasets.dataset import Batches
 from airflow_governance.datasets.spark.dataset import SpreadDataset
@@ -17,7 +18,7 @@ from airflow_governance.quality.in_duckdb import sampled, stored
 from airflow_governance.quality.readings import Reading
 from airflow_governance.quality.spark.borrowing import FUNCTIONS
 from airflow_governance.quality.spark.dialect import SPARK
-from airflow_governance.quality.sql import Constant, Fragment, verbatim
+from airflow_governance.quality.sql import Constant, Fragment, Sql, call, tree_of
 
 if TYPE_CHECKING:
     from airflow_governance.datasets.spark.cluster import Cluster
@@ -33,14 +34,13 @@ class SparkEngine(SelectEngine):
         self._cluster, self._select = cluster, select
 
     def run(self, select: Fragment, **tables: Fragment) -> Rows:
+        summaries = {name for name, table in tables.items() if isinstance(table, Constant)}
         with ExitStack() as stack:
             views: dict[str, Fragment] = {}
             for name, table in self._needed(select, tables).items():
-                view = stack.enter_context(self._cluster.worked_out(self.statement(table, **views)[0]))
-                # Those are summaries. Not knowing that, Spark would send all values of a column to one task to join it.
-                hint = "/*+ BROADCAST */" * isinstance(table, Constant)
-                views[name] = verbatim(f"SELECT {hint} * FROM {view}")
-            return super().run(select, **views)
+                sql, _ = self.statement(_broadcasting(table, summaries), **views)
+                views[name] = Sql(f"SELECT * FROM {stack.enter_context(self._cluster.worked_out(sql))}")
+            return super().run(_broadcasting(select, summaries) if summaries else select, **views)
 
     def _needed(self, select: Fragment, tables: Mapping[str, Fragment]) -> dict[str, Fragment]:
         sql, needed = self._render(select, {}) if tables else "", dict[str, Fragment]()
@@ -67,6 +67,15 @@ class SparkEngine(SelectEngine):
 
     def _execute(self, sql: str, parameters: None) -> Rows:
         return self._cluster.run(sql)
+
+
+def _broadcasting(select: Fragment, summaries: set[str]) -> exp.Expr:
+    """Not knowing that they are small, Spark would send all values of a column to one task to join them."""
+    tree = tree_of(select)
+    for join in list(tree.find_all(exp.Join)):
+        if join.parent and {each.name for each in join.this.find_all(exp.Table)} <= summaries:
+            join.parent.set("hint", exp.Hint(expressions=[call("BROADCAST", exp.column(join.this.alias_or_name))]))
+    return tree
 
 
 def loaded(
