@@ -39,3 +39,25 @@ def test_births_are_found_in_any_spelling(sensitive, spelling):
 
 def test_a_hint_in_the_name_is_enough_for_serial_numbers(sensitive):
     assert sensitive({"born": [(day - date(1899, 12, 30)).days for day in BIRTHS]}) == {"born": ["birth_date"]}
+
+
+@pytest.mark.parametrize("name", ["births", "deaths"])
+def test_counts_are_not_serial_numbers(sensitive, name):
+    assert sensitive({name: [10_000 + 37 * step for step in range(100)]}) == {name: []}
+
+
+@pytest.mark.parametrize(
+    ("name", "spelling", "data_class"),
+    [
+        ("sort_code", "%d-%m-%y", "routing_number"),
+        ("account_number", "%d-%m-%y", "bank_account"),
+        ("c1", "03-%d-%y%m", "phone"),
+    ],
+)
+def test_codes_that_are_spelt_as_short_dates_are_still_found(sensitive, name, spelling, data_class):
+    assert sensitive({name: [day.strftime(spelling) for day in BIRTHS]}, table="staff") == {name: [data_class]}
+
+
+def test_such_a_code_is_still_found_in_prose(site):
+    site.mask(site.write("a.txt", "Her passport number is 12-03-45, and it shipped on 17.04.23."), "b.txt")
+    assert (site.folder / "b.txt").read_text() == "Her passport number is <PASSPORT>, and it shipped on 17.04.23."

@@ -9,7 +9,7 @@ from airflow_governance.classify.column import Column
 from airflow_governance.classify.data_class import NAME, DataClass, Kind, Nature, Sign
 from airflow_governance.classify.lexicon import is_ordinary_word
 from airflow_governance.classify.naming import Name, Strength, is_numbered
-from airflow_governance.classify.patterns import searched_together
+from airflow_governance.classify.patterns import DATE_OR_CODE, searched_together
 from airflow_governance.classify.vocabulary import PEOPLE, QUALIFIERS, VAGUE
 from airflow_governance.model.findings import Finding
 
@@ -49,7 +49,10 @@ class SignIndex:
 def by_name(data_class: DataClass, column: Column, name: Name, around: Surroundings, source: str) -> Finding | None:
     """The finding that a name, or a comment, supports. The type and the values can overrule it."""
     strength = name.suggests[data_class.name]
-    if not (column.kind or Kind.TEXT) & data_class.kinds:
+    kind = column.kind or Kind.TEXT
+    if kind is Kind.DATE and column.mostly(DATE_OR_CODE, 0.95):
+        kind |= Kind.TEXT
+    if not kind & data_class.kinds:
         return None
     # `clicks_email` counts something, and a comment can mention anything.
     may_be_a_count = bool(column) and column.kind is Kind.NUMBER and data_class.shape and not data_class.is_custom

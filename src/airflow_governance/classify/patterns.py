@@ -32,11 +32,16 @@ API_TOKEN = (
 HONORIFIC = r"(?:Mrs?|Ms|Miss|Mx|Dr|Prof|Herr|Frau|Mme|Mlle|Sra?|Sig|Dott|Dhr|Mevr)\.?"
 _TIME = r"(?:(?:T|,? )\d\d?:\d\d[\d:.,]*(?: ?(?:[AaPp][Mm]|Z|UTC|[+-][\d:]+)| [\d:]*)?)?"
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[A-Za-z]{0,8}\.?"
-DATE = (
+PLAIN_DATE = (
     r"(?:[12]\d{3}[-/.][01]?\d[-/.][0-3]?\d|[0-3]?\d[-/.][0-3]?\d[-/.][12]\d{3}|[0-3]?\d/[0-3]?\d/\d\d"
-    r"|[0-3]\d\.[01]\d\.\d\d|[0-3]\d-[0-3]\d-\d\d"
     rf"|\d\d?[ -]?{_MONTH}[ ,-]*\d{{2,4}}|{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d\d(?:\d\d)?){_TIME}"
 )
+_DAY_OF_A_MONTH, _MONTH_OF_A_YEAR = r"(?:0[1-9]|[12]\d|3[01])", r"(?:0[1-9]|1[0-2])"
+DATE_OR_CODE = (
+    rf"(?:{_DAY_OF_A_MONTH}(?:\.{_MONTH_OF_A_YEAR}\.|-{_MONTH_OF_A_YEAR}-)|{_MONTH_OF_A_YEAR}-{_DAY_OF_A_MONTH}-)\d\d"
+)
+"""Three pairs of digits, as sort codes and the starts of phone numbers are too."""
+DATE = rf"(?:{PLAIN_DATE}|{DATE_OR_CODE}{_TIME})"
 NUMBER = r"[-+]?[$€£¥]? ?-?(?:\d+|\d{1,3}(?:[,.]\d{3})+)?(?:[.,]\d+|\d)?(?:[eE][-+]?\d\d?)? ?[%€]?"
 FLAG = r"(?i:[01ynft]|yes|no|true|false|on|off|ja|nein|nee|oui|non|s[ií]|sim|não)"
 _SET_MEMORY = 64 << 20

@@ -32,7 +32,7 @@ def _has_phone_length(text: str) -> bool:
 
 def _is_grouped_like_a_phone(text: str) -> bool:
     others = (
-        f"(?:{patterns.DATE}).*|{patterns.IPV4}|"
+        f"(?:{patterns.PLAIN_DATE}).*|{patterns.DATE}|{patterns.IPV4}|"
         + r"\d+[.,]\d+|\d{5}-\d{3,4}|\d{4}-\d{3,4}|97[89]-.{11,}|(?:19|20)\d\d-\d+|\d+\.\d\..*|\d{4}\.\d\d\.\d\d"
     )
     return (

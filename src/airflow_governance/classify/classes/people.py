@@ -1,6 +1,7 @@
 """What a person is called, when they lived, and what they look like."""
 
 from airflow_governance.classify import as_a_whole, dates, lexicon, patterns
+from airflow_governance.classify.column import Column
 from airflow_governance.classify.data_class import (
     DEMOGRAPHICS,
     DIRECT_IDENTIFIER,
@@ -11,6 +12,7 @@ from airflow_governance.classify.data_class import (
     Nature,
     Sign,
 )
+from airflow_governance.classify.naming import split_words
 from airflow_governance.classify.patterns import CAPITALS, LETTERS
 from airflow_governance.classify.vocabulary import PEOPLE
 
@@ -27,6 +29,12 @@ _WORDS = Kind.TEXT | Kind.BINARY
 _SPREADSHEET_SERIAL = r"[1-4]\d{4}(?:\.0)?"
 _DAY = rf"{patterns.DATE}|(?:19|20)\d\d[01]\d[0-3]\d|{_SPREADSHEET_SERIAL}"
 _ANY_DATE = Kind.DATE | Kind.TEXT | Kind.NUMBER | Kind.BINARY
+
+
+def _counts_events(column: Column) -> bool:
+    """A day's births are about as many as the serial number of a date."""
+    return not {"births", "deaths"}.isdisjoint(split_words(column.sample.name)) and column.kind is Kind.NUMBER
+
 
 FIRST_NAME = DataClass(
     "first_name",
@@ -125,6 +133,7 @@ BIRTH_DATE = DataClass(
         szuldatum rodjenja γέννησης народження tgllahir ngaysinh cumpleanos compleanno
     """,
     hints="birth born geboren geb nacido nato fodd fodt nee naiss nasc nac urodz bd aniversario nele",
+    doubt=_counts_events,
     unless="place city country lieu ville pays lugar ciudad pais luogo comune local miejsce ano annee anno",
     shape=_DAY,
     signs=(
@@ -158,6 +167,7 @@ DEATH_DATE = DataClass(
     Nature.DATE,
     names="deathdate dateofdeath deathdt sterbedatum todestag datedeces datededeces defuncion overlijdensdatum",
     hints="death died dod deceased",
+    doubt=_counts_events,
     shape=_DAY,
     kinds=_ANY_DATE,
     examples=("2009-10-17",),

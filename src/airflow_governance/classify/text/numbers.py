@@ -103,7 +103,7 @@ def _words_before(text: str, start: int) -> list[str]:
 
 def _by_cue(code: str, cue: list[str]) -> str | None:
     """The words before a number name it as a header names a column: `driver's licence number is`."""
-    if patterns.matches(patterns.DATE, code):
+    if patterns.matches(patterns.PLAIN_DATE, code):
         return None
     words = [each.replace("#", "number") for each in cue[-7:] if each not in _FILLERS]
     for size in (3, 2, 1):
