@@ -1,5 +1,7 @@
 """Rows of Parquet files and of tables, whose size shows only once they are decoded."""
 
+from decimal import Decimal
+
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -34,6 +36,17 @@ def test_a_value_that_is_stored_once_is_not_decoded_for_all_rows_at_once(tmp_pat
     batches = list(parquet.read_parquet(Place.of(File(path), None)))
     assert max(each.nbytes for each in batches) < 3 * 2**20
     assert pa.Table.from_batches(batches)["a"].to_pylist() == values.to_pylist()
+
+
+def test_decimals_that_are_stored_as_bytes_of_any_length_are_read(tmp_path, monkeypatch):
+    monkeypatch.setattr(parquet_sizes, "_BYTES_AT_WORST", 2**10)
+    pq.write_table(pa.table({"a": [b"\x07", b"\x01\x00"] * 100}), path := tmp_path / "a.parquet", store_schema=False)
+    # Arrow doesn't write them, so the column's entry in the footer gains Thrift's fields for DECIMAL(10, 2).
+    name, decimal, content = b"\x18\x01a", b"\x25\x0a\x15\x04\x15\x14", path.read_bytes()
+    size = (int.from_bytes(content[-8:-4], "little") + len(decimal)).to_bytes(4, "little")
+    path.write_bytes(content[:-8].replace(name + b"\0", name + decimal + b"\0") + size + b"PAR1")
+    read = pa.Table.from_batches(parquet.read_parquet(Place.of(File(path), None)))
+    assert read["a"].to_pylist() == [Decimal("0.07"), Decimal("2.56")] * 100
 
 
 def test_a_long_row_of_a_table_is_refused(site, database, monkeypatch):

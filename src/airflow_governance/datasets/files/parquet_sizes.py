@@ -41,6 +41,8 @@ class BatchSizes:
         shares_prefixes = "DELTA_BYTE_ARRAY" in chunk.encodings
         if chunk.physical_type != "BYTE_ARRAY" or not (chunk.has_dictionary_page or shares_prefixes):
             return max(int(self._footer.schema.column(column).length), _BYTES_OF_A_NUMBER)
+        if chunk.is_stats_set and chunk.statistics.null_count == chunk.num_values:
+            return 0
         if chunk.total_uncompressed_size * chunk.num_values * len(self._columns) <= _BYTES_AT_WORST:
             return int(chunk.total_uncompressed_size)
         # A dictionary comes whole with the first value. Without one, that value has to stand for all.
@@ -70,4 +72,7 @@ def _leaves(values: pa.Array) -> pa.Array:
         return _leaves(values.storage)
     if pa.types.is_nested(values.type):
         return _leaves(values.field(0) if pa.types.is_struct(values.type) else values.values)
+    if pa.types.is_decimal(values.type):
+        # Avro's writers store them as bytes of any length.
+        return values.view(pa.binary(values.type.byte_width))
     return values.dictionary if pa.types.is_dictionary(values.type) else values.cast(pa.large_binary())
