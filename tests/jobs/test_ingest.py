@@ -326,6 +326,23 @@ def test_an_events_tags_are_suggested(site, files, tag, expected):
     assert b"zqxsecret" not in (site.home / "governance/catalog.db").read_bytes()
 
 
+@pytest.mark.parametrize("data_class", ["postal_code", "email"])
+def test_an_events_tag_weakens_no_mask(site, files, data_class):
+    site.hook.ingest(static(dataset=files[0] | tagging("alpha", data_class)))
+    assert site.masks("a.csv") == {"alpha": "redact"}
+
+
+def test_an_events_tag_leaves_the_evidence_of_a_scan(site, files):
+    site.profile(site.write("b.csv", "x,y\nkim@example.org,r\n"))
+    found = site.hook.tags("b.csv")
+    site.hook.ingest(static(dataset=files[1] | tagging("x", "email")))
+    assert site.hook.tags("b.csv") == found
+
+
+def tagging(field, value):
+    return {"facets": {"tags": {"tags": [{"key": "type", "value": value, "field": field}]}}}
+
+
 def test_the_clients_static_events_are_taken_and_one_of_no_kind_is_refused(site):
     at = now().isoformat()
     events = [

@@ -11,7 +11,7 @@ from airflow_governance.policy.vocabulary import Vocabulary
 
 _KEYS_OF_A_LABEL = ("classification", "data_class", "term", "sensitivity")
 _DENIALS = ("false", "no", "none", "0", "0.0")
-_REASON, _CONFIDENCE = "an OpenLineage event has this tag", 0.8
+_REASON = "an OpenLineage event has this tag"
 
 
 def suggestions(stated: StatedTag, vocabulary: Vocabulary) -> list[Tag]:
@@ -24,7 +24,7 @@ def suggestions(stated: StatedTag, vocabulary: Vocabulary) -> list[Tag]:
     labels += _called(value, vocabulary) if stated.field or fold(stated.key) in _KEYS_OF_A_LABEL else ()
     # A column is tagged as a whole, so a field inside one stands for it.
     columns = dict.fromkeys([stated.field, stated.field.partition(".")[0]] if stated.field else [ALL_COLUMNS])
-    return [Tag(column, label, Status.SUGGESTED, _REASON, _CONFIDENCE) for column in columns for label in labels]
+    return [Tag(column, label, Status.SUGGESTED, _REASON) for column in columns for label in labels]
 
 
 def _called(name: str, vocabulary: Vocabulary) -> Iterator[Label]:

@@ -215,7 +215,9 @@ class Precedence:
 def _is_explained(tag: Tag, classed: Sequence[Tag]) -> bool:
     """To call a column of emails PII, as a contract does, asks for no more than emails get."""
     is_bare = tag.label == Label(tag.label.classification) and not tag.path and tag.column != ALL_COLUMNS
-    return is_bare and any(each.label.classification == tag.label.classification and not each.path for each in classed)
+    # A suggestion with no confidence rests on no look at the values, as that of another tool's event doesn't.
+    found = (each for each in classed if not each.path and (each.status is Status.CONFIRMED or each.confidence))
+    return is_bare and any(each.label.classification == tag.label.classification for each in found)
 
 
 def _has_attributes(tag: Tag, when: When) -> bool:

@@ -74,7 +74,15 @@ def _suggest_tags(workspace: Workspace, events: Sequence[Event]) -> None:
     if found:
         with workspace.writing() as session:
             for name, tags in found.items():
-                session.tags.record_scan(session.datasets.register(name), [*tags.values()], ())
+                dataset_id = session.datasets.register(name)
+                known = session.tags.by_column(dataset_id, [tag.column for tag in tags.values()])
+                new = [tag for tag in tags.values() if not _is_among(tag, known[tag.column])]
+                session.tags.record_scan(dataset_id, new, ())
+
+
+def _is_among(tag: Tag, known: Iterable[Tag]) -> bool:
+    """A scan's finding keeps its evidence."""
+    return any(each.label.is_same_as(tag.label) and each.confidence and not each.path for each in known)
 
 
 def _record_static(access: Access, event: Event, hints: Sequence[Database]) -> Flow:
