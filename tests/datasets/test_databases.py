@@ -182,3 +182,24 @@ def test_partitions_functions_and_generated_columns_inherit(site, postgres):
     site.rules("{when: {dataset: ev}, deny: true}")
     with pytest.raises(GovernanceError, match="denied"):
         site.mask(Table("ev_1", "db"))
+
+
+@pytest.fixture
+def indexed(database):
+    """An index holds all but the wide column, in another order than the table does."""
+    rows = ", ".join(f"({each}, 'u{999 - each}@example.org', '{'x' * 1500}')" for each in range(500))
+    database.run(f"create table t (id int, email text, memo text); insert into t values {rows}")
+    database.run("create index i on t (email, id)")
+    for statement in ("vacuum", "analyze"):
+        database.run(statement)
+
+
+def test_a_copy_without_a_column_is_not_sorted_by_its_masked_values(site, indexed):
+    site.rules("{when: {column: memo}, mask: drop}")
+    assert site.mask(Table("t", "db"))["id"] == list(range(500))
+
+
+def test_the_failed_rows_of_a_rule_that_duckdb_runs_are_the_right_ones(indexed, governance):
+    rule = r"id <> 3 OR email matches_regex '\p{Greek}'"
+    answer = governance("rule", "test", rule, "db:t", "--json", "--failed-rows", 5, status=1)
+    assert [row["id"] for row in answer["checks"][0]["failed_rows"]] == ["3"]

@@ -51,8 +51,12 @@ class Dataset(ABC):
         return self.batches()
 
     def batches_of(self, names: Collection[str]) -> Batches:
-        """The same rows with only these columns. A source that can leave the others unread does."""
+        """The same rows in the same order, with only these columns. A source that can leave the others unread does."""
         return with_only(names, self.batches())
+
+    def unordered_batches_of(self, names: Collection[str]) -> Batches:
+        """Like `batches_of`, where the order is of no account."""
+        return self.batches_of(names)
 
     def batches_at(self, positions: NDArray[np.int64]) -> NumberedBatches:
         """At least the batches that hold the rows at these positions, each after the position of its first row."""

@@ -16,7 +16,7 @@ from airflow_governance.datasets.databases import ddl
 from airflow_governance.datasets.databases.names import exact_name, with_gaps
 from airflow_governance.datasets.databases.reflection import Reflection
 from airflow_governance.datasets.databases.rows import declared_type, short_floats, to_array
-from airflow_governance.datasets.dataset import BATCH_BYTES, Batches, Dataset, bounded, distinct_names
+from airflow_governance.datasets.dataset import BATCH_BYTES, Batches, Dataset, bounded, distinct_names, with_only
 from airflow_governance.datasets.text import JSON
 from airflow_governance.datasets.types import UNTYPED
 from airflow_governance.model.errors import UsageError
@@ -135,6 +135,14 @@ class TableDataset(DatabaseDataset):
         return self.copied({name: ddl.quoted(self.reflection.connection, name) for name in self.reflected.types})
 
     def batches_of(self, names: Collection[str]) -> Batches:
+        """Asked for only what an index holds, a database reads that, and the order shows how masked values rank."""
+        if not (self.is_read_by_copy and self.describe().kind is Kind.TABLE):
+            return super().batches_of(names)
+        values = {name: ddl.quoted(self.reflection.connection, name) for name in self.reflected.types if name in names}
+        # No index holds a system column.
+        return with_only(names, self.copied(values | {"tableoid": "tableoid::int8"}))
+
+    def unordered_batches_of(self, names: Collection[str]) -> Batches:
         types = self.reflected.types
         if not names or not types.keys() >= set(names):
             return super().batches_of(names)

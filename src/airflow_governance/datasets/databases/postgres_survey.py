@@ -42,7 +42,7 @@ def survey_in_postgres(dataset: Dataset, sample_size: int) -> Survey | None:
     counts = {name: _Counts(*each) for name, each in zip(quoted, figures, strict=True) if not _Counts(*each).odd}
     settled = _drawn(dataset, counts, sample_size) if counts else {}
     if rest := [name for name in types if name not in settled]:
-        settled |= _by_name(dataset.batches_of(rest), sample_size)
+        settled |= _by_name(dataset.unordered_batches_of(rest), sample_size)
     return Survey(total, tuple(settled[name] for name in types))
 
 

@@ -33,8 +33,8 @@ def only_columns(
     """They are read once for their types and notations. Those of a file are kept for DuckDB, if they are small."""
     kept: list[pa.RecordBatch] | None = None if isinstance(dataset, DatabaseDataset) else []
 
-    def read() -> Batches:
-        with closing(dataset.batches_of(names)) as batches:
+    def read(batches_of: Callable[[Collection[str]], Batches] = dataset.batches_of) -> Batches:
+        with closing(batches_of(names)) as batches:
             for batch in batches:
                 # Without the mark of untyped text, the survey looks for no better type.
                 given, marks = batch.schema.names, batch.schema.metadata
@@ -49,7 +49,7 @@ def only_columns(
                 kept = kept if (size := size + batch.nbytes) < _MOST_BYTES_KEPT else None
             yield batch
 
-    with closing(read()) as batches:
+    with closing(read(dataset.unordered_batches_of)) as batches:
         surveyed = survey(workspace.progress(keeping(batches), f"Reading {dataset.table}", None))
     again = read if kept is None else lambda: (batch for batch in kept or ())
     with engines(workspace, dataset, surveyed, None, workbench, again) as (readings, engine, fallback):
