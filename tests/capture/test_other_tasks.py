@@ -127,21 +127,37 @@ def test_rows_that_go_through_xcom(result, masked):
     assert masked() == {"a", "b"}
 
 
-@pytest.mark.parametrize("way", ["expanded", "in a file"])
-def test_values_that_reach_a_sql_operators_text_from_xcom(result, masked, way):
-    dag, sql = DAG("dag"), "insert into result (a) values ('pasted')"
+@pytest.mark.parametrize(
+    ("way", "expected"),
+    [
+        ("expanded from it", {"a"}),
+        ("expanded from a list", set()),
+        ("in a list", {"a"}),
+        ("pulls.sql", {"a"}),
+        ("includes.sql", {"a"}),
+        ("missing.sql", {"a"}),
+        ("plain.sql", set()),
+    ],
+)
+def test_a_sql_operators_literals_are_data_only_if_an_xcom_can_reach_its_text(site, result, masked, way, expected):
+    dag, sql = DAG("dag", template_searchpath=[str(site.folder)]), "insert into result (a) values ('pasted')"
+    site.write("plain.sql", sql)
+    site.write("pulls.sql", "{{ ti.xcom_pull() }}")
+    site.write("includes.sql", "{% include 'pulls.sql' %}")
     extract = task(Calling, dag=dag, function=lambda: PostgresHook("db").get_records("select alpha from people"))
-    if way == "expanded":
-        mapped = SQLExecuteQueryOperator.partial(task_id="load", conn_id="db", dag=dag).expand(sql=extract.output)
+    if way.startswith("expanded"):
+        partial = SQLExecuteQueryOperator.partial(task_id="load", conn_id="db", dag=dag)
+        extract >> (mapped := partial.expand(sql=[sql] if "list" in way else extract.output))
         load = mapped.unmap({"sql": sql})
     else:
-        extract >> (load := task(SQLExecuteQueryOperator, dag=dag, conn_id="db", sql="load.sql"))
+        given = [extract.output] if "list" in way else way
+        extract >> (load := task(SQLExecuteQueryOperator, dag=dag, conn_id="db", sql=given))
         # As Airflow renders it.
         load = load.prepare_for_execution()
         load.sql = sql
     run(extract)
     run(load)
-    assert masked() == {"a"}
+    assert masked() == expected
 
 
 @pytest.mark.parametrize("paging", [{}, {"page_size": 15}])

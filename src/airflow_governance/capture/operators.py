@@ -1,10 +1,11 @@
 """What an operator says of itself: its kind, its connections, and its OpenLineage methods."""
 
 import re
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Any
 
 _COMMON_SQL = "airflow.providers.common.sql.operators."
+_PULLS_OR_USES_ANOTHER_FILE = re.compile(r"xcom_pull|\{%[-+]?\s*(?:include|import|from|extends)\b")
 
 
 def _is_a(task: Any, class_name: str) -> bool:
@@ -27,10 +28,29 @@ def own_sql(task: Any) -> list[tuple[Any, list[str]]]:
 
 def runs_only_sql(task: Any) -> bool:
     """Whether no values can have got into its SQL: it has no code of its own, and takes nothing from an XCom."""
-    template = getattr(task, "_BaseOperator__init_kwargs", {}).get("sql")
-    # Neither what a mapped task was expanded from, nor the text of a file that the template names, is at hand.
-    pulls = getattr(task, "_BaseOperator__from_mapped", False) or re.search(r"xcom_pull|\.sql\b", str(template))
-    return is_transfer(task) or (_is_a(task, "SQLExecuteQueryOperator") and not pulls)
+    return is_transfer(task) or (_is_a(task, "SQLExecuteQueryOperator") and not _may_pull_into_its_sql(task))
+
+
+def _may_pull_into_its_sql(task: Any) -> bool:
+    given = [getattr(task, "_BaseOperator__init_kwargs", {}).get("sql")]
+    if getattr(task, "_BaseOperator__from_mapped", False):
+        given.append(task.dag.get_task(task.task_id).expand_input.value)
+    return _may_pull(task, given)
+
+
+def _may_pull(task: Any, given: Any) -> bool:
+    """:param given: An argument as the DAG has it, before it is rendered."""
+    if isinstance(given, list | tuple | dict):
+        return any(_may_pull(task, each) for each in (given.values() if isinstance(given, dict) else given))
+    if not isinstance(given, str):
+        return not isinstance(given, int | float | date | None)
+    if given.endswith(tuple(task.template_ext)):
+        environment = task.get_template_env()
+        try:
+            given, *_ = environment.loader.get_source(environment, given)
+        except OSError:
+            return True
+    return _PULLS_OR_USES_ANOTHER_FILE.search(given) is not None
 
 
 def own_event(task: Any, task_instance: Any, succeeded: bool) -> dict[str, Any] | None:
