@@ -156,6 +156,18 @@ def test_a_rejection_does_not_clear_the_column_that_takes_its_name(site, put):
     assert site.masks(source).keys() == {"home"}
 
 
+@pytest.mark.parametrize(("tagged", "column", "expected"), [("t", "alpha", {"a"}), ("v", "a", {"a", "p"})])
+def test_a_views_definition_says_what_its_reordered_columns_inherit(site, tagged, column, expected):
+    db = site.sqlite()
+    db.run("create table t (alpha text, plan text); insert into t values ('x', 'pro')")
+    db.run("create view v as select alpha as a, plan as p from t")
+    site.hook.tag(Table(tagged, "db"), column, "PII")
+    assert site.masks(Table("v", "db")).keys() == {"a"}
+    db.run("drop view v; create view v as select plan as p, alpha as a from t")
+    for _ in range(2):
+        assert site.masks(Table("v", "db")).keys() == expected
+
+
 def test_columns_whose_types_move_with_their_names_were_only_reordered(site, pg):
     pg.run("create table t as select 1 as id, 'x'::text as alpha")
     site.hook.tag(Table("t", "db"), "alpha", "PII")

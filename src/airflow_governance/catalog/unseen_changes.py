@@ -15,7 +15,7 @@ from airflow_governance.catalog.tags import Tags
 from airflow_governance.model.lineage import Edge, Flow, Write, WriteMode, assumed_edges, now
 from airflow_governance.model.names import ALL_COLUMNS, ColumnRef, column_key, fold, is_wildcard
 from airflow_governance.model.partitions import is_file_namespace
-from airflow_governance.model.schemas import Column
+from airflow_governance.model.schemas import Column, Kind
 from airflow_governance.model.tags import Status
 
 _RENAMED = "that column is gone and this one is new, so it may have been renamed"
@@ -58,17 +58,24 @@ class UnseenChanges:
             self._lineage.record(Flow("a change of columns", "definition", now(), (write,), is_definition=True))
 
     def _passed_on(self, holdings: Holdings, heirs_of: Mapping[str, Sequence[str]], why: str) -> list[Edge]:
-        edges = list[Edge]()
+        edges, is_defined = list[Edge](), bool(heirs_of) and self._is_defined(holdings)
         for column, heirs in heirs_of.items():
             tags = [held.tag for held in holdings.on(column) if not is_wildcard(held.tag.column)]
-            if any(tag.status is Status.CONFIRMED or (tag.path and not tag.masked_by) for tag in tags):
+            carried = [tag for tag in tags if tag.status is Status.CONFIRMED or (tag.path and not tag.masked_by)]
+            if carried and not is_defined:
                 edges += assumed_edges([ColumnRef(holdings.name, column)], heirs, why)
             # No edge carries these.
+            own = [tag for tag in tags if not tag.propagates or (is_defined and tag in carried and not tag.path)]
             reason = f"{column!r} has it, and {why}"
-            staying = (replace(tag, status=Status.SUGGESTED, reason=reason) for tag in tags if not tag.propagates)
+            staying = (replace(tag, status=Status.SUGGESTED, reason=reason) for tag in own)
             if suggestions := [replace(tag, column=heir, confidence=None) for tag in staying for heir in heirs]:
                 self._tags.record_scan(holdings.dataset.id, suggestions, ())
         return edges
+
+    def _is_defined(self, holdings: Holdings) -> bool:
+        """A view's definition is read with it, and replaces all of its edges, with any that were assumed here."""
+        is_live = (tables.edges.c.target_id == holdings.dataset.id) & tables.edges.c.live
+        return holdings.dataset.kind is Kind.VIEW and bool(self._propagation.edges(is_live))
 
     def _from_inputs(self, dataset_id: int, added: Columns) -> Iterable[Edge]:
         """A view's definition tells of its own columns, and what is added to a masked copy is not from its source."""
