@@ -157,7 +157,7 @@ def test_a_file_is_parsed_again_only_if_it_is_large(site, monkeypatch, kept_byte
     detect = Mock(wraps=streams.chardet.detect)
     monkeypatch.setattr(streams.chardet, "detect", detect)
     monkeypatch.setattr("airflow_governance.datasets.files.dataset._KEPT_BYTES", kept_bytes)
-    assert all(map(is_token, site.mask(site.write("a.csv", PEOPLE))["email"]))
+    assert site.mask(site.write("a.csv", PEOPLE))["plan"] == ["pro", "free", "pro"]
     assert detect.call_count == reads
 
 
