@@ -67,7 +67,7 @@ def test_a_worker_with_no_catalog_fails_the_writes_of_a_dag_that_masks(site, db,
     run_sql("drop table result")
 
 
-@pytest.mark.parametrize("found_by", ["a task", "a mapped task", "its usual name"])
+@pytest.mark.parametrize("found_by", ["a task", "a mapped task", "a template", "its usual name"])
 def test_a_worker_that_names_no_catalog_finds_the_shared_one(site, db, postgres_server, masked, monkeypatch, found_by):
     site.keep_catalog_in(catalog := postgres_server.create_sibling())
     site.init().hook.tag(Table("people", "db"), "alpha", "PII")
@@ -78,7 +78,8 @@ def test_a_worker_that_names_no_catalog_finds_the_shared_one(site, db, postgres_
             site.connect("governance_catalog", catalog)
             run_sql(COPY)
         else:
-            run_sql(COPY, dag=dag_that_masks(found_by == "a mapped task", catalog_conn_id="catalog"))
+            named = "{{ 'CATALOG' | lower }}" if found_by == "a template" else "catalog"
+            run_sql(COPY, dag=dag_that_masks(found_by == "a mapped task", catalog_conn_id=named))
     assert masked() == {"a"}
 
 

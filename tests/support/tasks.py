@@ -28,7 +28,7 @@ def task(operator, task_id=None, dag=None, **arguments):
 
 def run(operator, context=None):
     task_instance = SimpleNamespace(
-        id=uuid.uuid4(), task=operator, dag_id=operator.dag_id, map_index=-1, start_date=None
+        id=uuid.uuid4(), task=operator, dag_id=operator.dag_id, map_index=-1, start_date=None, get_template_context=dict
     )
     on_task_instance_running(None, task_instance)
     ExecutorSafeguard.tracker.set(operator)

@@ -17,10 +17,11 @@ class Destination:
     """Whether the DAG has tasks of ours. They rely on the lineage, so a missing catalog is then an error."""
 
 
-def destination_of(task: Any) -> Destination | None:
+def destination_of(task_instance: Any) -> Destination | None:
     """None where nothing shows that a catalog is in use."""
-    named = [_catalog_named_by(each) for each in task.dag.tasks if is_ours(each)]
-    conn_id = (named[0] if len(set(named)) == 1 else None) or setting("catalog_conn_id") or _shared_conn_id()
+    given = {_catalog_named_by(each) for each in task_instance.task.dag.tasks if is_ours(each)}
+    named = {_rendered(each, task_instance) if each and "{" in each else each for each in given}
+    conn_id = (next(iter(named)) if len(named) == 1 else None) or setting("catalog_conn_id") or _shared_conn_id()
     return Destination(conn_id, bool(named)) if conn_id or named or default_file("catalog.db").exists() else None
 
 
@@ -29,9 +30,16 @@ def is_ours(task: Any) -> bool:
 
 
 def _catalog_named_by(task: Any) -> str | None:
-    """Another task's template can't be rendered here."""
     conn_id = getattr(task, "partial_kwargs", vars(task)).get("catalog_conn_id")
-    return conn_id if isinstance(conn_id, str) and "{" not in conn_id else None
+    return conn_id if isinstance(conn_id, str) else None
+
+
+def _rendered(template: str, task_instance: Any) -> str | None:
+    """None if it needs what only its own task has, such as a later task's XCom. A template can raise anything."""
+    with suppress(Exception):
+        conn_id = str(task_instance.task.render_template(template, task_instance.get_template_context()))
+        return None if conn_id in ("", "None") else conn_id
+    return None
 
 
 def _shared_conn_id() -> str | None:

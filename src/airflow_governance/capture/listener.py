@@ -19,7 +19,7 @@ def on_task_instance_running(previous_state: Any, task_instance: Any) -> None:
     # The API server calls listeners too, for a task that it doesn't run.
     if not hasattr(task, "execute") or is_ours(task):
         return
-    if is_wanted(task_instance.dag_id) and (destination := destination_of(task)):
+    if is_wanted(task_instance.dag_id) and (destination := destination_of(task_instance)):
         _wrap(task, task_instance, destination)
 
 
