@@ -19,6 +19,8 @@ class Engine(ABC):
     dialect: Dialect
     falls_back = False
     """Whether DuckDB takes over what it can't run."""
+    cells_at_once = 500_000
+    """Small columns share a statement, which costs more than their rows do. Large ones don't, to keep memory low."""
 
     def __init__(self, columns: Iterable[str], rows: int) -> None:
         self.rows = rows

@@ -20,8 +20,7 @@ BINS = 20
 
 _MOST_LISTED = 20
 _LONGEST_LISTED = 100
-# Small columns share a statement, which costs more than their rows do. Large ones don't, so that memory stays low.
-_MOST_COLUMNS, _MOST_CELLS = 50, 500_000
+_MOST_COLUMNS = 50
 
 _GROUPED = """SELECT :col AS col, :text AS txt, :number AS num, n
     FROM (SELECT :value AS v, COUNT(*) AS n FROM :source GROUP BY 1) AS grouped WHERE v IS NOT NULL"""
@@ -104,7 +103,7 @@ def measure(engine: Engine, readings: Sequence[Reading], unranked: Collection[st
     """:param unranked: The columns whose quantiles and histogram are of no use. They take a sort."""
     measures = [Measures(reading, engine.rows) for reading in readings]
     filled = [each for each in measures if each.reading.surveyed.filled]
-    size = max(1, min(_MOST_COLUMNS, _MOST_CELLS // max(engine.rows, 1)))
+    size = max(1, min(_MOST_COLUMNS, engine.cells_at_once // max(engine.rows, 1)))
     for group in (filled[start : start + size] for start in range(0, len(filled), size)):
         rows = _run(engine, [each.reading for each in group], unranked)
         # A column's bins and ranks are added to its numbers, so those come first.

@@ -28,6 +28,7 @@ _WIDE = 100
 
 class SparkEngine(SelectEngine):
     dialect = SPARK
+    cells_at_once = 2**62
 
     def __init__(self, cluster: Cluster, select: str, columns: Iterable[str], rows: int = 0) -> None:
         super().__init__(columns, rows)
