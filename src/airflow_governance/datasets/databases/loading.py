@@ -1,6 +1,7 @@
 """Arrow batches into a table: by COPY in PostgreSQL, and by INSERT elsewhere."""
 
 from collections.abc import Iterable, Sequence
+from datetime import timedelta
 from functools import partial
 from typing import Any
 
@@ -100,7 +101,15 @@ def _for_driver(slot: Slot, values: pa.Array) -> list[Any]:
     if types.is_timestamp(type_):
         # Python has no nanoseconds.
         values = values.cast(pa.timestamp("us", values.type.tz))
+    if types.is_duration(type_) and slot.dialect == "mysql":
+        return [None if each is None else _time_literal(each) for each in values.to_pylist()]
     return list(values.to_pylist())
+
+
+def _time_literal(span: timedelta) -> str:
+    """Before 2.3, mysqlclient drops its fraction, and writes another time for a negative one."""
+    hours, rest = divmod(abs(span), timedelta(hours=1))
+    return f"{'-' * (span.days < 0)}{hours}{str(rest)[1:]}"
 
 
 def _as_text(slot: Slot, values: pa.Array) -> pa.Array:
