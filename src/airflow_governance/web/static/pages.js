@@ -11,6 +11,14 @@ function followTheme() {
 }
 if (parent !== window) followTheme();
 
+// The frame of Airflow 3.2 allows no downloads, but the page around it does.
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a[download]");
+  if (!link) return;
+  event.preventDefault();
+  Object.assign(parent.document.createElement("a"), { href: link.href, download: "" }).click();
+});
+
 function element(name, className, ...children) {
   const made = Object.assign(document.createElement(name), { className });
   made.append(...children);
