@@ -111,7 +111,8 @@ def test_an_outage_while_upstream_is_first_read_does_not_leave_a_copy_unprotecte
 
 
 @pytest.mark.parametrize("request_", [rb"^HEAD ", rb"^GET [^ ]*x\.csv "])
-def test_a_bucket_is_lost_while_it_is_read(site, bucket, lake_line, request_):
+def test_a_bucket_is_lost_while_it_is_read(site, bucket, lake_line, request_, monkeypatch):
+    monkeypatch.setattr("airflow_governance.datasets.files.dataset._KEPT_BYTES", 0)
     bucket.put_object(Key="x.csv", Body=PEOPLE * 30)
     for number in (0, 1):
         lake_line.cut_at(request_, number, answered=None if b"HEAD" in request_ else 2000)
