@@ -15,7 +15,7 @@ from airflow_governance.classify import Nature
 from airflow_governance.masks.arrays import on_distinct
 from airflow_governance.masks.canonical import canonical
 from airflow_governance.masks.dates import is_date
-from airflow_governance.masks.hashing import digests
+from airflow_governance.masks.hashing import digests_as_numbers
 from airflow_governance.masks.keys import Subkeys
 from airflow_governance.masks.mask import Deterministic, Transform
 from airflow_governance.model.errors import did_you_mean
@@ -108,12 +108,12 @@ class Fake(Deterministic):
         def fakes(texts: pa.Array) -> pa.Array:
             faker = _faker(self.locale)
 
-            def fake(text: str, seed: bytes) -> str | None:
-                faker.random.seed(int.from_bytes(seed))
+            def fake(text: str, seed: int) -> str | None:
+                faker.random.seed(seed)
                 draws = (str(make(faker, text)) for _ in range(_MOST_DRAWS))
                 return next((each for each in draws if each.casefold() != text.casefold()), None)
 
-            return pa.array(map(fake, texts.to_pylist(), digests(keyed, texts)), pa.string())
+            return pa.array(map(fake, texts.to_pylist(), digests_as_numbers(keyed, texts)), pa.string())
 
         def mask(values: pa.Array) -> pa.Array:
             made = on_distinct(canonical(values), fakes)

@@ -4,6 +4,7 @@ import hashlib
 import math
 from binascii import hexlify
 from collections import deque
+from collections.abc import Iterator
 from functools import partial
 from itertools import repeat
 
@@ -67,11 +68,11 @@ def _tokens(prefix: str, keyed: "hashlib.blake2s", texts: pa.Array) -> pa.Array:
 
 
 def _hex_digests(keyed: "hashlib.blake2s", texts: pa.Array) -> pa.Array:
-    return _cut(hexlify(b"".join(digests(keyed, texts))), 2 * keyed.digest_size)
+    return _cut(hexlify(digests(keyed, texts)), 2 * keyed.digest_size)
 
 
 def _short_tokens(keyed: "hashlib.blake2s", texts: pa.Array) -> pa.Array:
-    symbols = _BASE_32[np.frombuffer(b"".join(digests(keyed, texts)), np.uint8) % len(_BASE_32)]
+    symbols = _BASE_32[np.frombuffer(digests(keyed, texts), np.uint8) % len(_BASE_32)]
     return _cut(symbols.tobytes(), keyed.digest_size)
 
 
@@ -80,12 +81,17 @@ def _cut(symbols: bytes, width: int) -> pa.Array:
     return texts.cast(pa.binary()).view(pa.string())
 
 
-def digests(keyed: "hashlib.blake2s", texts: pa.Array) -> list[bytes]:
-    """The loops run in C, on as many states at once as the processor's cache holds."""
+def digests(keyed: "hashlib.blake2s", texts: pa.Array) -> bytes:
+    """End to end. The loops run in C, on as many states at once as the processor's cache holds."""
     found, values, blake = list[bytes](), texts.view(pa.binary()).to_pylist(), hashlib.blake2s
     for start in range(0, len(values), _STATES_AT_ONCE):
         some = values[start : start + _STATES_AT_ONCE]
         states = list(map(blake.copy, repeat(keyed, len(some))))
         deque(map(blake.update, states, some), maxlen=0)
-        found += map(blake.digest, states)
-    return found
+        found.append(b"".join(map(blake.digest, states)))
+    return b"".join(found)
+
+
+def digests_as_numbers(keyed: "hashlib.blake2s", texts: pa.Array) -> Iterator[int]:
+    found, size = digests(keyed, texts), keyed.digest_size
+    return (int.from_bytes(found[start : start + size]) for start in range(0, len(found), size))

@@ -71,7 +71,7 @@ class ShiftDate(Deterministic):
 
         def shift(values: pa.Array, people: pa.Array) -> pa.Array:
             encoded = blanks_as_nulls(canonical(people)).dictionary_encode()
-            lots = np.frombuffer(b"".join(digests(keyed, encoded.dictionary)), ">u8") % (2 * self.days)
+            lots = np.frombuffer(digests(keyed, encoded.dictionary), ">u8") % (2 * self.days)
             days = lots.astype(np.int64) - self.days
             shifts = pa.array(days + (days >= 0)).take(encoded.indices)
             if is_date(values.type):

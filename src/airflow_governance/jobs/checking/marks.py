@@ -11,7 +11,7 @@ from airflow_governance.datasets.files.dataset import FileDataset
 from airflow_governance.datasets.text import as_text
 from airflow_governance.jobs.opening import open_file, opened
 from airflow_governance.jobs.workspace import Workspace
-from airflow_governance.masks.hashing import digests
+from airflow_governance.masks.hashing import digests_as_numbers
 from airflow_governance.model.errors import GovernanceError, quotes_no_data
 from airflow_governance.model.registry import DataMark
 from airflow_governance.model.sources import Source
@@ -43,7 +43,7 @@ def _digest(workspace: Workspace, dataset: Dataset) -> str:
     keyed, total = hashlib.blake2s(key=workspace.keys().subkey(None, "staleness", 1, ""), digest_size=16), 0
     with closing(dataset.batches()) as batches:
         for batch in batches:
-            total += sum(map(int.from_bytes, digests(keyed, _lines(batch))))
+            total += sum(digests_as_numbers(keyed, _lines(batch)))
     keyed.update(repr((total, dataset.describe().columns)).encode())
     return keyed.hexdigest()
 
