@@ -3,6 +3,7 @@
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
+from selectors import EVENT_READ, DefaultSelector
 from typing import Any
 
 import psycopg
@@ -13,6 +14,7 @@ import sqlalchemy as sa
 from psycopg import sql
 from psycopg.abc import Loader
 from psycopg.adapt import Transformer
+from psycopg.pq.abc import PGconn
 
 from airflow_governance.datasets.databases.internals import Place
 from airflow_governance.datasets.databases.psycopg_loaders import use_exact_loaders
@@ -37,6 +39,8 @@ _ARROW_TYPES = {
     for name in names.split()
 }
 _FIRST_BLOCK_BYTES = 2**16
+_SECONDS_BETWEEN_LOOKS = 0.1
+"""TLS can hold bytes that the socket no longer shows."""
 
 
 @contextmanager
@@ -83,8 +87,24 @@ def copy_out(connection: sa.Connection, select: str, declared: pa.Schema) -> Gen
             for code, type_ in zip(codes, declared.types, strict=True)
         ]
         loaders = [Transformer(cursor).get_loader(code, psycopg.pq.Format.TEXT) for code in codes]
-        with cursor.copy(f"COPY ({select}) TO STDOUT (FORMAT csv)") as copy:
-            yield from map_in_order(partial(_parse, types, loaders), _blocks(copy))
+        with cursor.copy(f"COPY ({select}) TO STDOUT (FORMAT csv)"):
+            yield from map_in_order(partial(_parse, types, loaders), _blocks(_rows(cursor.connection.pgconn)))
+
+
+def _rows(link: PGconn) -> Iterator[memoryview]:
+    """psycopg's own iterator takes four times as long, since it prepares to wait for each row."""
+    take = link.get_copy_data
+    with DefaultSelector() as arrivals:
+        arrivals.register(link.socket, EVENT_READ)
+        while (taken := take(True))[0] >= 0:
+            if taken[0]:
+                yield taken[1]
+            else:
+                arrivals.select(_SECONDS_BETWEEN_LOOKS)
+                link.consume_input()
+    for result in list(iter(link.get_result, None)):
+        if result.status != psycopg.pq.ExecStatus.COMMAND_OK:
+            raise psycopg.errors.error_from_result(result)
 
 
 def _blocks(rows: Iterable[Any]) -> Iterator[bytearray]:
