@@ -38,6 +38,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     # We multiply no matrices, and numpy's idle threads spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Arrow would hand the memory of each batch back to the system, which clears it for the next.
+    os.environ.setdefault("MIMALLOC_PURGE_DELAY", "60000")
     _load_arrow_without_pandas()
     status = run(arguments.path, arguments)
     gc.freeze()

@@ -33,7 +33,8 @@ _COUNTS = """
         COUNT(CASE WHEN n = 1 THEN 1 END) AS c, SUM(CASE WHEN num IS NOT NULL THEN n ELSE 0 END) AS d, 0 AS e
     FROM our_cells GROUP BY col
     UNION ALL SELECT 'spelling', col, without_spaces(txt), SUM(n), COUNT(*), 0, 0, 0
-    FROM our_cells WHERE without_spaces(txt) IN (:spellings) GROUP BY 2, 3
+    FROM our_cells WHERE characters(without_spaces(txt)) <= :longest_spelling AND without_spaces(txt) IN (:spellings)
+    GROUP BY 2, 3
     UNION ALL SELECT 'frequent', col, txt, num, n, 0, 0, 0
     FROM (
         SELECT col, txt, num, n, ROW_NUMBER() OVER (PARTITION BY col ORDER BY n DESC, COALESCE(num, 0), txt) AS place
@@ -90,6 +91,7 @@ _OF_SIZES = f"""
 """
 _CONSTANTS = {
     "spellings": [*SURELY_MISSING, *MAYBE_MISSING],
+    "longest_spelling": max(map(len, SURELY_MISSING + MAYBE_MISSING)),
     "least": LEAST_FREQUENT,
     "most": _MOST_LISTED,
     "longest": _LONGEST_LISTED,

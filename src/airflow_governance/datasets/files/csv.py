@@ -155,9 +155,9 @@ def _batches(
     """With the number of rows of empty cells that are left out."""
     uneven: list[str] = []
     read = [part for offset, block in blocks for part in _parse(delimiter, schema, offset, block, uneven)]
-    parts = read if len(schema) == 1 else [_without_empty_rows(batch) for batch in read]
-    empty_rows = sum(delimiter in row for row in uneven) + sum(map(len, read)) - sum(map(len, parts))
-    return [pa.concat_batches(parts)] if len(parts) > 1 else parts, empty_rows
+    whole = [pa.RecordBatch.from_arrays(pa.concat_batches(read).columns, schema=schema)] if read else []
+    filled = whole if len(schema) == 1 else [*map(_without_empty_rows, whole)]
+    return filled, sum(delimiter in row for row in uneven) + sum(map(len, read)) - sum(map(len, filled))
 
 
 def _parse(
@@ -190,7 +190,7 @@ def _parse(
         )
     except pa.ArrowInvalid:
         raise _diagnose(offset, bytes(block), delimiter, len(schema)) from None
-    return [pa.RecordBatch.from_arrays(batch.columns, schema=schema) for batch in table.to_batches()]
+    return list(table.to_batches())
 
 
 def _without_empty_rows(batch: pa.RecordBatch) -> pa.RecordBatch:

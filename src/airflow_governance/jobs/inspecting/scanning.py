@@ -1,7 +1,7 @@
 """Reading a dataset to find what it holds, and recording that."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import dataclass, replace
 
 import pyarrow as pa
@@ -15,6 +15,7 @@ from airflow_governance.datasets.databases.postgres_survey import survey_in_post
 from airflow_governance.datasets.databases.rewrites import refuse_rewritten
 from airflow_governance.datasets.dataset import Dataset
 from airflow_governance.datasets.files.dataset import FileDataset, is_document
+from airflow_governance.datasets.files.formats import PARQUET
 from airflow_governance.datasets.files.text import TEXT_COLUMN
 from airflow_governance.datasets.frame import FrameDataset
 from airflow_governance.datasets.parallel import meanwhile
@@ -63,11 +64,14 @@ def scan(
     workspace.catalog.check()
     detectors(workspace)
     vocabulary, document = workspace.policy.vocabulary, DocumentReading(workspace) if is_document(dataset) else None
-    surveyed = _survey_elsewhere(dataset, sample_size) if most_rows is None else None
-    if surveyed is None:
-        with closing(dataset.batches_to_keep() if most_rows is None else dataset.batches()) as batches:
-            shown = workspace.progress(_at_most(batches, most_rows), f"Scanning {dataset.table}", None)
-            surveyed = survey(document.passing(shown) if document else shown, sample_size)
+    # The reader of a text file loads the word lists itself, to judge its first row.
+    reads_text = isinstance(dataset, FileDataset) and dataset.format is not PARQUET
+    with nullcontext() if reads_text else meanwhile(load_word_lists):
+        surveyed = _survey_elsewhere(dataset, sample_size) if most_rows is None else None
+        if surveyed is None:
+            with closing(dataset.batches_to_keep() if most_rows is None else dataset.batches()) as batches:
+                shown = workspace.progress(_at_most(batches, most_rows), f"Scanning {dataset.table}", None)
+                surveyed = survey(document.passing(shown) if document else shown, sample_size)
     if isinstance(dataset, DatabaseDataset):
         refuse_rewritten(dataset.reflection.connection)
     description = storable(dataset.describe())
@@ -119,8 +123,7 @@ def scan(
 def _survey_elsewhere(dataset: Dataset, sample_size: int) -> Survey | None:
     if isinstance(dataset, SpreadDataset):
         return dataset.survey(sample_size)
-    with meanwhile(load_word_lists):
-        return survey_in_postgres(dataset, sample_size)
+    return survey_in_postgres(dataset, sample_size)
 
 
 def find(workspace: Workspace, samples: Sequence[ColumnSample], table: str) -> dict[str, list[Tag]]:
