@@ -1,6 +1,8 @@
 """How the catalog's costs grow: discovery, a tag through many edges, and one task in a small and a large catalog.
 
-usage: python -m benchmarks.catalog [postgres]
+usage: python -m benchmarks.catalog [postgres] [EDGES]
+
+EDGES times only a tag that reaches so many, to find where the limit lies.
 """
 
 import os
@@ -23,7 +25,7 @@ COLUMNS = [f"c{number}" for number in range(20)]
 def empty_catalog(server):
     with tempfile.TemporaryDirectory(dir=WORK) as home:
         os.environ["AIRFLOW_HOME"] = home
-        if sys.argv[1:] == ["postgres"]:
+        if "postgres" in sys.argv[1:]:
             os.environ["AIRFLOW_CONN_CATALOG"] = server.create_sibling().url.replace("postgresql:", "postgres:")
             os.environ["AIRFLOW__GOVERNANCE__CATALOG_CONN_ID"] = "catalog"
         governance("init")
@@ -67,6 +69,11 @@ def propagate(server, edges):
 def main():
     WORK.mkdir(exist_ok=True)
     with running_server(find_programs()) as server:
+        if sys.argv[-1].isdecimal():
+            print(
+                "tag {:.1f} s, untag {:.1f} s, mask another file {:.2f} s".format(*propagate(server, int(sys.argv[-1])))
+            )
+            return
         for job, sizes, unit, steps in (
             (discover, (200, 2_000), "tables", ("discover", "discover again")),
             (propagate, (10_000, 100_000), "edges", ("tag", "untag", "mask another file")),
