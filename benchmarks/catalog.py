@@ -2,7 +2,7 @@
 
 usage: python -m benchmarks.catalog [postgres] [EDGES]
 
-EDGES times only a tag that reaches so many, to find where the limit lies.
+EDGES times only a tag that reaches so many, to find where the limit lies. A search checks it, so stay under 500,000.
 """
 
 import os
