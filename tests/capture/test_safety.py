@@ -83,6 +83,16 @@ def test_a_worker_that_names_no_catalog_finds_the_shared_one(site, db, postgres_
     assert masked() == {"a"}
 
 
+def test_lineage_goes_to_no_other_catalog_when_the_template_of_its_own_fails(site, db):
+    site.init()
+    named = {"catalog_conn_id": "{{ var.value.catalog }}"}
+    with pytest.raises(GovernanceError, match=r"var\.value\.catalog"):
+        run_sql(COPY, dag=dag_that_masks(**named))
+    assert db.run("select to_regclass('result')") == [(None,)]
+    with pytest.raises(AirflowFailException, match="lineage could not be stored"):
+        run_python(lambda: PostgresHook("db").run(COPY), dag=dag_that_masks(**named))
+
+
 def test_a_sql_operator_does_not_start_without_the_catalog_and_may_retry(db, catalog_down):
     with pytest.raises(GovernanceError, match="Cannot reach the catalog") as caught:
         run_sql(COPY)

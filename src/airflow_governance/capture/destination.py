@@ -35,11 +35,13 @@ def _catalog_named_by(task: Any) -> str | None:
 
 
 def _rendered(template: str, task_instance: Any) -> str | None:
-    """None if it needs what only its own task has, such as a later task's XCom. A template can raise anything."""
-    with suppress(Exception):
+    """None if it needs what only its own task has, such as a later task's XCom."""
+    try:
         conn_id = str(task_instance.task.render_template(template, task_instance.get_template_context()))
-        return None if conn_id in ("", "None") else conn_id
-    return None
+    except Exception:
+        # Airflow would only log a listener's error. As it names no connection, the task's writes fail.
+        return template
+    return None if conn_id in ("", "None") else conn_id
 
 
 def _shared_conn_id() -> str | None:
