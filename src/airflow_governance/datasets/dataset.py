@@ -91,7 +91,7 @@ def gathered(batches: Iterable[pa.RecordBatch]) -> Batches:
             yield _as_one(held)
             held, size = [], 0
         held.append(batch)
-        size += size_of(batch)
+        size += _size_of(batch)
         if size >= SMALL_BATCH_BYTES:
             yield _as_one(held)
             held, size = [], 0
@@ -99,7 +99,18 @@ def gathered(batches: Iterable[pa.RecordBatch]) -> Batches:
         yield _as_one(held)
 
 
-def size_of(batch: pa.RecordBatch) -> int:
+def keeping(batches: Iterable[pa.RecordBatch], kept: list[pa.RecordBatch], most_bytes: int) -> Batches:
+    """The same batches. At their end `kept` has them all, or none if they are too large."""
+    held, size = [], 0
+    for batch in batches:
+        held.append(batch)
+        if (size := size + _size_of(batch)) > most_bytes:
+            held.clear()
+        yield batch
+    kept[:] = held
+
+
+def _size_of(batch: pa.RecordBatch) -> int:
     return int(batch.get_total_buffer_size() + _OVERHEAD_OF_AN_ARRAY * batch.num_columns)
 
 

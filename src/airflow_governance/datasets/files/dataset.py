@@ -14,7 +14,7 @@ from urllib.parse import unquote
 
 import pyarrow as pa
 
-from airflow_governance.datasets.dataset import Batches, Dataset, gathered, size_of, with_only
+from airflow_governance.datasets.dataset import Batches, Dataset, gathered, keeping, with_only
 from airflow_governance.datasets.files.csv_layout import FirstRowJudge
 from airflow_governance.datasets.files.formats import PARQUET, TEXT, WORKBOOK, Format, format_of, split_name
 from airflow_governance.datasets.files.jsonl import JsonReader, says_json, write_json_list
@@ -59,7 +59,7 @@ class FileDataset(Dataset):
         """What the columns of each file are called here."""
         self._columns: dict[str, pa.DataType] | None = None
         self._layouts: tuple[tuple[str, ...], ...] = ()
-        self._kept: list[pa.RecordBatch] | None = None
+        self._kept: list[pa.RecordBatch] = []
 
     def _narrow_to(self, sheet: str) -> None:
         """Each sheet is a dataset of its own."""
@@ -115,24 +115,18 @@ class FileDataset(Dataset):
         return names
 
     def batches(self) -> Batches:
-        return self._read(only_names=False) if self._kept is None else self._again(self._kept)
+        return self._again() if self._kept else self._read(only_names=False)
 
     def batches_to_keep(self) -> Batches:
         # A document is searched a batch at a time, and no batch may span two.
         return self.batches() if self.format is TEXT else self._keeping()
 
     def _keeping(self) -> Batches:
-        kept, size = [], 0
         with closing(self.batches()) as batches:
-            for batch in gathered(batches):
-                kept.append(batch)
-                if (size := size + size_of(batch)) > _KEPT_BYTES:
-                    kept.clear()
-                yield batch
-        self._kept = kept or None
+            yield from keeping(gathered(batches), self._kept, _KEPT_BYTES)
 
-    def _again(self, batches: list[pa.RecordBatch]) -> Batches:
-        yield from batches
+    def _again(self) -> Batches:
+        yield from self._kept
         for member in self.members:
             with member.errors("read"):
                 self._refuse_change(member, self._versions[member.path])

@@ -8,7 +8,7 @@ from functools import cached_property
 import pyarrow as pa
 
 from airflow_governance.datasets.databases.dataset import DatabaseDataset
-from airflow_governance.datasets.dataset import Batches, Dataset
+from airflow_governance.datasets.dataset import Batches, Dataset, keeping
 from airflow_governance.datasets.survey import Survey, SurveyedColumn, survey
 from airflow_governance.jobs.inspecting.engines import engines
 from airflow_governance.jobs.workspace import Workspace
@@ -31,7 +31,7 @@ def only_columns(
     workspace: Workspace, dataset: Dataset, names: Collection[str], workbench: Workbench | None
 ) -> Iterator[Columns]:
     """They are read once for their types and notations. Those of a file are kept for DuckDB, if they are small."""
-    kept: list[pa.RecordBatch] | None = None if isinstance(dataset, DatabaseDataset) else []
+    kept: list[pa.RecordBatch] = []
 
     def read(batches_of: Callable[[Collection[str]], Batches] = dataset.batches_of) -> Batches:
         with closing(batches_of(names)) as batches:
@@ -40,18 +40,10 @@ def only_columns(
                 given, marks = batch.schema.names, batch.schema.metadata
                 yield pa.record_batch(batch.columns, names=given, metadata=marks) if batch.num_columns else batch
 
-    def keeping(batches: Batches) -> Batches:
-        nonlocal kept
-        size = 0
-        for batch in batches:
-            if kept is not None:
-                kept.append(batch)
-                kept = kept if (size := size + batch.nbytes) < _MOST_BYTES_KEPT else None
-            yield batch
-
     with closing(read(dataset.unordered_batches_of)) as batches:
-        surveyed = survey(workspace.progress(keeping(batches), f"Reading {dataset.table}", None))
-    again = read if kept is None else lambda: (batch for batch in kept or ())
+        passing = batches if isinstance(dataset, DatabaseDataset) else keeping(batches, kept, _MOST_BYTES_KEPT)
+        surveyed = survey(workspace.progress(passing, f"Reading {dataset.table}", None))
+    again = (lambda: (batch for batch in kept)) if kept else read
     with engines(workspace, dataset, surveyed, None, workbench, again) as (readings, engine, fallback):
         yield Columns({each.name: each for each in readings}, engine, fallback)
 
