@@ -92,7 +92,7 @@ def copy_out(connection: sa.Connection, select: str, declared: pa.Schema) -> Gen
 
 
 def _rows(link: PGconn) -> Iterator[memoryview]:
-    """psycopg's own iterator takes four times as long, since it prepares to wait for each row."""
+    """psycopg's own iterator is slower, since it prepares to wait for each row."""
     take = link.get_copy_data
     with DefaultSelector() as arrivals:
         arrivals.register(link.socket, EVENT_READ)
